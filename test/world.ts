@@ -2,6 +2,7 @@
 import { KINDS, keep } from '../src/kube/kinds';
 import { formatTime, parseDuration } from '../src/kube/time';
 import { Cli } from '../src/report/cli';
+import { rounds } from '../src/snapshot/driver';
 import { describeQuery } from '../src/snapshot/query';
 import { Snapshot } from '../src/snapshot/snapshot';
 import { Store } from '../src/snapshot/store';
@@ -71,7 +72,7 @@ export const unschedulable = (name: string, message: string, spec = {}, metadata
 export const outsideNamespace = (query) => query.namespace !== 'shop';
 
 /**
- * Runs an analysis as the driver would, on a cluster that holds just these objects. A kubelet endpoint or a log that
+ * Runs an analysis through the driver, on a cluster that holds just these objects. A kubelet endpoint or a log that
  * is not among them is unreachable. The queries that were asked are left in `snapshot.coverage()`.
  */
 export function analyse(objects, analysis, forbids = (query) => !query) {
@@ -85,14 +86,15 @@ export function analyse(objects, analysis, forbids = (query) => !query) {
     if (forbids(query)) return fail('forbidden');
     const found = store.get(query.kind)?.matching(query) ?? [];
     const isEndpoint = KINDS[query.kind].apiVersion === '' && query.name !== undefined;
-    return isEndpoint && found.length === 0 ? fail('unreachable') : { objects: found };
+    if (isEndpoint && found.length === 0) return fail('unreachable');
+    const isCut = found.length > (query.limit ?? Infinity);
+    return isCut ? { ...fail('not-collected'), objects: found.slice(0, query.limit) } : { objects: found };
   };
   const snapshot = new Snapshot();
   snapshot.clock = { now: NOW };
-  for (;;) {
-    snapshot.wanted.clear();
-    const result = analysis(snapshot);
-    if (snapshot.wanted.size === 0) return result;
-    for (const query of snapshot.wanted.values()) snapshot.add(query, read(query));
+  const run = rounds(snapshot, analysis);
+  for (let step = run.next(); ; step = run.next()) {
+    if (step.done) return step.value;
+    for (const query of step.value) snapshot.add(query, read(query));
   }
 }

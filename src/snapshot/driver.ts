@@ -10,14 +10,22 @@ const MOST_ROUNDS = 12;
 const MOST_PER_NAMESPACE = 12;
 const MOST_PER_CLUSTER = 40;
 
-/** Runs an analysis, fetches all that it looked up in vain, and runs it again until it wants nothing more. */
-export async function resolve<T>(source: Source, snapshot: Snapshot, analyse: (snapshot: Snapshot) => T): Promise<T> {
+/** Runs an analysis, yields all that it looked up in vain, and runs it again until it wants nothing more. */
+export function* rounds<T>(snapshot: Snapshot, analyse: (snapshot: Snapshot) => T): Generator<Query[], T> {
   for (let round = 1; ; round++) {
     snapshot.wanted.clear();
     const result = analyse(snapshot);
     if (snapshot.wanted.size === 0 || round > MOST_ROUNDS) return result;
-    const queries = merge([...snapshot.wanted.values()], snapshot);
-    const readings = await Promise.all(queries.map(async (query) => ({ query, reading: await source.read(query) })));
+    yield merge([...snapshot.wanted.values()], snapshot);
+  }
+}
+
+/** Runs an analysis on a source. The reads of one round go out together. */
+export async function resolve<T>(source: Source, snapshot: Snapshot, analyse: (snapshot: Snapshot) => T): Promise<T> {
+  const run = rounds(snapshot, analyse);
+  for (let step = run.next(); ; step = run.next()) {
+    if (step.done) return step.value;
+    const readings = await Promise.all(step.value.map(async (query) => ({ query, reading: await source.read(query) })));
     for (const { query, reading } of readings) snapshot.add(query, reading);
     snapshot.clock = source.clock();
   }

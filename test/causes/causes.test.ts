@@ -16,7 +16,14 @@ function run({ objects, forbids, findings, says = [], lacks = [] }) {
   return item;
 }
 
-for (const { code, fires, silent } of all) {
+const fixLines = ({ summary, access, disruptive, steps }) => [
+  `  ${summary} (${access}${disruptive ? ', disruptive' : ''})`,
+  ...steps.map(({ description, command }) => `    ${command ?? description}`),
+];
+
+for (const code of new Set(all.map((cases) => cases.code))) {
+  const own = all.filter((cases) => cases.code === code);
+  const [fires, silent] = ['fires', 'silent'].map((side) => Object.assign({}, ...own.map((cases) => cases[side])));
   describe(code, () => {
     test.for(Object.entries(fires))('fires: %s', ([, example]) => {
       const item = run(example);
@@ -30,6 +37,15 @@ for (const { code, fires, silent } of all) {
       const documented = Object.keys(EXPLANATIONS.find((entry) => entry.code === code).details ?? {});
       expect(documented).toEqual(expect.arrayContaining(Object.keys(finding.details ?? {})));
       example.check?.(finding, item);
+    });
+
+    // The code alone does not prove which message row or which fix was chosen.
+    test('gives the pinned summaries and fixes', async () => {
+      const lines = Object.entries(fires).flatMap(([name, example]) => {
+        const { severity, confidence, summary, fixes } = run(example).findings.find((one) => one.code === code);
+        return [`# ${name}`, `${severity}, ${confidence}: ${summary}`, ...fixes.flatMap(fixLines), ''];
+      });
+      await expect(lines.join('\n')).toMatchFileSnapshot(`../golden/causes/${code}.txt`);
     });
 
     test.for(Object.entries(silent))('stays silent: %s', ([, example]) => {
