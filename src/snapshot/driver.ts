@@ -1,6 +1,6 @@
 import { groupBy } from '../kube/group-by';
 import { KINDS } from '../kube/kinds';
-import type { Query } from './query';
+import { keyOf, type Query } from './query';
 import type { Snapshot } from './snapshot';
 import type { Source } from './source';
 
@@ -16,7 +16,11 @@ export function* rounds<T>(snapshot: Snapshot, analyse: (snapshot: Snapshot) => 
     snapshot.wanted.clear();
     const result = analyse(snapshot);
     if (snapshot.wanted.size === 0 || round > MOST_ROUNDS) return result;
-    yield merge([...snapshot.wanted.values()], snapshot);
+    const isWantedWhole = (query: Query): boolean => snapshot.wanted.has(keyOf({ ...query, limit: undefined }));
+    yield merge(
+      [...snapshot.wanted.values()].filter((query) => !query.limit || !isWantedWhole(query)),
+      snapshot,
+    );
   }
 }
 

@@ -20,8 +20,8 @@ export interface Query<K extends Kind = Kind> {
 /** Why a query has no answer, or only part of one. The message is one sentence that names what was asked for. */
 export type Failure = Pick<Gap, 'reason' | 'message'>;
 
-export function keyOf({ kind, namespace = '', name = '', fields = [], labels = '' }: Query): string {
-  return [kind, namespace, name, labels, ...fields.toSorted()].join('\0');
+export function keyOf({ kind, namespace = '', name = '', fields = [], labels = '', limit }: Query): string {
+  return [kind, namespace, name, labels, limit, ...fields.toSorted()].join('\0');
 }
 
 export function parseField(term: string): { path: string; value: string; negated: boolean } {

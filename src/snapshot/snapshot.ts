@@ -21,7 +21,9 @@ export class Snapshot {
   private readonly records = new Map<string, Coverage>();
 
   add(query: Query, { objects, failure }: Reading): void {
-    this.records.set(keyOf(query), { query, ...(failure && { failure }) });
+    // A limit matters only where it may have cut the list short. Any other outcome holds for the whole query.
+    const limit = failure?.reason === 'not-collected' ? query.limit : undefined;
+    this.records.set(keyOf({ ...query, limit }), { query, ...(failure && { failure }) });
     this.insert(objects);
   }
 
@@ -43,7 +45,7 @@ export class Snapshot {
       const record = this.records.get(keyOf(wider));
       if (record && !record.failure) return record;
     }
-    return this.records.get(keyOf(query));
+    return this.records.get(keyOf({ ...query, limit: undefined })) ?? this.records.get(keyOf(query));
   }
 
   coverage(): Coverage[] {

@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { timeline } from '../../src/analysis/timeline';
 import { whyPending } from '../../src/analysis/why-pending';
 import { whyPendingLines } from '../../src/report/text/why-pending';
-import { job, node, object, pod, quota, sysctl, workload } from '../builders';
+import { asks, job, node, object, pod, quota, sysctl, workload } from '../builders';
 import { diagnose } from '../causes/tester';
-import { ago, analyse, bound, context, event, failed, ownedBy, running, waiting } from '../world';
+import { ago, analyse, bound, context, event, failed, ownedBy, running, unschedulable, waiting } from '../world';
 
 const labels = { app: 'web' };
 const web = (more = {}) => workload('Deployment', 'web', {}, more);
@@ -279,4 +279,25 @@ test('a timeline joins the pod, its owners, its claim and its node, and folds re
     'Starting 1',
   ]);
   expect(report.items[2]).toMatchObject({ first: ago('4m'), last: ago('1m') });
+});
+
+test('a list that one pod read with a limit does not stand for the whole list that another needs', () => {
+  const nodes = Array.from({ length: 30 }, (_, index) => node(`node-${index || 'a'}`));
+  const noSpace = waiting('a-full', {}, 'ErrImagePull', 'write /var/lib/containerd/x: no space left on device');
+  const big = unschedulable('big', '0/30 nodes are available: 30 Insufficient cpu.', {
+    containers: [asks({ cpu: '64' })],
+  });
+  for (const pods of [
+    [noSpace, big],
+    [big, noSpace],
+  ]) {
+    const targets = pods.map(({ metadata }) => ({ name: metadata.name }));
+    const { report } = analyse([...pods, ...nodes], (snapshot) =>
+      whyPending(snapshot, context, { namespace: 'shop', targets }),
+    );
+    const item = report.items.find(({ subject }) => subject.name === 'big');
+    expect(item.nodes).toHaveLength(30);
+    expect(item.findings[0].summary).toContain('more than any node has even when empty');
+    expect(item.gaps).toEqual([]);
+  }
 });
