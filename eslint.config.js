@@ -2,37 +2,39 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-/** What each folder of src/ may import besides itself. docs/architecture.md says why. */
+/** The pure folders of src/, lowest first. Each may import those before it. docs/architecture.md says why. */
+const PURE = [
+  'model',
+  'text',
+  'kube',
+  'snapshot',
+  'messages',
+  'admission',
+  'workloads',
+  'scheduler',
+  'kubelet',
+  'facts',
+  'evidence',
+  'fixes',
+  'causes',
+  'diagnose',
+];
+/** What each folder may import besides itself. */
 const LAYERS = {
-  kube: [],
-  report: ['kube'],
-  snapshot: ['kube', 'report'],
-  scheduler: ['kube', 'snapshot'],
-  kubelet: ['kube', 'snapshot', 'report'],
-  causes: ['kube', 'snapshot', 'report', 'scheduler', 'kubelet'],
-  analysis: ['kube', 'snapshot', 'report', 'scheduler', 'kubelet', 'causes'],
-  sources: ['kube', 'snapshot', 'report', 'kubelet'],
+  ...Object.fromEntries(PURE.map((folder, index) => [folder, PURE.slice(0, index)])),
+  render: ['model', 'text', 'kube'],
+  sources: ['model', 'text', 'kube', 'snapshot', 'kubelet'],
 };
 const FOLDERS = [...Object.keys(LAYERS), 'cli', 'commands'];
-const PURE = ['kube', 'scheduler', 'kubelet', 'causes', 'analysis'];
 
-const layer = ([folder, allowed]) => ({
-  files: [`src/${folder}/**`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      {
-        patterns: [
-          {
-            regex: `^(\\.\\./)+(${FOLDERS.filter((other) => other !== folder && !allowed.includes(other)).join('|')})/`,
-            message: `${folder}/ may import only: ${allowed.join(', ') || 'itself'}.`,
-          },
-          ...(PURE.includes(folder) ? [{ regex: '^node:', message: `${folder}/ is pure: it does no I/O.` }] : []),
-        ],
-      },
-    ],
+const importsOf = (folder) => [
+  {
+    regex: `^(\\.\\./)+(${FOLDERS.filter((other) => other !== folder && !LAYERS[folder].includes(other)).join('|')})/`,
+    message: `${folder}/ may import only: ${LAYERS[folder].join(', ') || 'itself'}.`,
   },
-});
+  ...(PURE.includes(folder) ? [{ regex: '^node:', message: `${folder}/ is pure: it does no I/O.` }] : []),
+];
+const restrict = (files, patterns) => ({ files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
 export default defineConfig(
   { ignores: ['dist', 'release', 'coverage'] },
@@ -59,7 +61,7 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
-  Object.entries(LAYERS).map(layer),
+  Object.keys(LAYERS).map((folder) => restrict(`src/${folder}/**`, importsOf(folder))),
   {
     files: PURE.map((folder) => `src/${folder}/**`),
     rules: {

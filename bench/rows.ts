@@ -1,8 +1,7 @@
 // The rows of the table. These run inside a lab's network, so that entering it is not part of any time.
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sideBySide, timeOnce } from './processes';
-import type { Command, Cost } from './processes';
+import { sideBySide, timeOnce, type Command, type Cost } from './processes';
 import { throughSlowProxy } from './slow-proxy';
 
 type Wanted = (row: string) => boolean;

@@ -3,8 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { Agent, request } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { timeOnce } from './processes';
-import type { Command, Cost } from './processes';
+import { timeOnce, type Command, type Cost } from './processes';
 
 const DELAY = 100;
 

@@ -1,16 +1,16 @@
 // A cluster made of builders' objects, for tests of the pure analyses.
-import { KINDS, keep } from '../src/kube/kinds';
+import { KINDS, prune } from '../src/kube/kinds';
 import { formatTime, parseDuration } from '../src/kube/time';
-import { Cli } from '../src/report/cli';
 import { rounds } from '../src/snapshot/driver';
 import { describeQuery } from '../src/snapshot/query';
 import { Snapshot } from '../src/snapshot/snapshot';
 import { Store } from '../src/snapshot/store';
+import { CommandLine } from '../src/text/command-line';
 import { object, pod } from './builders';
 
 export const NOW = Date.parse('2026-01-05T10:00:00Z');
 export const ago = (duration: string) => formatTime(NOW - parseDuration(duration));
-export const context = { cli: new Cli('oc'), stuckAfter: 120_000 };
+export const context = { cli: new CommandLine('oc'), stuckAfter: 120_000 };
 
 /** Gives an object what the API server would: the namespace `shop`, a UID and an age of ten minutes. */
 export function stored(raw) {
@@ -79,7 +79,7 @@ export function analyse(objects, analysis, forbids = (query) => !query) {
   const store = new Map();
   for (const raw of objects.map(stored)) {
     store.set(raw.kind, store.get(raw.kind) ?? new Store());
-    store.get(raw.kind).add(keep(raw.kind, raw));
+    store.get(raw.kind).add(prune(raw.kind, raw));
   }
   const read = (query) => {
     const fail = (reason) => ({ objects: [], failure: { reason, message: `${reason}: ${describeQuery(query)}` } });

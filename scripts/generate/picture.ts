@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { whyPending } from '../../src/analysis/why-pending';
-import { Cli } from '../../src/report/cli';
-import { whyPendingLines } from '../../src/report/text/why-pending';
+import { whyPending } from '../../src/diagnose/why-pending';
+import { whyPendingLines } from '../../src/render/text/why-pending';
 import { resolve } from '../../src/snapshot/driver';
 import { openSaved } from '../../src/snapshot/saved';
 import { Snapshot } from '../../src/snapshot/snapshot';
+import { CommandLine } from '../../src/text/command-line';
 
 const RECORDING = 'test/recordings/in-queue.json';
 const [COLUMNS, CELL, LINE, MARGIN] = [110, 8.4, 19, 18];
@@ -12,7 +12,7 @@ const COLOURS: Record<string, string> = { 31: '#ff7b72', 32: '#7ee787', 33: '#e3
 
 async function output(): Promise<string[]> {
   const source = openSaved(JSON.parse(readFileSync(RECORDING, 'utf8')) as Record<string, unknown>, RECORDING);
-  const cli = new Cli('oc');
+  const cli = new CommandLine('oc');
   const question = { namespace: 'shop', targets: [{ kind: 'Deployment' as const, name: 'checkout' }] };
   const { report } = await resolve(source, new Snapshot(), (snapshot) =>
     whyPending(snapshot, { cli, stuckAfter: 120_000 }, question),

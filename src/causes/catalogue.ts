@@ -1,10 +1,10 @@
 import type { Cause, Explanation } from './cause';
 import { containerCauses } from './container';
 import { createCauses } from './create';
+import { namespaceMissing } from './create/namespace-missing';
 import { pullErrorCauses } from './image-pull/errors';
 import { pullHung, pullQueued } from './image-pull/hangs';
 import { kubeletExplanations } from './kubelet';
-import { namespaceMissing } from './namespace-missing';
 import { notReady } from './node/not-ready';
 import { overcommitted } from './node/overcommitted';
 import { diskPressure, memoryPressure, pidPressure } from './node/pressure';

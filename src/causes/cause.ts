@@ -1,5 +1,5 @@
-import type { Evidence, Finding, Fix, Ref, Stage } from '../report/types';
-import type { Case } from './case';
+import type { PodContext } from '../facts/context';
+import type { Evidence, Finding, Fix, Ref, Stage } from '../model/report';
 
 /** What `--explain` and docs/causes.md say about a code. */
 export interface Explanation {
@@ -19,7 +19,7 @@ export interface Cause extends Explanation {
   afterStart?: boolean;
   /** A symptom: it is dropped when another blocker is found at the same stage. */
   fallback?: boolean;
-  detect(subject: Case): Detection | Detection[] | undefined;
+  detect(ctx: PodContext): Detection | Detection[] | undefined;
 }
 
 /** A finding before it is ranked. By default it is a confirmed blocker at its cause's stage. */

@@ -1,12 +1,11 @@
+import type { PodContext } from '../facts/context';
 import type { PodSpec } from '../kube/objects/pod';
-import { templateOf } from '../kube/objects/workload';
-import type { Workload } from '../kube/objects/workload';
+import { templateOf, type Workload } from '../kube/objects/workload';
 import { controllerOf } from '../kube/owners';
-import { holds, isRunningAnything, isTerminal } from '../kube/status';
-import type { Cli } from '../report/cli';
-import type { Fix, Step } from '../report/types';
-import type { Case } from './case';
-import { recreateJob, freshPod, recreate } from './recreate';
+import { isConditionTrue, isRunningAnything, isTerminal } from '../kube/status';
+import type { Fix, Step } from '../model/report';
+import type { CommandLine } from '../text/command-line';
+import { freshPod, recreate, recreateJob } from './recreate';
 
 /** A strategic merge patch of a pod, or of a pod template. `null` removes a key. */
 export interface PodPatch {
@@ -15,18 +14,18 @@ export interface PodPatch {
 }
 
 /** `the Deployment`, or `the pod` where it has no owner: what a fix changes. */
-export function ownerNoun({ owners, pod }: Case): string {
+export function ownerNoun({ owners, pod }: PodContext): string {
   return `the ${owners.at(-1)?.kind ?? controllerOf(pod)?.kind ?? 'pod'}`;
 }
 
 /** The spec that a patch applies to. It lacks what admission adds to a pod, such as injected containers. */
-export function editableSpec({ owners, pod }: Case): PodSpec {
+export function editableSpec({ owners, pod }: PodContext): PodSpec {
   const top = owners.at(-1);
   return top ? templateOf(top).spec : pod.spec;
 }
 
 /** A patch that changes fields of the named containers, init containers among them. */
-export function containerPatch({ pod }: Case, changes: ({ name: string } & Record<string, unknown>)[]): PodPatch {
+export function containerPatch({ pod }: PodContext, changes: ({ name: string } & Record<string, unknown>)[]): PodPatch {
   const isInit = ({ name }: { name: string }): boolean =>
     pod.spec.initContainers?.some((c) => c.name === name) ?? false;
   const lists = { initContainers: changes.filter(isInit), containers: changes.filter((change) => !isInit(change)) };
@@ -34,16 +33,16 @@ export function containerPatch({ pod }: Case, changes: ({ name: string } & Recor
 }
 
 /** Changes the pod where it is defined, and gets it replaced in the way that works for that kind of owner. */
-export function changePod(subject: Case, summary: string, patch: PodPatch): Fix {
-  const top = subject.owners.at(-1);
+export function changePod(ctx: PodContext, summary: string, patch: PodPatch): Fix {
+  const top = ctx.owners.at(-1);
   const fix = (steps: Step[], disruptive: boolean): Fix => ({
     summary,
     access: 'namespace',
-    disruptive: disruptive || (steps.length > 1 && isRunningAnything(subject.pod)),
+    disruptive: disruptive || (steps.length > 1 && isRunningAnything(ctx.pod)),
     steps,
   });
-  const { pod, cli } = subject;
-  if (subject.predicted) {
+  const { pod, cli } = ctx;
+  if (ctx.predicted) {
     const description = `In the manifest, merge this into ${top ? 'the pod template' : 'the pod'}: ${JSON.stringify(patch)}`;
     return fix([{ description }], false);
   }
@@ -55,25 +54,25 @@ export function changePod(subject: Case, summary: string, patch: PodPatch): Fix 
   const atSource = manager && {
     description: `Make this change in ${manager.kind} ${manager.name}, which manages the ${top?.kind ?? 'pod'}${top ? ' and may undo a direct edit' : `: ${JSON.stringify(patch)}`}`,
   };
-  if (top) return fix([...(atSource ? [atSource] : []), ...changeWorkload(subject, top, patch)], hasRunningPods(top));
-  if (atSource) return fix([atSource, deletePod(subject)], false);
-  if (isTerminal(pod) || !isMutable(patch)) return fix(recreate(subject, pod, freshPod(subject, patch)), false);
+  if (top) return fix([...(atSource ? [atSource] : []), ...changeWorkload(ctx, top, patch)], hasRunningPods(top));
+  if (atSource) return fix([atSource, deletePod(ctx)], false);
+  if (isTerminal(pod) || !isMutable(patch)) return fix(recreate(ctx, pod, freshPod(ctx, patch)), false);
   return fix([{ description: 'Change the pod', command: cli.on('patch', pod, '-p', JSON.stringify(patch)) }], false);
 }
 
 /** The steps that give a pod a fresh try once its cause is gone. A refused pod is never tried again by itself. */
-export function replacePod(subject: Case): Step[] {
-  if (!subject.exists) return nudge(subject);
-  if (!controllerOf(subject.pod)) return recreate(subject, subject.pod, freshPod(subject, {}));
-  return isTerminal(subject.pod) ? nudge(subject) : [deletePod(subject)];
+export function replacePod(ctx: PodContext): Step[] {
+  if (!ctx.exists) return triggerResync(ctx);
+  if (!controllerOf(ctx.pod)) return recreate(ctx, ctx.pod, freshPod(ctx, {}));
+  return isTerminal(ctx.pod) ? triggerResync(ctx) : [deletePod(ctx)];
 }
 
 /** A controller that was refused backs off for up to 17 minutes. Any change to its object makes it try at once. */
-export function nudge(subject: Case): Step[] {
-  const { cli, owners, predicted, view } = subject;
+export function triggerResync(ctx: PodContext): Step[] {
+  const { cli, owners, predicted, view } = ctx;
   const [controller] = owners;
   if (!controller || predicted) return [];
-  if (controller.kind === 'Job' && holds(controller, 'Failed')) return recreateJob(subject, controller, {});
+  if (controller.kind === 'Job' && isConditionTrue(controller, 'Failed')) return recreateJob(ctx, controller, {});
   const top = owners.at(-1);
   if (
     top?.kind === 'DeploymentConfig' &&
@@ -92,38 +91,38 @@ export function nudge(subject: Case): Step[] {
  * A pod whose sandbox or pull hangs never finishes terminating, and would block its replacement. One with a running
  * container is never forced: its replacement could then run beside it, with the same identity and data.
  */
-const hangsOnDeletion = ({ pod, furthest }: Case): boolean =>
+const hangsOnDeletion = ({ pod, furthest }: PodContext): boolean =>
   pod.spec.nodeName !== undefined && !isRunningAnything(pod) && (furthest === 'sandbox' || furthest === 'image');
 
-export function deletePod(subject: Case): Step {
+export function deletePod(ctx: PodContext): Step {
   return {
     description: 'Delete the stuck pod',
-    command: subject.cli.on(
+    command: ctx.cli.on(
       'delete',
-      subject.pod,
-      ...(hangsOnDeletion(subject) ? ['--force', '--grace-period=0'] : ['--wait=false']),
+      ctx.pod,
+      ...(hangsOnDeletion(ctx) ? ['--force', '--grace-period=0'] : ['--wait=false']),
     ),
   };
 }
 
 /** `oc rollout` takes a DeploymentConfig only as one word. */
-export const rollOut = (cli: Cli, verb: 'latest' | 'cancel', { metadata }: Workload): string =>
+export const rollOut = (cli: CommandLine, verb: 'latest' | 'cancel', { metadata }: Workload): string =>
   cli.oc.command('rollout', verb, `dc/${metadata.name}`, '-n', metadata.namespace ?? 'default');
 
 /** A Job that is created again also forgets the pods that have succeeded. */
 const hasRunningPods = ({ status }: Workload): boolean =>
   Boolean(status.readyReplicas ?? status.numberReady ?? (status.ready || status.succeeded));
 
-function changeWorkload(subject: Case, top: Workload, template: PodPatch): Step[] {
-  const { cli, owners, exists, pod } = subject;
+function changeWorkload(ctx: PodContext, top: Workload, template: PodPatch): Step[] {
+  const { cli, owners, exists, pod } = ctx;
   const patch = (spec: object): Step => ({
     description: `Change the ${top.kind}'s pod template`,
     command: cli.on('patch', top, '-p', JSON.stringify({ spec })),
   });
-  const deletion = exists && !isTerminal(pod) ? [deletePod(subject)] : [];
+  const deletion = exists && !isTerminal(pod) ? [deletePod(ctx)] : [];
   switch (top.kind) {
     case 'Job':
-      return recreateJob(subject, top, template);
+      return recreateJob(ctx, top, template);
     case 'CronJob': {
       const job = owners.find(({ kind }) => kind === 'Job');
       const description = 'Delete the stuck Job; the next scheduled run has the change';

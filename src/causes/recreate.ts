@@ -1,27 +1,27 @@
+import type { PodContext } from '../facts/context';
 import type { Pod } from '../kube/objects/pod';
 import type { Workload } from '../kube/objects/workload';
 import { isRunningAnything, isTerminal } from '../kube/status';
 import { HOUR } from '../kube/time';
-import type { Step } from '../report/types';
+import type { Step } from '../model/report';
 import { withoutFoldedKeys } from '../scheduler/label-keys';
 import { patchBetween } from '../scheduler/patch';
-import type { Case } from './case';
 import type { PodPatch } from './change-pod';
 
 /** Labels that the Job controller generates, and that a new Job must not bring along. */
 const JOB_LABELS = { 'controller-uid': null, 'batch.kubernetes.io/controller-uid': null };
 
-export function recreateJob(subject: Case, job: Workload, template: PodPatch): Step[] {
+export function recreateJob(ctx: PodContext, job: Workload, template: PodPatch): Step[] {
   const generated = job.spec.manualSelector ? {} : { selector: null };
   const metadata = { ...template.metadata, labels: { ...(template.metadata?.labels as object), ...JOB_LABELS } };
-  return recreate(subject, job, {
+  return recreate(ctx, job, {
     metadata: { labels: JOB_LABELS },
     spec: { ...generated, template: { ...template, metadata } },
   });
 }
 
 /** The copy is scheduled afresh, unless its author, and not the scheduler, had chosen the node. */
-export function freshPod({ view, pod, events }: Case, patch: PodPatch): PodPatch {
+export function freshPod({ view, pod, events }: PodContext, patch: PodPatch): PodPatch {
   const hasAllEvents = events.length > 0 && (view.age(pod.metadata.creationTimestamp) ?? 0) < HOUR;
   const isPinned = hasAllEvents && !events.some(({ reason }) => reason === 'Scheduled');
   const unfolded = patchBetween(pod.spec, withoutFoldedKeys(pod.spec));
@@ -34,8 +34,8 @@ export function freshPod({ view, pod, events }: Case, patch: PodPatch): PodPatch
 }
 
 /** The copy goes through a file, so that it is not lost if the API server refuses it after the deletion. */
-export function recreate(subject: Case, object: Pod | Workload, patch: object): Step[] {
-  const { cli } = subject;
+export function recreate(ctx: PodContext, object: Pod | Workload, patch: object): Step[] {
+  const { cli } = ctx;
   const noun = object.kind === 'Pod' ? 'pod' : object.kind;
   const file = `${object.metadata.name.replace(/[^\w.-]|^-/g, '_')}.fixed.json`;
   const edit =

@@ -1,9 +1,9 @@
 import type { Pod } from '../kube/objects/pod';
-import type { Cli } from '../report/cli';
-import { refTo, typedName } from '../report/refs';
-import type { Step } from '../report/types';
+import { refTo, typedName } from '../model/refs';
+import type { Step } from '../model/report';
 import type { View } from '../snapshot/view';
-import { ownersOf } from './owners';
+import type { CommandLine } from '../text/command-line';
+import { ownersOf } from '../workloads/owners';
 
 export interface Stoppage {
   /** `statefulset/etl`: what is stopped, which may be more than the one pod. */
@@ -14,8 +14,8 @@ export interface Stoppage {
 }
 
 /** Stops somebody's pod so that it does not come straight back. @param hangs it would never finish terminating */
-export function stopPod(view: View, cli: Cli, pod: Pod, hangs: boolean): Stoppage {
-  const owners = ownersOf(view.quietly, pod);
+export function stopPod(view: View, cli: CommandLine, pod: Pod, hangs: boolean): Stoppage {
+  const owners = ownersOf(view.optional, pod);
   const top = owners.at(-1);
   const job = owners.find(({ kind }) => kind === 'Job');
   const later = (command: string): Step[] => [{ description: `When it can run again: ${command}` }];

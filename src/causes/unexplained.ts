@@ -1,21 +1,19 @@
+import { quote, quoteCreateError, quoteEvent } from '../evidence/quote';
+import type { PodContext } from '../facts/context';
+import { queueEvidence, queueOn } from '../facts/pull-queue';
+import { describeSignal, signalsOf } from '../facts/signals';
 import { lastSeen } from '../kube/events';
 import type { Event } from '../kube/objects/event';
 import { formatQuantity } from '../kube/quantity';
-import { isPlainWait, mayBeAt, stageTold } from '../kube/stages';
-import type { Stage } from '../kube/stages';
+import { isPlainWait, mayBeAt, stageOfEvent } from '../kube/stages';
 import { allStatuses, conditionOf } from '../kube/status';
 import { SECOND } from '../kube/time';
-import { listed } from '../report/prose';
-import { refTo, typedName } from '../report/refs';
-import type { Evidence, Finding, Fix } from '../report/types';
-import type { Case } from './case';
-import { toFinding } from './cause';
-import type { Explanation } from './cause';
-import { nudge } from './change-pod';
-import { queueEvidence, queueOn } from './image-pull/queue';
+import { refTo, typedName } from '../model/refs';
+import type { Evidence, Finding, Fix, Stage } from '../model/report';
+import { listed } from '../text/prose';
+import { toFinding, type Explanation } from './cause';
+import { triggerResync } from './change-pod';
 import { allocationsOf, overcommitment, overcommitted } from './node/overcommitted';
-import { describeSignal, signalsOf } from './node/signals';
-import { quote, quoteEvent, quoteRefusal } from './quote';
 
 export const unexplained: Explanation = {
   code: 'unexplained',
@@ -32,11 +30,11 @@ const HARMLESS =
 const TRANSIENT = /failed to sync (configmap|secret) cache|not registered$/;
 
 /** The pod's newest warning about the stage that it is at. */
-function currentWarning(subject: Case): Event | undefined {
-  const { events, since = 0, exists } = subject;
+function currentWarning(ctx: PodContext): Event | undefined {
+  const { events, since = 0, exists } = ctx;
   const isCurrent = (event: Event): boolean => {
-    const stage = event.reason === 'FailedScheduling' ? 'scheduling' : stageTold(event);
-    return stage ? mayBeAt(subject, stage) : (lastSeen(event) ?? Infinity) >= since - SECOND;
+    const stage = event.reason === 'FailedScheduling' ? 'scheduling' : stageOfEvent(event);
+    return stage ? mayBeAt(ctx, stage) : (lastSeen(event) ?? Infinity) >= since - SECOND;
   };
   const warnings = events.filter(
     (event) =>
@@ -51,23 +49,23 @@ function currentWarning(subject: Case): Event | undefined {
 }
 
 /** The most useful error that Kubernetes has reported, if any. With one, a pod is stuck at any age. */
-export function reportedError(subject: Case): Evidence | undefined {
-  const { pod, refusal, stage, overdue } = subject;
-  if (refusal) return quoteRefusal(refusal);
+export function reportedError(ctx: PodContext): Evidence | undefined {
+  const { pod, createError, stage, overdue } = ctx;
+  if (createError) return quoteCreateError(createError);
   const { phase, reason = 'Failed', message = '' } = pod.status;
   if (phase === 'Failed') return quote('pod status', `${reason} ${message}`);
   const scheduled = conditionOf(pod, 'PodScheduled');
   // A pod whose gates were lifted keeps this reason until the scheduler's first try.
   if (stage === 'scheduling' && scheduled?.status === 'False' && scheduled.reason !== 'SchedulingGated')
     return quote('condition PodScheduled', scheduled.message ?? scheduled.reason ?? 'False');
-  const warning = currentWarning(subject);
+  const warning = currentWarning(ctx);
   const error = allStatuses(pod).find(({ state }) => !isPlainWait(state?.waiting?.reason));
   const { reason: why = '', message: how } = error?.state?.waiting ?? {};
   if (error && (how ?? !warning)) return quote(`container ${error.name}`, how ? `${why}: ${how}` : why);
   return warning && (overdue || !TRANSIENT.test(warning.message)) ? quoteEvent(warning) : undefined;
 }
 
-function nodeFacts({ view, pod }: Case, name: string): Evidence[] {
+function nodeFacts({ view, pod }: PodContext, name: string): Evidence[] {
   const node = view.get('Node', name).value;
   const source = `node/${name}`;
   const facts: Evidence[] = [];
@@ -103,8 +101,8 @@ const SILENCE: Record<Stage, string> = {
   containers: 'Its containers have not started',
 };
 
-function whereToLook(subject: Case): Fix[] {
-  const { cli, pod, owners, exists } = subject;
+function whereToLook(ctx: PodContext): Fix[] {
+  const { cli, pod, owners, exists } = ctx;
   const ref = refTo(exists ? pod : (owners.at(-1) ?? pod));
   const fix = (summary: string, access: Fix['access'], steps: Fix['steps']): Fix[] =>
     steps.length > 0 ? [{ summary, access, disruptive: false, steps }] : [];
@@ -114,7 +112,7 @@ function whereToLook(subject: Case): Fix[] {
   return [
     ...(exists
       ? []
-      : fix('Make its controller try again now, which also renews its events', 'namespace', nudge(subject))),
+      : fix('Make its controller try again now, which also renews its events', 'namespace', triggerResync(ctx))),
     ...fix('Read the whole timeline', 'namespace', [{ description: 'List the events', command: timeline }]),
     ...(node
       ? fix("Search the kubelet's log", 'node', [
@@ -125,9 +123,9 @@ function whereToLook(subject: Case): Fix[] {
 }
 
 /** The `unexplained` finding, then what else is worth knowing about the node. */
-export function explainNothing(subject: Case): [Finding, ...Finding[]] {
-  const { view, pod, exists, owners, stage = 'containers' } = subject;
-  const error = reportedError(subject);
+export function explainNothing(ctx: PodContext): [Finding, ...Finding[]] {
+  const { view, pod, exists, owners, stage = 'containers' } = ctx;
+  const error = reportedError(ctx);
   const name = exists ? pod.spec.nodeName : undefined;
   const paused = owners.find(({ spec }) => spec.paused && !exists);
   const complaints = (exists ? [] : owners).flatMap((owner) =>
@@ -145,10 +143,10 @@ export function explainNothing(subject: Case): [Finding, ...Finding[]] {
     evidence: [
       ...(error ? [error] : []),
       ...(paused ? [{ source: typedName(refTo(paused)), text: `The ${paused.kind} is paused.` }] : complaints),
-      ...(name ? nodeFacts(subject, name) : []),
+      ...(name ? nodeFacts(ctx, name) : []),
       { source: 'why-pending', text: `Nothing is wrong in what could be read of its ${checked}.` },
     ],
-    fixes: whereToLook(subject),
+    fixes: whereToLook(ctx),
   });
   const node = name === undefined ? undefined : view.get('Node', name).value;
   const crowding = node && overcommitment(view, node);

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors';
-import { nearNames } from '../report/prose';
+import { nearNames } from '../text/prose';
 
 export type FlagTable = Record<string, { type: string; char?: string; multiple?: boolean; allowNo?: boolean }>;
 

@@ -1,18 +1,16 @@
 import { EXPLANATIONS } from '../causes/catalogue';
-import { WORKLOAD_KINDS, kindNamed } from '../kube/kinds';
-import type { Kind } from '../kube/kinds';
-import { openCluster } from '../sources/live';
-import { loadKubeconfig } from '../sources/live/kubeconfig';
-import type { ConnectionOptions } from '../sources/live/options';
-import { normalise } from './argv';
-import type { FlagTable } from './argv';
+import { WORKLOAD_KINDS, kindNamed, type Kind } from '../kube/kinds';
+import { openCluster } from '../sources/cluster';
+import { loadKubeconfig } from '../sources/cluster/kubeconfig';
+import type { ConnectionOptions } from '../sources/cluster/options';
+import { normalise, type FlagTable } from './argv';
 import { FORMATS } from './flags';
 
 /** Cobra's directives: the last line of the reply. */
 const [FILES, NO_FILES] = [':0', ':4'];
 const TAKES_FILE = /^(from|save|filename|expect|kubeconfig|certificate-authority|client-(certificate|key)|cache-dir)$/;
 const TYPES = ['Pod', ...WORKLOAD_KINDS].map((kind) => kind.toLowerCase());
-const MOST_NAMES = 2000;
+const MAX_NAMES = 2000;
 
 /** What has been typed before the word that is being completed. */
 interface Typed {
@@ -39,7 +37,7 @@ async function namesOf(kind: Kind, { options }: Typed): Promise<string[]> {
     const { objects } = await source.read({
       kind,
       namespace: isClusterWide ? undefined : source.namespace,
-      limit: MOST_NAMES,
+      limit: MAX_NAMES,
     });
     return objects.map(({ metadata }) => metadata.name);
   } finally {

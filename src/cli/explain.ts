@@ -1,12 +1,11 @@
 import { EXPLANATIONS } from '../causes/catalogue';
 import type { Explanation } from '../causes/cause';
 import { UsageError } from '../errors';
-import { markdownTable } from '../report/markdown';
-import { toJson, toYaml } from '../report/structured';
-import { listed, nearNames } from '../report/prose';
-import { paragraph, stack } from '../report/text/screen';
-import type { Screen } from '../report/text/screen';
-import { table } from '../report/text/table';
+import { markdownTable } from '../render/markdown';
+import { toJson, toYaml } from '../render/structured';
+import { paragraph, stack, type Screen } from '../render/text/screen';
+import { table } from '../render/text/table';
+import { listed, nearNames } from '../text/prose';
 import type { Format } from './flags';
 import { print } from './terminal';
 

@@ -1,6 +1,5 @@
 import type { Command } from '@oclif/core';
-import { paragraph, stack } from '../report/text/screen';
-import type { Screen } from '../report/text/screen';
+import { paragraph, stack, type Screen } from '../render/text/screen';
 
 export type Flag = Command.Flag.Any & { helpValue?: string | string[] };
 

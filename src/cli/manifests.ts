@@ -1,7 +1,6 @@
-import type { Subject } from '../analysis/find-subject';
+import type { Subject } from '../diagnose/find-subject';
 import { UsageError } from '../errors';
-import { KINDS, isWorkload } from '../kube/kinds';
-import type { KubeObject } from '../kube/kinds';
+import { KINDS, isWorkload, type KubeObject } from '../kube/kinds';
 import { templateOf } from '../kube/objects/workload';
 import { readManifests } from '../sources/files';
 

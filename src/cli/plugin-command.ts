@@ -4,8 +4,7 @@ import type { Interfaces } from '@oclif/core';
 import { version } from '../../package.json';
 import { UsageError, messageOf } from '../errors';
 import { normalise } from './argv';
-import { commonFlags } from './flags';
-import type { CommonFlags } from './flags';
+import { commonFlags, type CommonFlags } from './flags';
 import type { Invocation } from './session';
 import { print, screenFor } from './terminal';
 

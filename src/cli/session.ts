@@ -1,11 +1,11 @@
-import type { Answer, Question } from '../analysis/question';
-import type { Context } from '../causes/case';
+import type { Answer, Question } from '../diagnose/question';
 import { UsageError } from '../errors';
+import type { DiagnoseOptions } from '../facts/context';
 import { parseSelector } from '../kube/selectors';
 import { parseDuration } from '../kube/time';
-import { toJson, toYaml } from '../report/structured';
-import type { Screen } from '../report/text/screen';
-import type { Report } from '../report/types';
+import type { Report } from '../model/report';
+import { toJson, toYaml } from '../render/structured';
+import type { Screen } from '../render/text/screen';
 import { resolve } from '../snapshot/driver';
 import { serialise } from '../snapshot/saved';
 import { Snapshot } from '../snapshot/snapshot';
@@ -17,7 +17,7 @@ import { print, printError } from './terminal';
 
 /** What a command adds to the steps that all of them share. */
 export interface Plan<Item> {
-  analyse(snapshot: Snapshot, context: Context, question: Question): Answer<Item>;
+  analyse(snapshot: Snapshot, options: DiagnoseOptions, question: Question): Answer<Item>;
   text(screen: Screen, report: Report<Item>, question: Question): string[];
   markdown(report: Report<Item>): string[];
 }
@@ -42,7 +42,7 @@ const exitCodeOf = ({ blocked, unanswered }: Answer<unknown>): number => (blocke
 /** One question put to one cluster, or to one set of files. */
 export class Session {
   readonly question: Question;
-  readonly context: Context;
+  readonly options: DiagnoseOptions;
   private readonly asked: Asked;
 
   private constructor(
@@ -53,7 +53,7 @@ export class Session {
     this.asked = askedOf(invocation, source);
     const { words, namespace, labels, stuckAfter = '2m' } = this.asked;
     this.question = { ...invocation.parseTargets(words), namespace, labels };
-    this.context = { cli: invocation.screen.cli, stuckAfter: durationFlag('stuck-after', stuckAfter) };
+    this.options = { cli: invocation.screen.cli, stuckAfter: durationFlag('stuck-after', stuckAfter) };
   }
 
   /** Opens the source for the time that `use` takes. Bad usage is told before anything is read. */
@@ -66,7 +66,7 @@ export class Session {
     // No spinner yet: a login plugin may prompt, and a paste may be on its way to standard input.
     const source = flags.from
       ? await (await import('../sources/files')).openFiles(flags.from, screen.cli.tool)
-      : await (await import('../sources/live')).openCluster(flags, spinner.progress);
+      : await (await import('../sources/cluster')).openCluster(flags, spinner.progress);
     try {
       // A saved file gives the very report that it was saved with, and holds little for another question.
       const cli = screen.cli.reading(source.asked ? [] : (flags.from ?? []));
@@ -86,7 +86,7 @@ export class Session {
   }
 
   answer<Item>(plan: Plan<Item>, snapshot: Snapshot, source: Source): Promise<Answer<Item>> {
-    return resolve(source, snapshot, (known) => plan.analyse(known, this.context, this.question));
+    return resolve(source, snapshot, (known) => plan.analyse(known, this.options, this.question));
   }
 
   /** @param again it follows an earlier report, as with `--watch` */

@@ -1,5 +1,5 @@
 import type { Ora } from 'ora';
-import { inert } from '../report/text/screen';
+import { sanitize } from '../render/text/screen';
 
 /** A wait shorter than this is not noticed, and a spinner would only flicker. */
 const NOTICEABLE = 400;
@@ -13,7 +13,7 @@ export class Spinner {
   constructor(private readonly colour: boolean) {}
 
   readonly progress = (text: string): void => {
-    this.text = inert(text);
+    this.text = sanitize(text);
     if (this.ora) this.ora.text = this.text;
   };
 

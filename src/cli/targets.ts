@@ -1,7 +1,6 @@
-import type { Question, Target } from '../analysis/question';
+import type { NamedSubject, Question } from '../diagnose/question';
 import { UsageError } from '../errors';
-import { isWorkloadKind, kindNamed } from '../kube/kinds';
-import type { SubjectKind } from '../kube/kinds';
+import { isWorkloadKind, kindNamed, type SubjectKind } from '../kube/kinds';
 
 export type Targets = Pick<Question, 'kind' | 'targets'>;
 
@@ -27,7 +26,7 @@ export function parseSubjects(words: string[]): Targets {
       `"${type}" is not a type that has pods. Use ${TYPES}${kindNamed(type) === 'Node' ? ', or node-conditions for a node' : ''}.`,
     );
   if (!kind && rest.length > 0 && kindNamed(first)) throw wrongType(first);
-  const targets = (kind ? rest : words).map((word): Target => {
+  const targets = (kind ? rest : words).map((word): NamedSubject => {
     const slash = word.indexOf('/');
     if (slash < 0) return { kind, name: checked(word) };
     const own = subjectKind(word.slice(0, slash));

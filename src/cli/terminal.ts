@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
-import { Cli } from '../report/cli';
-import { inert } from '../report/text/screen';
-import type { Screen } from '../report/text/screen';
+import { sanitize, type Screen } from '../render/text/screen';
+import { CommandLine } from '../text/command-line';
 import type { CommonFlags } from './flags';
 
 /** `oc` also runs `kubectl-` plugins, and then only the shell's `_` tells that it was `oc`. */
@@ -23,7 +22,7 @@ export function screenFor(flags: CommonFlags): Screen {
     width: isTTY && columns > 0 ? columns : undefined,
     colour: isTTY && !flags['no-color'] && !NO_COLOR && TERM !== 'dumb',
     wide: flags.output === 'wide',
-    cli: new Cli(toolInUse(), connection),
+    cli: new CommandLine(toolInUse(), connection),
   };
 }
 
@@ -32,5 +31,5 @@ export function print(lines: string[]): void {
 }
 
 export function printError(message: string): void {
-  process.stderr.write(`error: ${inert(message)}\n`);
+  process.stderr.write(`error: ${sanitize(message)}\n`);
 }

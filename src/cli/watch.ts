@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer } from '../analysis/question';
+import type { Answer } from '../diagnose/question';
 import { SECOND } from '../kube/time';
-import type { Diagnosis } from '../report/types';
+import type { Diagnosis } from '../model/report';
 import { Snapshot } from '../snapshot/snapshot';
 import { WatchedSource } from '../snapshot/watched';
 import type { Plan, Session } from './session';

@@ -1,11 +1,10 @@
-import { nodeConditions } from '../analysis/node-conditions';
 import { PluginCommand } from '../cli/plugin-command';
-import { Session } from '../cli/session';
-import type { Invocation, Plan } from '../cli/session';
+import { Session, type Invocation, type Plan } from '../cli/session';
 import { parseNodes } from '../cli/targets';
-import { nodeConditionsMarkdown } from '../report/markdown';
-import { nodeConditionsLines } from '../report/text/node';
-import type { NodeReport } from '../report/types';
+import { nodeConditions } from '../diagnose/node-conditions';
+import type { NodeReport } from '../model/report';
+import { nodeConditionsMarkdown } from '../render/markdown';
+import { nodeConditionsLines } from '../render/text/node';
 
 const plan: Plan<NodeReport> = {
   analyse: nodeConditions,

@@ -1,8 +1,7 @@
 import * as Flags from '@oclif/core/flags';
 import type { Interfaces } from '@oclif/core';
 import { PluginCommand } from '../cli/plugin-command';
-import { Session } from '../cli/session';
-import type { Invocation } from '../cli/session';
+import { Session, type Invocation } from '../cli/session';
 import { parseNodes } from '../cli/targets';
 import { UsageError } from '../errors';
 
@@ -53,9 +52,9 @@ export class NodeFlags extends PluginCommand<typeof flags> {
       throw new UsageError('Standard input can serve --from or --expect, not both.');
     }
     const expected = expect ? await (await import('../sources/files/kubelet/expected')).readExpected(expect) : [];
-    const { nodeFlags } = await import('../analysis/node-flags');
-    const { kubeletMarkdown } = await import('../report/kubelet-markdown');
-    const { kubeletLines } = await import('../report/text/kubelet');
+    const { nodeFlags } = await import('../diagnose/node-flags');
+    const { kubeletMarkdown } = await import('../render/kubelet-markdown');
+    const { kubeletLines } = await import('../render/text/kubelet');
     return Session.open(invocation, (session) =>
       session.run({
         analyse(snapshot, { cli }, question) {

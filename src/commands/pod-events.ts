@@ -1,12 +1,11 @@
-import { timeline } from '../analysis/timeline';
 import { PluginCommand } from '../cli/plugin-command';
-import { Session } from '../cli/session';
-import type { Invocation, Plan } from '../cli/session';
+import { Session, type Invocation, type Plan } from '../cli/session';
 import { parseSubjects } from '../cli/targets';
+import { timeline } from '../diagnose/timeline';
 import { UsageError } from '../errors';
-import { timelineMarkdown } from '../report/markdown';
-import { timelineLines } from '../report/text/timeline';
-import type { TimelineEntry } from '../report/types';
+import type { TimelineEntry } from '../model/report';
+import { timelineMarkdown } from '../render/markdown';
+import { timelineLines } from '../render/text/timeline';
 
 const plan: Plan<TimelineEntry> = {
   analyse: (snapshot, _context, question) => timeline(snapshot, question),

@@ -1,14 +1,13 @@
 import * as Flags from '@oclif/core/flags';
 import type { Interfaces } from '@oclif/core';
-import { whyPending } from '../analysis/why-pending';
 import { PluginCommand } from '../cli/plugin-command';
-import { Session, durationFlag } from '../cli/session';
-import type { Invocation, Plan } from '../cli/session';
+import { Session, durationFlag, type Invocation, type Plan } from '../cli/session';
 import { parseSubjects } from '../cli/targets';
+import { whyPending } from '../diagnose/why-pending';
 import { UsageError } from '../errors';
-import { whyPendingMarkdown } from '../report/markdown';
-import { whyPendingLines } from '../report/text/why-pending';
-import type { Diagnosis } from '../report/types';
+import type { Diagnosis } from '../model/report';
+import { whyPendingMarkdown } from '../render/markdown';
+import { whyPendingLines } from '../render/text/why-pending';
 
 const plan: Plan<Diagnosis> = {
   analyse: whyPending,
@@ -77,7 +76,7 @@ async function judgeManifests(invocation: Invocation, paths: string[]): Promise<
     throw new UsageError("--save does not go with -f: the file would mix the manifests' objects with the cluster's.");
   const [{ loadManifests }, { predict }, { overlay }] = await Promise.all([
     import('../cli/manifests'),
-    import('../analysis/predict'),
+    import('../diagnose/predict'),
     import('../snapshot/overlay'),
   ]);
   return Session.open(invocation, async (session) => {

@@ -12,7 +12,8 @@ export const lastSeen = (event: Event): number | undefined =>
 export const countOf = (event: Event): number => event.series?.count ?? (event.count || 1);
 
 /** The message, without the prefix that the event recorder adds when it merges events. */
-export const textOf = (event: Event): string => event.message.replace(/^\(combined from similar events\): /, '').trim();
+export const eventText = (event: Event): string =>
+  event.message.replace(/^\(combined from similar events\): /, '').trim();
 
 /** The container that an event is about, where it names one. */
 export const containerOf = (event: Event): string | undefined =>

@@ -1,14 +1,13 @@
 import * as devices from './objects/devices';
 import { event } from './objects/event';
-import * as kubelet from './objects/kubelet';
 import { node, nodeStats } from './objects/node';
 import { pod, podLog } from './objects/pod';
+import type { Infer, Shape } from './objects/shape';
+import { workloads, type Workload, type WorkloadKind } from './objects/workload';
+import * as kubelet from './objects/kubelet';
 import * as policy from './objects/policy';
 import * as references from './objects/references';
-import type { Kept, Shape } from './objects/shape';
 import * as storage from './objects/storage';
-import { workloads } from './objects/workload';
-import type { Workload, WorkloadKind } from './objects/workload';
 
 export interface KindInfo<T = unknown> {
   /** Group and version; empty for what is not an API object but is stored like one. */
@@ -97,7 +96,7 @@ export const KINDS = {
 };
 
 export type Kind = keyof typeof KINDS;
-export type ObjectOf<K extends Kind> = Kept<(typeof KINDS)[K]['shape']>;
+export type ObjectOf<K extends Kind> = Infer<(typeof KINDS)[K]['shape']>;
 export type KubeObject = ObjectOf<Kind>;
 export type SubjectKind = 'Pod' | WorkloadKind;
 
@@ -108,7 +107,7 @@ export const isWorkloadKind = (word: string): word is WorkloadKind => Object.has
 export const isWorkload = (object: KubeObject): object is Workload => isWorkloadKind(object.kind);
 
 /** Copies the allowed fields out of an object as a cluster or a file gave it. All reading goes through here. */
-export function keep<K extends Kind>(kind: K, value: unknown): ObjectOf<K> {
+export function prune<K extends Kind>(kind: K, value: unknown): ObjectOf<K> {
   return KINDS[kind].shape(value) as ObjectOf<K>;
 }
 

@@ -1,8 +1,7 @@
 import type { Pod } from './objects/pod';
 import type { QuotaSpec } from './objects/policy';
 import type { Claim } from './objects/storage';
-import { fromUnits, parseResources } from './quantity';
-import type { ResourceList } from './quantity';
+import { fromUnits, parseResources, type ResourceList } from './quantity';
 import { allContainers, isBestEffort, podLimits, podRequests } from './requests';
 import { meets } from './selectors';
 

@@ -1,6 +1,5 @@
 import type { Container, Pod, PodSpec } from './objects/pod';
-import { parseResources } from './quantity';
-import type { ResourceList } from './quantity';
+import { parseResources, type ResourceList } from './quantity';
 
 export const isSidecar = (container: Container): boolean => container.restartPolicy === 'Always';
 export const allContainers = (spec: PodSpec): Container[] => [...(spec.initContainers ?? []), ...spec.containers];

@@ -83,7 +83,7 @@ export function selectsNode({ nodeSelectorTerms = [] }: NodeSelector, { metadata
 }
 
 /** Whether the pod's node selector and required node affinity both let it onto the node. */
-export function isMeantFor(spec: PodSpec, node: Node): boolean {
+export function matchesNodeAffinity(spec: PodSpec, node: Node): boolean {
   const required = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
   return (
     selects({ matchLabels: spec.nodeSelector }, node.metadata.labels) && (!required || selectsNode(required, node))

@@ -1,12 +1,9 @@
-import { firstSeen, textOf } from './events';
+import { STAGES, type Stage } from '../model/report';
+import { eventText, firstSeen } from './events';
 import type { Event } from './objects/event';
 import type { ContainerStatus, Pod } from './objects/pod';
-import { allStatuses, conditionOf, holds } from './status';
+import { allStatuses, conditionOf, isConditionTrue } from './status';
 import { latest, parseTime } from './time';
-
-/** What a pod passes on its way to running, in order. */
-export const STAGES = ['creation', 'scheduling', 'admission', 'volumes', 'sandbox', 'image', 'containers'] as const;
-export type Stage = (typeof STAGES)[number];
 
 /** Where a pod is: somewhere from `stage` to `furthest`. Neither is set once it has started. */
 export interface Position {
@@ -35,7 +32,7 @@ function hasRun({ state, lastState }: ContainerStatus): boolean {
 }
 
 /** Its kubelet refused or evicted it, so it will never run again. */
-export function wasRefused({ status }: Pod): boolean {
+export function wasRejectedByKubelet({ status }: Pod): boolean {
   const ran = status.containerStatuses?.some(({ state }) => state?.terminated?.startedAt) ?? true;
   return status.phase === 'Failed' && status.reason !== undefined && !(ENDED.test(status.reason) && ran);
 }
@@ -48,7 +45,7 @@ export const wasEvictedWhileRunning = ({ status }: Pod): boolean =>
 export function hasStarted(pod: Pod): boolean {
   const { phase, containerStatuses = [] } = pod.status;
   if (phase === 'Succeeded') return true;
-  if (wasRefused(pod)) return false;
+  if (wasRejectedByKubelet(pod)) return false;
   const told = containerStatuses.filter(({ state }) => state);
   return told.length > 0 ? told.every(hasRun) : phase === 'Running' || (phase === 'Failed' && pod.partial === true);
 }
@@ -63,8 +60,8 @@ const EVENT_STAGES: [RegExp, Stage][] = [
   [/^(Pulled|Created|Started)$/, 'containers'],
 ];
 
-export function stageTold(event: Event): Stage | undefined {
-  const text = textOf(event);
+export function stageOfEvent(event: Event): Stage | undefined {
+  const text = eventText(event);
   if (event.reason === 'FailedSync' && /SetupNetwork|CreatePodSandbox|"POD"/.test(text)) return 'sandbox';
   if (/^(Failed to pull image|Back-off pulling image)/.test(text)) return 'image';
   if (event.reason === 'Failed' && text.startsWith('Error: ')) {
@@ -77,19 +74,19 @@ export function stageTold(event: Event): Stage | undefined {
 export function positionOf(pod: Pod, events: readonly Event[]): Position {
   const at = (stage: Stage, furthest = stage): Position => ({ stage, furthest });
   if (hasStarted(pod)) return {};
-  if (wasRefused(pod)) return at(wasEvictedWhileRunning(pod) ? 'containers' : 'admission');
-  if (!pod.spec.nodeName && !holds(pod, 'PodScheduled')) return at('scheduling');
+  if (wasRejectedByKubelet(pod)) return at(wasEvictedWhileRunning(pod) ? 'containers' : 'admission');
+  if (!pod.spec.nodeName && !isConditionTrue(pod, 'PodScheduled')) return at('scheduling');
   const statuses = allStatuses(pod);
   const errors = statuses.map(({ state }) => state?.waiting?.reason).filter((reason) => !isPlainWait(reason));
   if (errors.some((reason) => IMAGE_WAITS.test(reason ?? ''))) return at('image');
   if (pod.status.reason === 'AppArmor') return at('admission');
   if (errors.some((reason) => reason !== 'CrashLoopBackOff')) return at('containers');
-  const told = events.map(stageTold).findLast((stage) => stage !== undefined);
+  const told = events.map(stageOfEvent).findLast((stage) => stage !== undefined);
   if (told === 'image' && errors.length === 0) return at('image');
   if (statuses.some(({ state }) => state?.running ?? state?.terminated) || errors.length > 0) {
     return at(told ? 'containers' : 'image', 'containers');
   }
-  if (holds(pod, 'PodReadyToStartContainers') || (pod.status.podIP && !pod.spec.hostNetwork && !told)) {
+  if (isConditionTrue(pod, 'PodReadyToStartContainers') || (pod.status.podIP && !pod.spec.hostNetwork && !told)) {
     return told === 'containers' ? at('containers') : at('image', 'containers');
   }
   if (told) return at(told);
@@ -102,7 +99,7 @@ const PROGRESS = /^(Scheduled|SuccessfulAttachVolume|SuccessfulMountVolume|Pulli
 
 /** When the pod last got further than it had been. A retry is no progress. */
 export function lastProgress(pod: Pod, events: readonly Event[]): number | undefined {
-  const passed = ['PodScheduled', 'Initialized', 'DisruptionTarget'].filter((type) => holds(pod, type));
+  const passed = ['PodScheduled', 'Initialized', 'DisruptionTarget'].filter((type) => isConditionTrue(pod, type));
   const firstRuns = allStatuses(pod).filter(({ restartCount }) => !restartCount);
   const times = [
     pod.metadata.creationTimestamp,

@@ -6,7 +6,7 @@ export const conditionOf = (
   type: string,
 ): Condition | undefined => status.conditions?.find((condition) => condition.type === type);
 
-export const holds = (object: { status: { conditions?: Condition[] } }, type: string): boolean =>
+export const isConditionTrue = (object: { status: { conditions?: Condition[] } }, type: string): boolean =>
   conditionOf(object, type)?.status === 'True';
 
 /** The pod has ended for good, and no longer holds room on its node or in a quota. */

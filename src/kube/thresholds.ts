@@ -1,5 +1,4 @@
-import { parseQuantity } from './quantity';
-import type { Quantity } from './quantity';
+import { parseQuantity, type Quantity } from './quantity';
 
 /** `percent` is out of 100. */
 export type Threshold = { percent: number } | { quantity: Quantity };

@@ -1,6 +1,5 @@
 import { accumulate, parseFlagValue } from './flag-values';
-import { definitionOfFlag, hasFlag } from './table';
-import type { Definition } from './table';
+import { definitionOfFlag, hasFlag, type Definition } from './table';
 import type { Values } from './values';
 
 export interface Word {

@@ -1,12 +1,9 @@
-import type { Piece } from '../kube/objects/kubelet';
-import { compareText } from '../report/refs';
-import { emptyCommandLine } from './arguments';
-import type { CommandLine, Word } from './arguments';
+import type { KubeletConfigSource } from '../kube/objects/kubelet';
+import { compareText } from '../model/refs';
+import { emptyCommandLine, type CommandLine, type Word } from './arguments';
 import { parseFlagValue } from './flag-values';
-import { NEWEST, definitionOfFlag, flagDefaultOf } from './table';
-import type { Definition } from './table';
-import { isSame } from './values';
-import type { Values } from './values';
+import { NEWEST, definitionOfFlag, flagDefaultOf, type Definition } from './table';
+import { isSame, type Values } from './values';
 
 /** A kubelet's arguments. Where they are `whole`, a flag that is not among them is not given. */
 export interface Written {
@@ -14,20 +11,21 @@ export interface Written {
   whole: boolean;
 }
 
-const wordsOf = ({ args = [], file }: Piece): Word[] => args.map((text) => ({ text, source: file }));
+const wordsOf = ({ args = [], file }: KubeletConfigSource): Word[] => args.map((text) => ({ text, source: file }));
 
-export const writtenIn = (piece: Piece): Written => ({ words: wordsOf(piece), whole: !piece.excerpt });
+export const writtenIn = (piece: KubeletConfigSource): Written => ({ words: wordsOf(piece), whole: !piece.excerpt });
 
 /** As systemd reads them: the unit, its drop-ins by name, and then the environment files, which beat them all. */
-function inSystemdOrder(pieces: Piece[]): Piece[] {
-  const rank = ({ format, file }: Piece): number => (format === 'environment' ? 2 : Number(file.endsWith('.conf')));
+function inSystemdOrder(pieces: KubeletConfigSource[]): KubeletConfigSource[] {
+  const rank = ({ format, file }: KubeletConfigSource): number =>
+    format === 'environment' ? 2 : Number(file.endsWith('.conf'));
   return pieces
     .filter(({ format }) => format === 'unit' || format === 'environment')
     .sort((a, b) => rank(a) - rank(b) || compareText(a.file, b.file));
 }
 
 /** `$NAME` as a word of its own gives that variable's words; `${NAME}` gives its text, always as one word. */
-function expandUnit(pieces: Piece[]): Written {
+function expandUnit(pieces: KubeletConfigSource[]): Written {
   const variables = new Map<string, Word[]>();
   for (const { environment = {}, file: source } of pieces) {
     for (const [name, texts] of Object.entries(environment)) {
@@ -64,7 +62,7 @@ function expandUnit(pieces: Piece[]): Written {
 }
 
 /** The arguments that the files declare, as opposed to those of a running process. */
-export function declaredIn(pieces: Piece[]): Written | undefined {
+export function declaredIn(pieces: KubeletConfigSource[]): Written | undefined {
   const systemd = inSystemdOrder(pieces);
   const parts = [
     ...(systemd.length > 0 ? [expandUnit(systemd)] : []),

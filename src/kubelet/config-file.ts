@@ -1,8 +1,7 @@
 import { isRecord, textMap } from '../kube/objects/shape';
 import { parseDuration } from '../kube/time';
 import type { Reading } from './flag-values';
-import { definitionOf, definitions, hasField, isMapType } from './table';
-import type { Definition } from './table';
+import { definitionOf, definitions, hasField, isMapType, type Definition } from './table';
 import { goDuration, isZero } from './values';
 
 /** A KubeletConfiguration, field by field. */

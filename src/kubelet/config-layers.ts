@@ -1,8 +1,8 @@
-import type { Piece } from '../kube/objects/kubelet';
-import { compareText } from '../report/refs';
+import type { KubeletConfigSource } from '../kube/objects/kubelet';
+import { compareText } from '../model/refs';
 
 /** These two formats are laid over OpenShift's own settings, of which these bear on whether pods start. */
-export const STOCK_UNDER: Partial<Record<Piece['format'], Record<string, unknown>>> = {
+export const STOCK_UNDER: Partial<Record<KubeletConfigSource['format'], Record<string, unknown>>> = {
   'kubelet-config': {
     cgroupDriver: 'systemd',
     cgroupRoot: '/',
@@ -16,10 +16,10 @@ export const STOCK_UNDER: Partial<Record<Piece['format'], Record<string, unknown
 export const baseName = (path: string): string =>
   path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 
-const isInDropInFolder = ({ file }: Piece): boolean => /\.d[/\\]/.test(file);
+const isInDropInFolder = ({ file }: KubeletConfigSource): boolean => /\.d[/\\]/.test(file);
 
 /** A drop-in is told by its folder, or by a name such as `10-pulls.conf`. OpenShift's main file is `kubelet.conf`. */
-export function isDropIn(piece: Piece, all: Piece[]): boolean {
+export function isDropIn(piece: KubeletConfigSource, all: KubeletConfigSource[]): boolean {
   if (piece.format !== 'config') return false;
   const name = baseName(piece.file);
   const others = all.some((other) => other !== piece && other.format === 'config');
@@ -30,13 +30,13 @@ export function isDropIn(piece: Piece, all: Piece[]): boolean {
 const walkOrder = (path: string): string => path.replace(/[/\\]/g, '\0');
 
 export interface ConfigPieces {
-  main?: Piece;
-  dropIns: Piece[];
+  main?: KubeletConfigSource;
+  dropIns: KubeletConfigSource[];
   /** In the drop-in folder, under a name that the kubelet passes over. */
-  skipped: Piece[];
+  skipped: KubeletConfigSource[];
 }
 
-export function configPiecesOf(pieces: Piece[]): ConfigPieces {
+export function configPiecesOf(pieces: KubeletConfigSource[]): ConfigPieces {
   const inFolder = pieces
     .filter((piece) => isDropIn(piece, pieces))
     .sort((a, b) => compareText(walkOrder(a.file), walkOrder(b.file)));

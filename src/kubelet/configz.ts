@@ -1,8 +1,7 @@
 import { readConfig } from './config-file';
 import { parseFlagValue } from './flag-values';
 import { defaultOf, definitionOf, definitions, hasField, isMapType, zeroOf } from './table';
-import { isSame, isZero } from './values';
-import type { Values } from './values';
+import { isSame, isZero, type Values } from './values';
 
 /** The settings in effect, from a /configz reply. A field that the table lacks is kept under its own name. */
 export function readConfigz(config: Record<string, unknown>, source: string, minor: number): Values {

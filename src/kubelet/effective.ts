@@ -1,11 +1,10 @@
-import { always, flag, number, text, textMap, texts } from '../kube/objects/shape';
-import type { Kept } from '../kube/objects/shape';
+import { flag, number, objectOrEmpty, text, textMap, texts, type Infer } from '../kube/objects/shape';
 import type { Lookup, View } from '../snapshot/view';
 import { filePiecesOf, isLacking } from './gather';
 import { assemble } from './kubelet';
 import { isZero } from './values';
 
-const settings = always({
+const settings = objectOrEmpty({
   serializeImagePulls: flag,
   maxParallelImagePulls: number,
   registryPullQPS: number,
@@ -27,14 +26,14 @@ const settings = always({
 });
 
 /** The settings in effect that decide whether pods start, with their defaults filled in. */
-export type KubeletSettings = Kept<typeof settings>;
+export type KubeletSettings = Infer<typeof settings>;
 
 /** From /configz, which costs one read; else from the files at hand, if they account for the config file. */
 export function kubeletOf(view: View, name: string): Lookup<KubeletSettings> {
-  const configz = view.quietly.get('NodeConfigz', name);
+  const configz = view.optional.get('NodeConfigz', name);
   if (configz.state === 'found') return { state: 'found', value: settings(configz.value.kubeletconfig) };
   if (configz.state === 'absent') return configz;
-  const value = isLacking(configz) ? view.quietly.memo(fromFiles, name) : undefined;
+  const value = isLacking(configz) ? view.optional.memo(fromFiles, name) : undefined;
   if (value) return { state: 'found', value };
   view.note(configz.gap);
   return configz;

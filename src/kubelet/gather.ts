@@ -1,6 +1,6 @@
-import type { Piece } from '../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import type { Node } from '../kube/objects/node';
-import type { Gap } from '../report/types';
+import type { Gap } from '../model/report';
 import type { View } from '../snapshot/view';
 import { inputsIn, piecesAbout } from './inputs';
 import { machineConfigsOf, piecesOfMachineConfigs } from './openshift';
@@ -11,7 +11,7 @@ export const isLacking = ({ pending, gap }: { pending?: boolean; gap?: Gap }): b
   !pending && (gap?.reason === 'not-collected' || gap?.reason === 'unreadable');
 
 /** What files tell of a node's kubelet: those copied off it, else its MachineConfigs. */
-export function filePiecesOf(view: View, name: string, node: Node | undefined): Piece[] {
+export function filePiecesOf(view: View, name: string, node: Node | undefined): KubeletConfigSource[] {
   const own = piecesAbout(inputsIn(view), name);
   const hasSettings = own.some(({ format }) => format === 'config' || format === 'configz');
   if (hasSettings || !node || platformOfNode(node) !== 'openshift-4') return own;
@@ -19,9 +19,9 @@ export function filePiecesOf(view: View, name: string, node: Node | undefined): 
 }
 
 /** The command line as the kubelet itself reports it. Most kubelets offer neither endpoint, so that is no gap. */
-function loggedPiecesOf(view: View, name: string): Piece[] {
-  const flagz = view.quietly.get('NodeFlagz', name).value;
-  const journal = view.quietly.get('NodeJournal', name).value;
+function loggedPiecesOf(view: View, name: string): KubeletConfigSource[] {
+  const flagz = view.optional.get('NodeFlagz', name).value;
+  const journal = view.optional.get('NodeJournal', name).value;
   return [
     ...(flagz ? [{ file: '/flagz', format: 'flagz', lines: flagz.lines } as const] : []),
     ...(journal ? [{ file: 'the journal', format: 'journal', lines: journal.lines } as const] : []),
@@ -29,12 +29,12 @@ function loggedPiecesOf(view: View, name: string): Piece[] {
 }
 
 /** Everything that can be had of a node's kubelet. */
-export function piecesOf(view: View, name: string, node: Node | undefined, withLogs: boolean): Piece[] {
-  const configz = view.quietly.get('NodeConfigz', name);
+export function piecesOf(view: View, name: string, node: Node | undefined, withLogs: boolean): KubeletConfigSource[] {
+  const configz = view.optional.get('NodeConfigz', name);
   const logged = withLogs ? loggedPiecesOf(view, name) : [];
 
   const files = configz.state === 'unknown' && isLacking(configz) ? filePiecesOf(view, name, node) : [];
-  const reported: Piece[] = configz.value
+  const reported: KubeletConfigSource[] = configz.value
     ? [{ file: '/configz', format: 'configz', config: configz.value.kubeletconfig }]
     : [];
   return [...files, ...logged, ...reported];

@@ -1,19 +1,19 @@
 import { groupBy } from '../kube/group-by';
-import type { KubeletInput, Piece } from '../kube/objects/kubelet';
+import type { KubeletConfigSource, KubeletInput } from '../kube/objects/kubelet';
 import type { View } from '../snapshot/view';
 import { isDropIn } from './config-layers';
 import { ROLE, pieceOfKubeletConfig, piecesOfMachineConfigs } from './openshift';
 
 /** What was copied off nodes; with `expected`, what `--expect` names. */
 export const inputsIn = (view: View, expected = false): KubeletInput[] =>
-  view.quietly.list('KubeletInput').items.filter((input) => (input.expected ?? false) === expected);
+  view.optional.list('KubeletInput').items.filter((input) => (input.expected ?? false) === expected);
 
 const shortName = (host: string): string => (/^[\d.]+$/.test(host) ? host : host.replace(/\..*/s, '')).toLowerCase();
 
 /** A journal may have the short host name where the Node has the long one. */
 export const isSameHost = (a: string, b: string): boolean => shortName(a) === shortName(b);
 
-function sharedFolders(a: Piece, b: Piece): number {
+function sharedFolders(a: KubeletConfigSource, b: KubeletConfigSource): number {
   const [ours, theirs] = [a, b].map(({ file }) => file.split(/[/\\]/).slice(0, -1)) as [string[], string[]];
   const at = ours.findIndex((folder, index) => folder !== theirs[index]);
   return at < 0 ? ours.length : at;
@@ -23,8 +23,8 @@ function sharedFolders(a: Piece, b: Piece): number {
  * One kubelet has one main file, one process and one /configz. Several of a kind are several kubelets, and each other
  * piece goes with those that name the same node, or else with those that lie nearest to it.
  */
-export function splitByKubelet(pieces: Piece[]): Piece[][] {
-  const isSingular = (piece: Piece): boolean =>
+export function splitByKubelet(pieces: KubeletConfigSource[]): KubeletConfigSource[][] {
+  const isSingular = (piece: KubeletConfigSource): boolean =>
     ['config', 'configz', 'process', 'node-config', 'flagz'].includes(piece.format) && !isDropIn(piece, pieces);
   const journals = groupBy(
     pieces.filter(({ format, node }) => format === 'journal' && node),
@@ -47,12 +47,12 @@ export function splitByKubelet(pieces: Piece[]): Piece[][] {
   return [...groups.values()];
 }
 
-export const nodeNamedIn = (pieces: Piece[]): string | undefined => pieces.find(({ node }) => node)?.node;
+export const nodeNamedIn = (pieces: KubeletConfigSource[]): string | undefined => pieces.find(({ node }) => node)?.node;
 
 /** The pieces that tell of a node: those that name it, or else the only ones, if they name no other. */
-export function piecesAbout(inputs: Piece[], node: string): Piece[] {
+export function piecesAbout(inputs: KubeletConfigSource[], node: string): KubeletConfigSource[] {
   const groups = splitByKubelet(inputs);
-  const inPath = ({ file }: Piece): boolean =>
+  const inPath = ({ file }: KubeletConfigSource): boolean =>
     file.split(/[/\\]/).some((part) => part === node || part.startsWith(`${node}.`));
   const named = groups.find((group) =>
     group.some((piece) => (piece.node ? isSameHost(piece.node, node) : inPath(piece))),
@@ -62,9 +62,9 @@ export function piecesAbout(inputs: Piece[], node: string): Piece[] {
 }
 
 /** OpenShift's objects where no node is at hand: each KubeletConfig, each rendered config, and each role's configs. */
-export function looseOpenShiftPieces(view: View): Piece[][] {
-  const machineConfigs = view.quietly.list('MachineConfig').items.filter(({ spec }) => spec.kubeletFiles.length > 0);
+export function looseOpenShiftPieces(view: View): KubeletConfigSource[][] {
+  const machineConfigs = view.optional.list('MachineConfig').items.filter(({ spec }) => spec.kubeletFiles.length > 0);
   const roles = groupBy(machineConfigs, ({ metadata }) => metadata.labels?.[ROLE] ?? metadata.name);
   if (roles.size > 0) return [...roles.values()].map(piecesOfMachineConfigs);
-  return view.quietly.list('KubeletConfig').items.map((config) => [pieceOfKubeletConfig(config)]);
+  return view.optional.list('KubeletConfig').items.map((config) => [pieceOfKubeletConfig(config)]);
 }

@@ -1,30 +1,22 @@
-import type { Piece } from '../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import type { Node } from '../kube/objects/node';
 import { minorOf } from '../kube/version';
-import { parseArguments } from './arguments';
-import type { CommandLine } from './arguments';
-import { declaredIn, readLogged, writtenIn } from './command-lines';
-import type { Logged, Written } from './command-lines';
-import { readConfig, readDropIn } from './config-file';
-import type { ConfigFile } from './config-file';
-import { STOCK_UNDER, configPiecesOf } from './config-layers';
-import type { ConfigPieces } from './config-layers';
+import { parseArguments, type CommandLine } from './arguments';
+import { declaredIn, readLogged, writtenIn, type Logged, type Written } from './command-lines';
+import { readConfig, readDropIn, type ConfigFile } from './config-file';
+import { STOCK_UNDER, configPiecesOf, type ConfigPieces } from './config-layers';
 import { readConfigz } from './configz';
-import { readFlagz, readJournal } from './journal';
-import type { Journal } from './journal';
-import { merge, mergeFiles } from './merge';
-import type { Layers } from './merge';
-import { platformOfNode, platformOfPieces, versionInArguments } from './platform';
-import type { Platform } from './platform';
+import { readFlagz, readJournal, type Journal } from './journal';
+import { merge, mergeFiles, type Layers } from './merge';
+import { platformOfNode, platformOfPieces, versionInArguments, type Platform } from './platform';
 import { NEWEST, definitions, flagDefaultOf, hasField, hasFlag } from './table';
-import { isSame, textIn } from './values';
-import type { Value, Values } from './values';
+import { isSame, textIn, type Value, type Values } from './values';
 
 /** Everything that was read of one kubelet. */
 export interface Told {
   name?: string;
   node?: Node;
-  pieces: Piece[];
+  pieces: KubeletConfigSource[];
   /** The version to judge it by, in place of its own. */
   version?: string;
   platform?: Platform;
@@ -59,10 +51,16 @@ export interface Kubelet extends Told {
   isComplete: boolean;
 }
 
-const lastOf = (pieces: Piece[], format: Piece['format']): Piece | undefined =>
-  pieces.findLast((piece) => piece.format === format);
+const lastOf = (
+  pieces: KubeletConfigSource[],
+  format: KubeletConfigSource['format'],
+): KubeletConfigSource | undefined => pieces.findLast((piece) => piece.format === format);
 
-function loggedIn(pieces: Piece[], journal: Journal | undefined, minor: number | undefined): Logged | undefined {
+function loggedIn(
+  pieces: KubeletConfigSource[],
+  journal: Journal | undefined,
+  minor: number | undefined,
+): Logged | undefined {
   const flagz = lastOf(pieces, 'flagz');
   const flags = readFlagz(flagz?.lines ?? []);
   if (flagz && flags.size > 0) return readLogged(flags, flagz.file, minor);
@@ -87,7 +85,7 @@ function readFiles({ main, dropIns }: ConfigPieces, minor: number | undefined): 
   ];
 }
 
-function applyPlatform(merged: Values, platform: Platform, pieces: Piece[]): void {
+function applyPlatform(merged: Values, platform: Platform, pieces: KubeletConfigSource[]): void {
   const isDefault = (key: string): boolean => merged.get(key)?.origin === 'default';
   for (const [key, value] of pieces.flatMap(({ format }) => Object.entries(STOCK_UNDER[format] ?? {}))) {
     if (isDefault(key)) merged.set(key, { value, origin: 'default' });

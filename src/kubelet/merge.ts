@@ -1,9 +1,7 @@
 import { isRecord } from '../kube/objects/shape';
 import type { ConfigFile } from './config-file';
-import { defaultOf, definitionOf, definitions, flagDefaultOf, hasField, hasFlag } from './table';
-import type { Definition } from './table';
-import { isZero, numberIn } from './values';
-import type { Value, Values } from './values';
+import { defaultOf, definitionOf, definitions, flagDefaultOf, hasField, hasFlag, type Definition } from './table';
+import { isZero, numberIn, type Value, type Values } from './values';
 
 export interface Layers {
   /** `none`: the kubelet has no `--config`. `unread`: it has one, or may have. */

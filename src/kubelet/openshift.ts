@@ -1,10 +1,10 @@
-import type { KubeletConfig, MachineConfig, MachineConfigPool, Piece } from '../kube/objects/kubelet';
+import type { KubeletConfig, KubeletConfigSource, MachineConfig, MachineConfigPool } from '../kube/objects/kubelet';
+import type { LabelSelector } from '../kube/objects/metadata';
 import type { Node } from '../kube/objects/node';
 import { requirementsOf, selects } from '../kube/selectors';
-import type { LabelSelector } from '../kube/objects/metadata';
-import { listed } from '../report/prose';
-import { compareText } from '../report/refs';
+import { compareText } from '../model/refs';
 import type { View } from '../snapshot/view';
+import { listed } from '../text/prose';
 import { CURRENT_CONFIG } from './platform';
 
 export const ROLE = 'machineconfiguration.openshift.io/role';
@@ -48,15 +48,15 @@ export function configsReaching(
   );
 }
 
-export const pieceOfKubeletConfig = ({ metadata, spec }: KubeletConfig): Piece => ({
+export const pieceOfKubeletConfig = ({ metadata, spec }: KubeletConfig): KubeletConfigSource => ({
   file: `kubeletconfig/${metadata.name}`,
   format: 'kubelet-config',
   config: spec.kubeletConfig,
 });
 
 /** MachineConfigs are applied in the order of their names, and the last to write a file wins. */
-export function piecesOfMachineConfigs(configs: readonly MachineConfig[]): Piece[] {
-  const byPath = new Map<string, Piece>();
+export function piecesOfMachineConfigs(configs: readonly MachineConfig[]): KubeletConfigSource[] {
+  const byPath = new Map<string, KubeletConfigSource>();
   for (const { metadata, spec } of configs.toSorted((a, b) => compareText(a.metadata.name, b.metadata.name))) {
     for (const piece of spec.kubeletFiles) {
       byPath.set(piece.file, { ...piece, file: `machineconfig/${metadata.name}:${piece.file}` });
@@ -67,8 +67,8 @@ export function piecesOfMachineConfigs(configs: readonly MachineConfig[]): Piece
 
 /** The MachineConfigs that a node runs, as far as they were collected. */
 export function machineConfigsOf(view: View, node: Node): MachineConfig[] {
-  const { items: all } = view.quietly.list('MachineConfig');
-  const { items: pools } = view.quietly.list('MachineConfigPool');
+  const { items: all } = view.optional.list('MachineConfig');
+  const { items: pools } = view.optional.list('MachineConfigPool');
   const current = node.metadata.annotations?.[CURRENT_CONFIG];
   const rendered = all.find(({ metadata }) => metadata.name === current);
   if (rendered || all.length === 0) return rendered ? [rendered] : [];

@@ -1,4 +1,4 @@
-import type { Piece } from '../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import type { Node } from '../kube/objects/node';
 import { minorOf } from '../kube/version';
 
@@ -17,17 +17,17 @@ export function platformOfNode({ metadata: { annotations = {}, labels = {} }, st
     : 'kubernetes';
 }
 
-const textOf = ({ file, args = [], lines = [] }: Piece): string => [file, ...args, ...lines].join(' ');
+const textOf = ({ file, args = [], lines = [] }: KubeletConfigSource): string => [file, ...args, ...lines].join(' ');
 
-export function platformOfPieces(pieces: Piece[]): Platform | undefined {
-  const has = (format: Piece['format'], pattern: RegExp): boolean =>
+export function platformOfPieces(pieces: KubeletConfigSource[]): Platform | undefined {
+  const has = (format: KubeletConfigSource['format'], pattern: RegExp): boolean =>
     pieces.some((piece) => piece.format === format || pattern.test(textOf(piece)));
   if (has('node-config', /\/etc\/origin\/|atomic-openshift-node|\borigin-node\b/)) return 'openshift-3';
   return has('kubelet-config', /node\.openshift\.io\/|kubenswrapper|^machineconfig\//) ? 'openshift-4' : undefined;
 }
 
 /** OpenShift 3.N is Kubernetes 1.N, and names its release in the tag of the pause image. */
-export function versionInArguments(pieces: Piece[]): string | undefined {
+export function versionInArguments(pieces: KubeletConfigSource[]): string | undefined {
   const minor = /(?:ose|origin)-pod:v3\.(\d{1,2})\b/.exec(pieces.map(textOf).join(' '))?.[1];
   return minor === undefined ? undefined : `1.${minor}`;
 }

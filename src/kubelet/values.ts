@@ -1,10 +1,9 @@
 import { isRecord, text, textMap } from '../kube/objects/shape';
 import { parseQuantity } from '../kube/quantity';
 import { HOUR, MINUTE, SECOND, parseDuration } from '../kube/time';
-import { compareText } from '../report/refs';
-import type { Setting } from '../report/types';
-import { definitionOf, isMapType } from './table';
-import type { ValueType } from './table';
+import { compareText } from '../model/refs';
+import type { Setting } from '../model/report';
+import { definitionOf, isMapType, type ValueType } from './table';
 
 /** A setting's value in the form that /configz gives it, and where it came from. */
 export interface Value {

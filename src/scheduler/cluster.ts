@@ -1,8 +1,7 @@
 import { groupBy } from '../kube/group-by';
 import type { Node } from '../kube/objects/node';
 import type { Pod } from '../kube/objects/pod';
-import { parseResources, roundUp } from '../kube/quantity';
-import type { ResourceList } from '../kube/quantity';
+import { parseResources, roundUp, type ResourceList } from '../kube/quantity';
 import { addTo, podRequests } from '../kube/requests';
 import { isTerminating } from '../kube/status';
 import { minorOf } from '../kube/version';

@@ -1,6 +1,5 @@
 import type { Container, Pod, PodSpec, Resources } from '../kube/objects/pod';
-import { formatQuantity, isBytes, parseQuantity } from '../kube/quantity';
-import type { Quantity } from '../kube/quantity';
+import { formatQuantity, isBytes, parseQuantity, type Quantity } from '../kube/quantity';
 import { allContainers } from '../kube/requests';
 import { labelOf } from '../kube/selectors';
 import { chargeOf } from './cluster';

@@ -1,11 +1,9 @@
 import { groupBy } from '../kube/group-by';
 import type { Pod } from '../kube/objects/pod';
-import { isMeantFor } from '../kube/selectors';
-import { ACTIVE } from '../snapshot/view';
-import type { Listing, View } from '../snapshot/view';
+import { matchesNodeAffinity } from '../kube/selectors';
+import { ACTIVE, type Listing, type View } from '../snapshot/view';
 import { claimsOf } from './claims';
-import { NodeInfo, newestMinor, nominatedAmong } from './cluster';
-import type { Cluster } from './cluster';
+import { NodeInfo, newestMinor, nominatedAmong, type Cluster } from './cluster';
 import { affinityTerms, antiAffinityTerms } from './filters/inter-pod-affinity';
 import { hardConstraints } from './filters/pod-topology-spread';
 
@@ -38,7 +36,7 @@ function filledNodes(view: View): Pick<Cluster, 'nodes' | 'nominated'> {
 
 /** The nodes, with no pod read. Undefined while they are on their way. */
 export const readNodes = (view: View): Cluster | undefined =>
-  view.quietly.list('Node').pending ? undefined : { ...view.memo(emptyNodes), view };
+  view.optional.list('Node').pending ? undefined : { ...view.memo(emptyNodes), view };
 
 function looksBeyondItsNode(pod: Pod, view: View): boolean {
   const rules = [affinityTerms(pod), antiAffinityTerms(pod), hardConstraints(pod)].flat();
@@ -57,21 +55,21 @@ export function readCluster(view: View, pod: Pod, wholly = false): Cluster | und
   if (!bare) {
     // Where no selector can narrow the read, it need not wait for the nodes.
     const selectors = Object.keys({ ...pod.spec.nodeSelector, ...pod.spec.affinity?.nodeAffinity });
-    if (isWide || selectors.length === 0) podsIn(view.quietly, undefined);
+    if (isWide || selectors.length === 0) podsIn(view.optional, undefined);
     return undefined;
   }
   if (bare.nodes.length === 0) return bare;
-  const meant = bare.nodes.filter(({ node }) => isMeantFor(pod.spec, node));
+  const meant = bare.nodes.filter(({ node }) => matchesNodeAffinity(pod.spec, node));
   const areFew = meant.length <= Math.min(FEW_NODES, bare.nodes.length / 2) && bare.nodes.length > SMALL_CLUSTER;
   return areFew && !isWide ? withPodsOn(bare, meant) : withAllPods(bare, pod);
 }
 
 function withAllPods(bare: Cluster, { metadata }: Pod): Cluster | undefined {
   const { view } = bare;
-  const all = podsIn(view.quietly, undefined);
+  const all = podsIn(view.optional, undefined);
   // A user who may not list all pods can still see their own, and those can prove a conflict.
-  if (all.pending || podsIn(view.quietly, metadata.namespace).pending) return undefined;
-  const hasAllPods = (namespace?: string): boolean => all.complete || podsIn(view.quietly, namespace).complete;
+  if (all.pending || podsIn(view.optional, metadata.namespace).pending) return undefined;
+  const hasAllPods = (namespace?: string): boolean => all.complete || podsIn(view.optional, namespace).complete;
   return { ...bare, ...view.memo(filledNodes), hasAllPods };
 }
 
@@ -79,7 +77,7 @@ function withAllPods(bare: Cluster, { metadata }: Pod): Cluster | undefined {
 export function withPodsOn(bare: Cluster, meant: NodeInfo[]): Cluster | undefined {
   const { view } = bare;
   const lists = new Map(meant.map(({ name }) => [name, view.podsOn(name)]));
-  const unbound = meant.length > 0 ? view.quietly.podsOn('') : undefined;
+  const unbound = meant.length > 0 ? view.optional.podsOn('') : undefined;
   if ([...lists.values(), unbound].some((list) => list?.pending)) return undefined;
   const nodes = bare.nodes.map((info) => {
     const pods = lists.get(info.name);

@@ -1,6 +1,5 @@
 import type { Pod } from '../kube/objects/pod';
-import { withNode } from './cluster';
-import type { Cluster, NodeInfo } from './cluster';
+import { withNode, type Cluster, type NodeInfo } from './cluster';
 import { dynamicResources } from './filters/dynamic-resources';
 import { interPodAffinity } from './filters/inter-pod-affinity';
 import { nodeAffinity } from './filters/node-affinity';
@@ -14,8 +13,7 @@ import { taintToleration } from './filters/taint-toleration';
 import { volumeBinding } from './filters/volume-binding';
 import { volumeRestrictions } from './filters/volume-restrictions';
 import { volumeZone } from './filters/volume-zone';
-import { ofKind } from './obstacle';
-import type { Filter, Obstacle } from './obstacle';
+import { ofKind, type Filter, type Obstacle } from './obstacle';
 
 /** kube-scheduler's default profile, in its order. */
 const FILTERS: Filter[] = [
@@ -34,7 +32,7 @@ const FILTERS: Filter[] = [
   dynamicResources,
 ];
 
-export interface Verdict {
+export interface NodeResult {
   info: NodeInfo;
   /** Every proven reason, in the order of the filters. */
   obstacles: Obstacle[];
@@ -43,17 +41,17 @@ export interface Verdict {
 }
 
 /** Nothing is known to keep the pod off the node. */
-export const isOpen = ({ obstacles }: Verdict): boolean => obstacles.length === 0;
+export const isFeasible = ({ obstacles }: NodeResult): boolean => obstacles.length === 0;
 
 export const priorityOf = ({ spec }: Pod): number => spec.priority ?? 0;
 
 export const isSamePod = (a: Pod, b: Pod): boolean =>
   a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
 
-function allFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => Verdict {
+function allFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => NodeResult {
   const judges = FILTERS.flatMap((filter) => filter(pod, cluster) ?? []);
   return (info) => {
-    const verdict: Verdict = { info, obstacles: [], unseen: pod.partial ? "the pod's affinity" : undefined };
+    const verdict: NodeResult = { info, obstacles: [], unseen: pod.partial ? "the pod's affinity" : undefined };
     for (const judge of judges) {
       for (const found of judge(info)) {
         if (found.kind === 'doubt') verdict.unseen ??= found.unseen;
@@ -65,7 +63,7 @@ function allFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => Verdict {
 }
 
 /** Mirrors RunFilterPluginsWithNominatedPods: a node must pass both with and without the pods that it was promised to. */
-export function judgeOf(pod: Pod, cluster: Cluster): (info: NodeInfo) => Verdict {
+export function runFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => NodeResult {
   const judge = allFilters(pod, cluster);
   const outranks = (other: Pod): boolean => priorityOf(other) >= priorityOf(pod) && !isSamePod(other, pod);
   return (info) => {
@@ -73,15 +71,15 @@ export function judgeOf(pod: Pod, cluster: Cluster): (info: NodeInfo) => Verdict
     if (promised.length === 0) return judge(info);
     const fuller = promised.reduce((sum, other) => sum.with(other), info);
     const verdict = allFilters(pod, withNode(cluster, fuller))(fuller);
-    return isOpen(verdict) ? judge(info) : verdict;
+    return isFeasible(verdict) ? judge(info) : verdict;
   };
 }
 
 /** Every node's verdict on a pod. Unlike the scheduler, it does not stop at a node's first failure. */
-export const replay = (pod: Pod, cluster: Cluster): Verdict[] => cluster.nodes.map(judgeOf(pod, cluster));
+export const replay = (pod: Pod, cluster: Cluster): NodeResult[] => cluster.nodes.map(runFilters(pod, cluster));
 
 /** The obstacles that the scheduler would name: those of the first filter to fail, of which only two give several. */
-export function firstFailures({ obstacles }: Verdict): Obstacle[] {
+export function firstFailures({ obstacles }: NodeResult): Obstacle[] {
   const beforeAnyNode = ofKind(obstacles, 'claim-missing')[0] ?? ofKind(obstacles, 'claim-unbound')[0];
   const first = beforeAnyNode ?? obstacles[0];
   if (first?.kind === 'resources') return ofKind(obstacles, 'resources');

@@ -1,10 +1,9 @@
 import type { Pod } from '../kube/objects/pod';
-import { withNode } from './cluster';
-import type { Cluster } from './cluster';
-import { isOpen, judgeOf } from './replay';
+import { withNode, type Cluster } from './cluster';
+import { isFeasible, runFilters } from './replay';
 
 /** Beyond this many, the rest are taken to fit. */
-const MOST_REPLICAS = 5000;
+const MAX_REPLICAS = 5000;
 
 export interface Placement {
   placed: number;
@@ -17,10 +16,12 @@ export interface Placement {
 /** Places replicas one after another, going round the nodes, so that each counts against the next. */
 export function placeReplicas(replica: (index: number) => Pod, count: number, start: Cluster): Placement {
   let [cluster, next] = [start, 0];
-  for (let placed = 0; placed < Math.min(count, MOST_REPLICAS); placed++) {
+  for (let placed = 0; placed < Math.min(count, MAX_REPLICAS); placed++) {
     const pod = replica(placed);
-    const judge = judgeOf(pod, cluster);
-    const home = [...cluster.nodes.slice(next), ...cluster.nodes.slice(0, next)].find((info) => isOpen(judge(info)));
+    const judge = runFilters(pod, cluster);
+    const home = [...cluster.nodes.slice(next), ...cluster.nodes.slice(0, next)].find((info) =>
+      isFeasible(judge(info)),
+    );
     if (!home) return { placed, cluster, left: pod };
     next = cluster.nodes.indexOf(home) + 1;
     cluster = withNode(cluster, home.with(pod));

@@ -5,17 +5,17 @@ import type { Snapshot } from './snapshot';
 import type { Source } from './source';
 
 /** The longest chain of look-ups is half of this. What is still wanted afterwards is a gap. */
-const MOST_ROUNDS = 12;
+const MAX_ROUNDS = 12;
 /** Beyond this many reads of one kind, one list of the namespace, or of the cluster, is cheaper. */
-const MOST_PER_NAMESPACE = 12;
-const MOST_PER_CLUSTER = 40;
+const MAX_PER_NAMESPACE = 12;
+const MAX_PER_CLUSTER = 40;
 
 /** Runs an analysis, yields all that it looked up in vain, and runs it again until it wants nothing more. */
 export function* rounds<T>(snapshot: Snapshot, analyse: (snapshot: Snapshot) => T): Generator<Query[], T> {
   for (let round = 1; ; round++) {
     snapshot.wanted.clear();
     const result = analyse(snapshot);
-    if (snapshot.wanted.size === 0 || round > MOST_ROUNDS) return result;
+    if (snapshot.wanted.size === 0 || round > MAX_ROUNDS) return result;
     const isWantedWhole = (query: Query): boolean => snapshot.wanted.has(keyOf({ ...query, limit: undefined }));
     yield merge(
       [...snapshot.wanted.values()].filter((query) => !query.limit || !isWantedWhole(query)),
@@ -45,8 +45,8 @@ function merge(wanted: Query[], snapshot: Snapshot): Query[] {
   return [...groupBy(wanted, ({ kind }) => kind)].flatMap(([kind, queries]) => {
     if (KINDS[kind].apiVersion === '') return queries;
     const narrowed = [...groupBy(queries, ({ namespace }) => namespace)].flatMap(([namespace, group]) =>
-      namespace === undefined ? group : widen(group, { kind, namespace }, MOST_PER_NAMESPACE),
+      namespace === undefined ? group : widen(group, { kind, namespace }, MAX_PER_NAMESPACE),
     );
-    return widen(narrowed, { kind }, MOST_PER_CLUSTER);
+    return widen(narrowed, { kind }, MAX_PER_CLUSTER);
   });
 }

@@ -1,5 +1,4 @@
-import { KINDS } from '../kube/kinds';
-import type { Kind, KubeObject } from '../kube/kinds';
+import { KINDS, type Kind, type KubeObject } from '../kube/kinds';
 import { matcherOf } from './query';
 import type { Source } from './source';
 

@@ -1,8 +1,7 @@
-import { KINDS } from '../kube/kinds';
-import type { Kind, KubeObject } from '../kube/kinds';
+import { KINDS, type Kind, type KubeObject } from '../kube/kinds';
 import { isRecord, text } from '../kube/objects/shape';
 import { parseSelector, selects } from '../kube/selectors';
-import type { Gap } from '../report/types';
+import type { Gap } from '../model/report';
 
 /** One read: an object by its name, or a list. With no namespace, a list spans all namespaces. */
 export interface Query<K extends Kind = Kind> {

@@ -1,10 +1,8 @@
 import { UsageError } from '../errors';
-import { isKind, keep } from '../kube/kinds';
-import type { KubeObject } from '../kube/kinds';
-import { always, alwaysListOf, flag, isRecord, name, number, record, text, texts } from '../kube/objects/shape';
+import { isKind, prune, type KubeObject } from '../kube/kinds';
+import { flag, isRecord, listOrEmpty, name, number, objectOrEmpty, record, text, texts } from '../kube/objects/shape';
 import { formatTime, parseTime } from '../kube/time';
-import { describeQuery } from './query';
-import type { Failure, Query } from './query';
+import { describeQuery, type Failure, type Query } from './query';
 import { Snapshot } from './snapshot';
 import type { Asked, Reading, Source } from './source';
 
@@ -14,12 +12,12 @@ const VERSION = 1;
 
 const REASONS: Failure['reason'][] = ['forbidden', 'unreachable', 'not-collected', 'unreadable'];
 
-const header = always({
+const header = objectOrEmpty({
   observedAt: text,
   floating: flag,
-  asked: record({ command: name, words: alwaysListOf(text), namespace: text, labels: text, stuckAfter: text }),
-  coverage: alwaysListOf(
-    always({
+  asked: record({ command: name, words: listOrEmpty(text), namespace: text, labels: text, stuckAfter: text }),
+  coverage: listOrEmpty(
+    objectOrEmpty({
       kind: name,
       namespace: text,
       name: text,
@@ -93,5 +91,5 @@ export function openSaved(document: Record<string, unknown>, file: string): Sour
 }
 
 function restore(value: unknown): KubeObject[] {
-  return isRecord(value) && typeof value.kind === 'string' && isKind(value.kind) ? [keep(value.kind, value)] : [];
+  return isRecord(value) && typeof value.kind === 'string' && isKind(value.kind) ? [prune(value.kind, value)] : [];
 }

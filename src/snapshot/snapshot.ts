@@ -1,6 +1,5 @@
 import type { Kind, KubeObject } from '../kube/kinds';
-import { keyOf } from './query';
-import type { Failure, Query } from './query';
+import { keyOf, type Failure, type Query } from './query';
 import type { Clock, Reading } from './source';
 import { Store } from './store';
 

@@ -1,7 +1,6 @@
 import { groupBy } from '../kube/group-by';
 import type { KubeObject } from '../kube/kinds';
-import { fieldOf, keyOf, matcherOf, parseField } from './query';
-import type { Query } from './query';
+import { fieldOf, keyOf, matcherOf, parseField, type Query } from './query';
 
 const idOf = (namespace: string | undefined, name: string): string => `${namespace ?? ''}/${name}`;
 

@@ -1,12 +1,10 @@
 import { byLastSeen, isAbout } from '../kube/events';
-import { KINDS } from '../kube/kinds';
-import type { Kind, KubeObject, ObjectOf } from '../kube/kinds';
+import { KINDS, type Kind, type KubeObject, type ObjectOf } from '../kube/kinds';
 import type { Event } from '../kube/objects/event';
 import type { Pod } from '../kube/objects/pod';
 import { parseTime } from '../kube/time';
-import type { Gap } from '../report/types';
-import { describeQuery, keyOf } from './query';
-import type { Query } from './query';
+import type { Gap } from '../model/report';
+import { describeQuery, keyOf, type Query } from './query';
 import type { Snapshot } from './snapshot';
 
 /**
@@ -41,7 +39,7 @@ export class View {
   }
 
   /** For look-ups that only add detail, whose failure is no gap worth telling. */
-  get quietly(): View {
+  get optional(): View {
     return new View(this.snapshot);
   }
 
@@ -88,7 +86,7 @@ export class View {
     const results = this.snapshot.memos.get(compute) ?? new Map<string, unknown>();
     this.snapshot.memos.set(compute, results);
     if (!results.has(key)) {
-      const view = this.quietly;
+      const view = this.optional;
       results.set(key, { value: compute(view, key), gaps: view.gaps });
     }
     const { value, gaps } = results.get(key) as { value: T; gaps: Gap[] };

@@ -1,6 +1,5 @@
 import { KINDS } from '../kube/kinds';
-import { keyOf } from './query';
-import type { Query } from './query';
+import { keyOf, type Query } from './query';
 import type { Reading, Source } from './source';
 
 interface Entry {

@@ -1,7 +1,7 @@
 // Every code has cases that fire and near misses that stay silent. They live in `*.cases.ts` files, which
 // causes.test.ts runs and holds against the catalogue.
-import { whyPending } from '../../src/analysis/why-pending';
-import { whyPendingLines } from '../../src/report/text/why-pending';
+import { whyPending } from '../../src/diagnose/why-pending';
+import { whyPendingLines } from '../../src/render/text/why-pending';
 import { analyse, context } from '../world';
 
 export interface Example {

@@ -4,9 +4,9 @@ import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { chooseTarget } from '../../src/sources/live/target';
+import { chooseTarget } from '../../src/sources/cluster/target';
 import { inProject } from '../plugin';
-import { kubeconfig, run, runPlugin, scratch, send, serve, status } from '../sources/live/mock-server';
+import { kubeconfig, run, runPlugin, scratch, send, serve, status } from '../sources/cluster/mock-server';
 import { LAB } from './lab';
 
 const started = (path: string) => ({

@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import { beforeAll, expect, test } from 'vitest';
 import { asks, container, image, on, pod, quota, sysctl, workload } from '../builders';
-import { runPlugin, send, serve, status } from '../sources/live/mock-server';
+import { runPlugin, send, serve, status } from '../sources/cluster/mock-server';
 import { useLab } from './lab';
 import { bridgeTo } from './live-proxy';
 

@@ -6,7 +6,7 @@ import https from 'node:https';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { serve } from '../sources/live/mock-server';
+import { serve } from '../sources/cluster/mock-server';
 import { LAB } from './lab';
 
 /** Runs inside the lab's network, and joins a socket file, which both sides can reach, to the API server. */

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { container, object, pod } from '../builders';
-import { runPlugin, sourceAt } from '../sources/live/mock-server';
+import { runPlugin, sourceAt } from '../sources/cluster/mock-server';
 import { useLab } from './lab';
 import { proxyTo } from './live-proxy';
 

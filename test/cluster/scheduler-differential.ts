@@ -2,7 +2,7 @@
 // Usage: scheduler-differential.ts PODS SEED MINOR
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../src/kube/group-by';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { parseMessage } from '../../src/scheduler/message';
 import { readCluster } from '../../src/scheduler/read-cluster';
 import { firstFailures, replay } from '../../src/scheduler/replay';
@@ -32,7 +32,7 @@ const count = (counts, key, by = 1) => (counts[key] = (counts[key] ?? 0) + by);
 const keyOf = ({ kind, resource }) => (resource ? `${kind} ${resource}` : kind);
 
 function verdictsOn(pod, objects) {
-  const subject = keep('Pod', pod);
+  const subject = prune('Pod', pod);
   return analyse(objects, (snapshot) => {
     const cluster = readCluster(new View(snapshot), subject);
     return cluster && replay(subject, cluster);

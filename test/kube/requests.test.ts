@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { formatQuantity } from '../../src/kube/quantity';
 import { isBestEffort, podLimits, podRequests } from '../../src/kube/requests';
 import { asks, container, pod } from '../builders';
@@ -42,7 +42,7 @@ test.for([
     '2',
   ],
 ])('%s', ([, spec, status, expected]) => {
-  expect(formatQuantity(podRequests(keep('Pod', { ...pod('web', spec), status })).get('cpu'), 'cpu')).toBe(expected);
+  expect(formatQuantity(podRequests(prune('Pod', { ...pod('web', spec), status })).get('cpu'), 'cpu')).toBe(expected);
 });
 
 test('overhead adds only to limits that are set', () => {
@@ -50,10 +50,10 @@ test('overhead adds only to limits that are set', () => {
     overhead: { cpu: '1', memory: '1Mi' },
     containers: [container({ resources: { limits: { cpu: '1' } } })],
   };
-  expect([...podLimits(keep('Pod', pod('web', spec)))]).toEqual([['cpu', 2000n]]);
+  expect([...podLimits(prune('Pod', pod('web', spec)))]).toEqual([['cpu', 2000n]]);
 });
 
 test('only CPU and memory lift a pod out of BestEffort', () => {
-  const asking = (requests) => isBestEffort(keep('Pod', pod('web', { containers: [asks(requests)] })));
+  const asking = (requests) => isBestEffort(prune('Pod', pod('web', { containers: [asks(requests)] })));
   expect([asking({ 'ephemeral-storage': '1Gi', cpu: '0' }), asking({ memory: '1Mi' })]).toEqual([true, false]);
 });

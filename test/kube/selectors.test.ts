@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { formatSelector, parseSelector, selects, selectsNode, tolerates } from '../../src/kube/selectors';
 import { node } from '../builders';
 
@@ -31,7 +31,7 @@ test.for(['app=web,', '!app=web', 'app in web', '=web'])('"%s" is malformed', (t
 test('no selector matches nothing', () => expect(selects(undefined, labels)).toBe(false));
 
 test('node terms are ORed, and an empty one matches nothing', () => {
-  const matches = (...nodeSelectorTerms) => selectsNode({ nodeSelectorTerms }, keep('Node', node('n1', { labels })));
+  const matches = (...nodeSelectorTerms) => selectsNode({ nodeSelectorTerms }, prune('Node', node('n1', { labels })));
   const named = (name) => ({ matchFields: [{ key: 'metadata.name', operator: 'In', values: [name] }] });
   expect([matches({}), matches({}, named('n1')), matches(named('n2'))]).toEqual([false, true, false]);
 });

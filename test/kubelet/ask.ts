@@ -1,7 +1,7 @@
 // Asks `node-flags` about texts and objects, as `--from` and a cluster would serve them.
 import { dump } from 'js-yaml';
-import { nodeFlags } from '../../src/analysis/node-flags';
-import { kubeletLines } from '../../src/report/text/kubelet';
+import { nodeFlags } from '../../src/diagnose/node-flags';
+import { kubeletLines } from '../../src/render/text/kubelet';
 import { readKubeletInputs } from '../../src/sources/files/kubelet';
 import { node } from '../builders';
 import { analyse, context } from '../world';

@@ -1,7 +1,7 @@
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { changeKubelet } from '../../src/causes/kubelet';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { kubeletOf } from '../../src/kubelet/effective';
 import { View } from '../../src/snapshot/view';
 import { object } from '../builders';
@@ -84,9 +84,9 @@ describe('MachineConfigs', () => {
   });
 
   test("keep nothing but the kubelet's files, and are read back as they were saved", () => {
-    const kept = keep('MachineConfig', stock);
+    const kept = prune('MachineConfig', stock);
     expect(JSON.stringify(kept)).not.toContain('hunter2');
-    expect(keep('MachineConfig', JSON.parse(JSON.stringify(kept)))).toEqual(kept);
+    expect(prune('MachineConfig', JSON.parse(JSON.stringify(kept)))).toEqual(kept);
   });
 
   test('that are compressed are a gap, not the defaults', () => {

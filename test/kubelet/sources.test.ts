@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { UsageError } from '../../src/errors';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { readKubeletInputs } from '../../src/sources/files/kubelet';
 import { askAbout, config, flagLines, logged, ps } from './ask';
 
@@ -174,7 +174,7 @@ describe('what is kept', () => {
 
   test('a saved input is read back as it was', () => {
     for (const input of [...SECRETS, ...Object.values(SAMPLES)].flatMap((text) => readKubeletInputs(text, 'input'))) {
-      expect(keep('KubeletInput', JSON.parse(JSON.stringify(input)))).toEqual(input);
+      expect(prune('KubeletInput', JSON.parse(JSON.stringify(input)))).toEqual(input);
     }
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { parseQuantity } from '../../src/kube/quantity';
 import { allContainers } from '../../src/kube/requests';
 import { rerequire, softenSpread } from '../../src/scheduler/edits';
@@ -9,12 +9,12 @@ import { patchBetween } from '../../src/scheduler/patch';
 import { asks, container, pod } from '../builders';
 
 function patchOf(spec, edit) {
-  const before = keep('Pod', pod('web', spec)).spec;
+  const before = prune('Pod', pod('web', spec)).spec;
   return JSON.parse(JSON.stringify(patchBetween(before, edit(before))));
 }
 
 const lowering = (resource, room) => (spec) => {
-  const found = lowerTo(keep('Pod', { spec }), resource, parseQuantity(room), allContainers(spec));
+  const found = lowerTo(prune('Pod', { spec }), resource, parseQuantity(room), allContainers(spec));
   return found ? lowered(spec, found) : spec;
 };
 const requests = (name, resource, amount) => ({ name, resources: { requests: { [resource]: amount } } });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { keep } from '../../src/kube/kinds';
+import { prune } from '../../src/kube/kinds';
 import { resolve } from '../../src/snapshot/driver';
 import { matcherOf } from '../../src/snapshot/query';
 import { openSaved, serialise } from '../../src/snapshot/saved';
@@ -8,7 +8,7 @@ import { View } from '../../src/snapshot/view';
 import { container, object, pod } from '../builders';
 import { NOW, stored } from '../world';
 
-const web = keep('Pod', stored(pod('web', { nodeName: 'node-a' })));
+const web = prune('Pod', stored(pod('web', { nodeName: 'node-a' })));
 const forbidden = { reason: 'forbidden', message: 'You may not.' };
 
 function source(objects, forbids = (query) => !query) {
@@ -81,7 +81,7 @@ describe('a saved file', () => {
       object('', 'PodLog', 'web/app', { lines: ['SECRET'] }),
     ];
     const snapshot = new Snapshot();
-    snapshot.insert(objects.map((raw) => keep(raw.kind, raw)));
+    snapshot.insert(objects.map((raw) => prune(raw.kind, raw)));
     const saved = serialise(snapshot, asked);
     expect(saved).toContain('"keys":["URL"]');
     expect(saved).not.toContain('SECRET');

@@ -1,19 +1,18 @@
+import type { PodContext } from '../../facts/context';
+import { describeExit, lastExit, logStep, moreMemory, restartsOf } from '../../facts/exits';
 import type { ContainerStatus } from '../../kube/objects/pod';
-import { wasRefused } from '../../kube/stages';
+import { wasRejectedByKubelet } from '../../kube/stages';
 import { isTerminal, isTerminating } from '../../kube/status';
 import { MINUTE } from '../../kube/time';
 import { advise } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { describeExit, lastExit, logStep, moreMemory, restartsOf } from './exits';
+import { defineCause, type Detection } from '../cause';
 import { isSidecarOf } from './init';
 
 /** A kubelet forgets its back-off once a container has run this long. */
 const RECOVERED = 10 * MINUTE;
 
-function crashOf(subject: Case, status: ContainerStatus): Detection | undefined {
-  const { pod, view } = subject;
+function crashOf(ctx: PodContext, status: ContainerStatus): Detection | undefined {
+  const { pod, view } = ctx;
   const { name, state, restartCount: restarts = 0 } = status;
   const exit = lastExit(status);
   if (!exit || (state?.running && (view.age(state.running.startedAt) ?? 0) >= RECOVERED)) return undefined;
@@ -21,8 +20,8 @@ function crashOf(subject: Case, status: ContainerStatus): Detection | undefined 
   const isMeantToEnd = (pod.spec.restartPolicy ?? 'Always') !== 'Always' || !isRestarted || state?.running;
   if (exit.exitCode === 0 && isMeantToEnd) return undefined;
   const logs = [
-    ...(state?.terminated ? [logStep(subject, name, false)] : []),
-    ...(isRestarted ? [logStep(subject, name, true)] : []),
+    ...(state?.terminated ? [logStep(ctx, name, false)] : []),
+    ...(isRestarted ? [logStep(ctx, name, true)] : []),
   ];
   const advice =
     exit.exitCode === 0 ? 'Keep its program in the foreground, or run it as a Job' : 'Read its logs to see why';
@@ -31,7 +30,7 @@ function crashOf(subject: Case, status: ContainerStatus): Detection | undefined 
     severity: 'warning',
     details: { container: name, exitCode: exit.exitCode, reason: exit.reason, restarts },
     evidence: [restartsOf(status)],
-    fixes: [advise('namespace', advice, ...logs), ...moreMemory(subject, name, exit)],
+    fixes: [advise('namespace', advice, ...logs), ...moreMemory(ctx, name, exit)],
   };
 }
 
@@ -52,7 +51,7 @@ export const crashing = defineCause({
   afterStart: true,
   detect(subject) {
     const { pod, stage } = subject;
-    if (wasRefused(pod) || isTerminating(pod)) return undefined;
+    if (wasRejectedByKubelet(pod) || isTerminating(pod)) return undefined;
     const { containerStatuses = [], initContainerStatuses = [] } = pod.status;
     const sidecars =
       stage || isTerminal(pod) ? [] : initContainerStatuses.filter((status) => isSidecarOf(subject, status));

@@ -1,14 +1,12 @@
-import type { Fix } from '../../report/types';
+import type { PodContext } from '../../facts/context';
+import { referencesIn } from '../../facts/references';
+import { startErrorsOf, type StartError } from '../../facts/start-errors';
+import { captured } from '../../messages/match';
+import type { Fix } from '../../model/report';
 import { advise, nodeNoun, runtimeLog, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import { defineCause, type Detection } from '../cause';
 import { isStarved } from '../sandbox/error-memory-limit';
-import { captured } from '../wording';
 import { NON_ROOT } from './non-root';
-import { referencesIn } from './references';
-import { startErrorsOf } from './start-errors';
-import type { StartError } from './start-errors';
 
 const PROGRAM = /exec: "([^"]*)"|executable file `([^`]+)`|exec (\/\S{1,500}):/;
 
@@ -113,20 +111,20 @@ const FAULTS: { when: RegExp; what: string; fix: string; ofNode?: boolean }[] = 
   },
 ];
 
-function toDetection(subject: Case, { container, text, evidence }: StartError): Detection {
+function toDetection(ctx: PodContext, { container, text, evidence }: StartError): Detection {
   const fault = FAULTS.find(({ when }) => when.test(text));
   const program = captured(PROGRAM, text);
   const what = fault?.what
     .replace('PROGRAM', () => (program ? `program ${JSON.stringify(program)}` : 'such program'))
     .replace(/^(such )?program/, 'its program');
-  const onNode = (summary: string): Fix => advise('node', summary, ...runtimeLog(subject));
+  const onNode = (summary: string): Fix => advise('node', summary, ...runtimeLog(ctx));
   const fixes = fault
     ? fault.ofNode
-      ? [...tryAnotherNode(subject), onNode(fault.fix)]
+      ? [...tryAnotherNode(ctx), onNode(fault.fix)]
       : [advise('namespace', fault.fix)]
     : [
         advise('namespace', `Check the command, mounts and securityContext of ${container} against the message`),
-        onNode(`Find the runtime's own account on ${nodeNoun(subject)}`),
+        onNode(`Find the runtime's own account on ${nodeNoun(ctx)}`),
       ];
   return {
     summary: `Container ${container} cannot be started${what ? `: ${what}` : ''}.`,

@@ -1,32 +1,32 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { describeExit, lastExit, logEvidence, logStep, moreMemory, restartsOf } from '../../facts/exits';
 import type { ContainerStatus } from '../../kube/objects/pod';
 import { isSidecar } from '../../kube/requests';
-import { wasRefused } from '../../kube/stages';
+import { wasRejectedByKubelet } from '../../kube/stages';
 import { isTerminal } from '../../kube/status';
 import { formatDuration } from '../../kube/time';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { advise, observed } from '../advice';
 import { defineCause } from '../cause';
 import { replacePod } from '../change-pod';
-import { quoteEvent } from '../quote';
-import { describeExit, lastExit, logEvidence, logStep, moreMemory, restartsOf } from './exits';
 
-export const isSidecarOf = ({ pod }: Case, { name }: ContainerStatus): boolean =>
+export const isSidecarOf = ({ pod }: PodContext, { name }: ContainerStatus): boolean =>
   pod.spec.initContainers?.some((container) => container.name === name && isSidecar(container)) ?? false;
 
 /** Init containers go one at a time: an ordinary one must end well, and a sidecar must be up. */
-function currentInit(subject: Case): ContainerStatus | undefined {
-  if (wasRefused(subject.pod)) return undefined;
-  return subject.pod.status.initContainerStatuses?.find((status) =>
-    isSidecarOf(subject, status)
+function currentInit(ctx: PodContext): ContainerStatus | undefined {
+  if (wasRejectedByKubelet(ctx.pod)) return undefined;
+  return ctx.pod.status.initContainerStatuses?.find((status) =>
+    isSidecarOf(ctx, status)
       ? !(status.state?.running && status.started !== false)
       : status.state?.terminated?.exitCode !== 0,
   );
 }
 
 /** A run that follows a good one is no retry: init containers run again whenever the sandbox is made anew. */
-function failedExit(subject: Case, status: ContainerStatus): ReturnType<typeof lastExit> {
+function failedExit(ctx: PodContext, status: ContainerStatus): ReturnType<typeof lastExit> {
   const exit = lastExit(status);
-  return exit?.exitCode === 0 && !isSidecarOf(subject, status) ? undefined : exit;
+  return exit?.exitCode === 0 && !isSidecarOf(ctx, status) ? undefined : exit;
 }
 
 export const initFailing = defineCause({
@@ -84,7 +84,7 @@ export const initWaiting = defineCause({
       transient: true,
       details: { container: name },
       evidence: [
-        fact(
+        observed(
           `container ${name}`,
           `It ${age === undefined ? 'is running' : `has run for ${formatDuration(age)}`}, and the other containers wait for it.`,
         ),

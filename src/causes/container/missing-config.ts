@@ -1,21 +1,19 @@
-import { textOf } from '../../kube/events';
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { referencesIn, referencesOf, type Reference } from '../../facts/references';
+import { startErrorsOf } from '../../facts/start-errors';
+import { isAboutConfig } from '../../facts/volume-errors';
+import { standingVolumeErrors } from '../../facts/volume-events';
+import { eventText } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
 import { isSidecar } from '../../kube/requests';
 import { isBefore } from '../../kube/stages';
-import { listed, nearNames } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
-import { advise, fact, neighbour } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import { refTo } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
+import { listed, nearNames } from '../../text/prose';
+import { advise, inPodNamespace, observed } from '../advice';
+import { defineCause, type Detection } from '../cause';
 import { changePod, containerPatch, editableSpec, replacePod } from '../change-pod';
-import { quoteEvent } from '../quote';
-import { standingVolumeErrors } from '../volume/events';
-import { isAboutConfig } from '../volume/faults';
-import { referencesIn, referencesOf } from './references';
-import type { Reference } from './references';
-import { startErrorsOf } from './start-errors';
 
 interface Lack extends Reference {
   /** The whole object is missing, and not just a key. */
@@ -28,8 +26,11 @@ interface Lack extends Reference {
 const PUBLISHED = /^(kube-root-ca|openshift-service-ca)\.crt$/;
 
 /** A Secret's keys are never read. */
-function stateOf({ view, pod }: Case, { kind, name, key }: Reference): 'no object' | 'no key' | 'present' | undefined {
-  const { state, value } = view.quietly.get(kind, name, pod.metadata.namespace);
+function stateOf(
+  { view, pod }: PodContext,
+  { kind, name, key }: Reference,
+): 'no object' | 'no key' | 'present' | undefined {
+  const { state, value } = view.optional.get(kind, name, pod.metadata.namespace);
   if (!value) return state === 'absent' ? 'no object' : undefined;
   if (key === undefined) return 'present';
   if (value.kind === 'Secret' || value.partial) return undefined;
@@ -37,7 +38,7 @@ function stateOf({ view, pod }: Case, { kind, name, key }: Reference): 'no objec
 }
 
 /** Fills in, from the spec, what the kubelet's message leaves out. */
-function complaints(subject: Case, needs: Reference[]): Lack[] {
+function complaints(ctx: PodContext, needs: Reference[]): Lack[] {
   const complete = (told: Reference, said: Evidence): Lack => {
     const need = needs.find(
       ({ kind, name, key, volume, container }) =>
@@ -49,28 +50,26 @@ function complaints(subject: Case, needs: Reference[]): Lack[] {
     return { ...need, ...told, name: need?.name ?? told.name, whole: told.key === undefined, said };
   };
   return [
-    ...standingVolumeErrors(subject)
+    ...standingVolumeErrors(ctx)
       .filter(isAboutConfig)
-      .flatMap((event) => referencesIn(textOf(event)).map((told) => complete(told, quoteEvent(event)))),
-    ...startErrorsOf(subject).flatMap(({ container, text, evidence }) =>
+      .flatMap((event) => referencesIn(eventText(event)).map((told) => complete(told, quoteEvent(event)))),
+    ...startErrorsOf(ctx).flatMap(({ container, text, evidence }) =>
       referencesIn(text).map((told) => complete({ ...told, container }, evidence)),
     ),
   ];
 }
 
-function useInstead(subject: Case, lack: Lack, change: { name: string } | { key: string }): Fix[] {
+function useInstead(ctx: PodContext, lack: Lack, change: { name: string } | { key: string }): Fix[] {
   const { kind, container, variable, volume } = lack;
   const summary = 'key' in change ? `Use the key ${change.key}` : `Use the ${kind} ${change.name}`;
   if (container && variable) {
     const valueFrom = { [kind === 'Secret' ? 'secretKeyRef' : 'configMapKeyRef']: change };
-    return [
-      changePod(subject, summary, containerPatch(subject, [{ name: container, env: [{ name: variable, valueFrom }] }])),
-    ];
+    return [changePod(ctx, summary, containerPatch(ctx, [{ name: container, env: [{ name: variable, valueFrom }] }]))];
   }
-  const own = editableSpec(subject).volumes?.find(({ name }) => name === volume);
+  const own = editableSpec(ctx).volumes?.find(({ name }) => name === volume);
   if (!own || own.projected || 'key' in change) return [advise('namespace', summary)];
   const source = kind === 'Secret' ? { secret: { secretName: change.name } } : { configMap: change };
-  return [changePod(subject, summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
+  return [changePod(ctx, summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
 }
 
 const userOf = ({ volume, container, variable }: Lack): string =>
@@ -82,31 +81,31 @@ const userOf = ({ volume, container, variable }: Lack): string =>
         ? `its volume ${volume}`
         : 'one of its volumes';
 
-function tellObject(subject: Case, lack: Lack): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+function tellObject(ctx: PodContext, lack: Lack): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
   const { kind, name } = lack;
-  const { namespace = 'its namespace' } = subject.pod.metadata;
-  const names = subject.view.quietly.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
+  const { namespace = 'its namespace' } = ctx.pod.metadata;
+  const names = ctx.view.optional.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
   const near = nearNames(name, names, 1);
   const create = PUBLISHED.test(name)
     ? advise('cluster', `Check the controller that publishes ${name} in every namespace`)
     : advise('namespace', `Create the ${kind} ${name} in ${namespace}; the kubelet then starts the pod by itself`);
   return {
     summary: `The ${kind} ${name}, which ${userOf(lack)} needs, does not exist in ${namespace}.`,
-    evidence: near.map((other) => fact(kind.toLowerCase(), `There is a ${kind} ${other}.`)),
-    fixes: [...near.flatMap((other) => useInstead(subject, lack, { name: other })), create],
+    evidence: near.map((other) => observed(kind.toLowerCase(), `There is a ${kind} ${other}.`)),
+    fixes: [...near.flatMap((other) => useInstead(ctx, lack, { name: other })), create],
   };
 }
 
-function tellKeys(subject: Case, lack: Lack, keys: string[]): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+function tellKeys(ctx: PodContext, lack: Lack, keys: string[]): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
   const { kind, name, key = '' } = lack;
-  const { view, pod, cli } = subject;
+  const { view, pod, cli } = ctx;
   const present =
-    kind === 'ConfigMap' && name ? view.quietly.get(kind, name, pod.metadata.namespace).value?.keys : undefined;
+    kind === 'ConfigMap' && name ? view.optional.get(kind, name, pod.metadata.namespace).value?.keys : undefined;
   const loosely = (word: string): string => word.toLowerCase().replace(/[_.-]/g, '');
   const near = present?.find((one) => loosely(one) === loosely(key)) ?? nearNames(key, present ?? [], 1)[0];
   const look =
     name && !present
-      ? [{ description: 'See which keys it has', command: cli.on('describe', neighbour(subject, kind, name)) }]
+      ? [{ description: 'See which keys it has', command: cli.on('describe', inPodNamespace(ctx, kind, name)) }]
       : [];
   const wanted = keys.length > 0 ? `the key${keys.length > 1 ? 's' : ''} ${listed(keys)}` : 'a key';
   const holder = `${kind}${name && ` ${name}`}`;
@@ -114,7 +113,7 @@ function tellKeys(subject: Case, lack: Lack, keys: string[]): Pick<Detection, 's
     summary: `The ${holder} lacks ${wanted}, which ${keys.length > 1 ? 'the pod' : userOf(lack)} needs.`,
     evidence: present
       ? [
-          fact(
+          observed(
             `configmap/${name}`,
             present.length > 0
               ? `Its keys are ${listed([...new Set([near ?? [], present].flat())], 8)}.`
@@ -123,39 +122,39 @@ function tellKeys(subject: Case, lack: Lack, keys: string[]): Pick<Detection, 's
         ]
       : [],
     fixes: [
-      ...(near && keys.length === 1 ? useInstead(subject, lack, { key: near }) : []),
+      ...(near && keys.length === 1 ? useInstead(ctx, lack, { key: near }) : []),
       advise('namespace', `Add ${wanted} to the ${holder}, or refer to one that it has`, ...look),
     ],
   };
 }
 
 /** An init container that runs first may be there to create it. */
-function mayBeMadeFirst({ pod }: Case, { container }: Lack): boolean {
+function mayBeMadeFirst({ pod }: PodContext, { container }: Lack): boolean {
   const [first] = (pod.spec.initContainers ?? []).filter((one) => !isSidecar(one));
   const isDone = pod.status.initContainerStatuses?.every(({ state }) => state?.terminated?.exitCode === 0);
   return container !== undefined && first !== undefined && first.name !== container && !isDone;
 }
 
-function toDetection(subject: Case, lack: Lack, all: Lack[]): Detection {
+function toDetection(ctx: PodContext, lack: Lack, all: Lack[]): Detection {
   const { kind, name, said, whole, container } = lack;
   const keys = whole ? [] : [...new Set(all.flatMap(({ key }) => (key ? [key] : [])))];
-  const told = whole ? tellObject(subject, lack) : tellKeys(subject, lack, keys);
-  const { namespace = '' } = subject.pod.metadata;
-  const mayAppear = !said && mayBeMadeFirst(subject, lack);
+  const told = whole ? tellObject(ctx, lack) : tellKeys(ctx, lack, keys);
+  const { namespace = '' } = ctx.pod.metadata;
+  const mayAppear = !said && mayBeMadeFirst(ctx, lack);
   return {
     ...told,
     stage: container === undefined ? 'volumes' : 'containers',
     rank: said ? 0 : 1,
     confidence: mayAppear ? 'likely' : 'confirmed',
-    severity: mayAppear && !subject.overdue && subject.stage === 'containers' ? 'warning' : 'blocker',
+    severity: mayAppear && !ctx.overdue && ctx.stage === 'containers' ? 'warning' : 'blocker',
     fault: name ? `${kind} ${namespace}/${name} ${keys.join()}` : undefined,
     details: { kind, name, keys },
-    culprits: name ? [refTo(neighbour(subject, kind, name))] : [],
-    evidence: [said ?? fact('spec', 'The reference is not marked optional.'), ...told.evidence],
+    culprits: name ? [refTo(inPodNamespace(ctx, kind, name))] : [],
+    evidence: [said ?? observed('spec', 'The reference is not marked optional.'), ...told.evidence],
   };
 }
 
-function tellMended(subject: Case, { kind, name, key, container, said }: Lack): Detection {
+function tellMended(ctx: PodContext, { kind, name, key, container, said }: Lack): Detection {
   return {
     summary: `The ${kind} ${name} ${key ? `has the key ${key}` : 'exists'} now, and the kubelet has not tried again yet.`,
     stage: container === undefined ? 'volumes' : 'containers',
@@ -163,7 +162,7 @@ function tellMended(subject: Case, { kind, name, key, container, said }: Lack): 
     rank: 3,
     details: { kind, name, keys: [] },
     evidence: said ? [said] : [],
-    fixes: [advise('namespace', 'Wait up to 2 minutes, or replace the pod now', ...replacePod(subject))],
+    fixes: [advise('namespace', 'Wait up to 2 minutes, or replace the pod now', ...replacePod(ctx))],
   };
 }
 

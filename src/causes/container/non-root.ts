@@ -1,14 +1,13 @@
+import type { PodContext } from '../../facts/context';
+import { UNPRIVILEGED_USER, projectUser } from '../../facts/project';
+import { startErrorsOf } from '../../facts/start-errors';
 import { allContainers } from '../../kube/requests';
-import { listed } from '../../report/prose';
-import type { Evidence, Fix } from '../../report/types';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import { captured } from '../../messages/match';
+import type { Evidence, Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { advise, observed } from '../advice';
+import { defineCause, type Detection } from '../cause';
 import { changePod, containerPatch } from '../change-pod';
-import { captured } from '../wording';
-import { startErrorsOf } from './start-errors';
-import { UNPRIVILEGED_USER, projectUser } from './user';
 
 export const NON_ROOT = /has runAsNonRoot and image|breaks non-root policy/;
 
@@ -18,19 +17,19 @@ const KNOWN_USERS = new Map([
   ['nobody', 65534],
 ]);
 
-function tell(subject: Case, containers: string[], text: string, evidence: Evidence): Detection {
+function tell(ctx: PodContext, containers: string[], text: string, evidence: Evidence): Detection {
   const set = (summary: string, securityContext: object): Fix =>
     changePod(
-      subject,
+      ctx,
       summary,
       containerPatch(
-        subject,
+        ctx,
         containers.map((name) => ({ name, securityContext })),
       ),
     );
   const user = captured(/non-numeric user \(([^()]+)\)/, text);
   const isNamed = user !== undefined && user !== 'root';
-  const id = projectUser(subject) ?? (isNamed ? KNOWN_USERS.get(user) : UNPRIVILEGED_USER);
+  const id = projectUser(ctx) ?? (isNamed ? KNOWN_USERS.get(user) : UNPRIVILEGED_USER);
   const why = isNamed
     ? `its image gives its user as the name ${user}, which the kubelet cannot check`
     : text.includes('and image')
@@ -76,7 +75,7 @@ export const nonRoot = defineCause({
       const { runAsNonRoot, runAsUser } = { ...spec.securityContext, ...securityContext };
       return runAsNonRoot && runAsUser === 0;
     });
-    const evidence = fact('spec', "A container's securityContext takes what it leaves out from the pod's.");
+    const evidence = observed('spec', "A container's securityContext takes what it leaves out from the pod's.");
     return contradictory.length > 0
       ? tell(
           subject,

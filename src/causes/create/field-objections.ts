@@ -1,4 +1,4 @@
-import type { Evidence } from '../../report/types';
+import type { Evidence } from '../../model/report';
 
 /** What an SCC or a PodSecurityPolicy has against one field of a pod. */
 export interface Objection {

@@ -1,7 +1,7 @@
-import type { Case } from '../case';
+import { quoteCreateError, secondary } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import type { Evidence } from '../../model/report';
 import type { Cause, Detection, Explanation } from '../cause';
-import { quoteRefusal, secondary } from '../quote';
-import type { Evidence } from '../../report/types';
 
 /** One of the API server's admission plugins, which may refuse to create a pod. */
 export interface Gate extends Explanation {
@@ -9,16 +9,16 @@ export interface Gate extends Explanation {
   refuses: RegExp;
   fallback?: boolean;
   /** @param said the refusal, where it is this plugin's and still stands; without it, only state can tell */
-  detect(subject: Case, said: string | undefined): Detection | undefined;
+  detect(ctx: PodContext, said: string | undefined): Detection | undefined;
   /** One sentence on what has changed since this refusal, where state shows that it no longer stands. */
-  mended?(subject: Case, said: string): string | undefined;
+  mended?(ctx: PodContext, said: string): string | undefined;
 }
 
 /** A webhook's or a policy's own text can quote anything, so only their gates may claim it. */
 const FREE_TEXT = /admission webhook "|failed calling (admission )?webhook|ValidatingAdmissionPolicy '/;
 
-export function refusalBy({ refuses }: Gate, { refusal }: Case): string | undefined {
-  const text = refusal?.text.replace(/\s+/g, ' ') ?? '';
+export function refusalBy({ refuses }: Gate, { createError }: PodContext): string | undefined {
+  const text = createError?.text.replace(/\s+/g, ' ') ?? '';
   const at = text.search(refuses);
   const free = text.search(FREE_TEXT);
   return at >= 0 && (free < 0 || at <= free) ? text : undefined;
@@ -26,18 +26,18 @@ export function refusalBy({ refuses }: Gate, { refusal }: Case): string | undefi
 
 export function causeOf(gate: Gate): Cause {
   const { code, title, explain, details, fallback } = gate;
-  const detect = (subject: Case): Detection | undefined => {
-    if (subject.exists) return undefined;
-    const refused = refusalBy(gate, subject);
-    const said = refused !== undefined && gate.mended?.(subject, refused) === undefined ? refused : undefined;
-    const detection = gate.detect(subject, said);
+  const detect = (ctx: PodContext): Detection | undefined => {
+    if (ctx.exists) return undefined;
+    const refused = refusalBy(gate, ctx);
+    const said = refused !== undefined && gate.mended?.(ctx, refused) === undefined ? refused : undefined;
+    const detection = gate.detect(ctx, said);
     return detection && { rank: said === undefined ? 1 : 0, ...detection };
   };
   return { code, title, explain, details, fallback, stage: 'creation', detect };
 }
 
 /** The refusal as evidence. Where a table repeats it in a form that is easier to read, it is left to `-o wide`. */
-export function quoted({ refusal }: Case, said: string | undefined, { repeated = false } = {}): Evidence[] {
-  if (!refusal || said === undefined) return [];
-  return [repeated ? secondary(quoteRefusal(refusal)) : quoteRefusal(refusal)];
+export function quoted({ createError }: PodContext, said: string | undefined, { repeated = false } = {}): Evidence[] {
+  if (!createError || said === undefined) return [];
+  return [repeated ? secondary(quoteCreateError(createError)) : quoteCreateError(createError)];
 }

@@ -1,4 +1,4 @@
-import type { Case } from '../case';
+import type { PodContext } from '../../facts/context';
 import type { Cause } from '../cause';
 import { causeOf, refusalBy } from './gate';
 import { limitRange } from './limit-range';
@@ -26,9 +26,9 @@ const GATES = [
 export const createCauses: Cause[] = GATES.map(causeOf);
 
 /** One sentence on what was mended after the controller was last refused, where state shows it. */
-export function mendedSince(subject: Case): string | undefined {
+export function mendedSince(ctx: PodContext): string | undefined {
   return GATES.map((gate) => {
-    const said = refusalBy(gate, subject);
-    return said === undefined ? undefined : gate.mended?.(subject, said);
+    const said = refusalBy(gate, ctx);
+    return said === undefined ? undefined : gate.mended?.(ctx, said);
   }).find((sentence) => sentence !== undefined);
 }

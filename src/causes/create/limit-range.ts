@@ -1,28 +1,26 @@
+import { boundsOf, itemsOf, nearestAllowed, violationsOf, type Violation } from '../../admission/limit-ranger';
+import type { PodContext } from '../../facts/context';
 import { groupBy } from '../../kube/group-by';
 import type { Resources } from '../../kube/objects/pod';
 import type { LimitRange } from '../../kube/objects/policy';
 import { isDeployer } from '../../kube/owners';
 import { parseQuantity, parseResources } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
-import { capitalised, listed } from '../../report/prose';
-import { refTo, typedName } from '../../report/refs';
-import type { Fix } from '../../report/types';
+import { refTo, typedName } from '../../model/refs';
+import type { Fix } from '../../model/report';
 import type { Listing } from '../../snapshot/view';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { capitalised, listed } from '../../text/prose';
+import { advise, observed } from '../advice';
 import type { Detection } from '../cause';
-import { nudge } from '../change-pod';
+import { triggerResync } from '../change-pod';
 import { setResources } from '../quota/resize';
-import { quoted } from './gate';
-import type { Gate } from './gate';
-import { boundsOf, itemsOf, nearestAllowed, violationsOf } from './limit-violations';
-import type { Violation } from './limit-violations';
+import { quoted, type Gate } from './gate';
 
 const BOUND =
   /(?:(minimum|maximum) (\S{1,320}) usage|(?<![\w./-])([\w./-]{1,320}) max limit to request ratio) per (\w+) is ([\d.]*\d[a-zA-Z]*)/g;
 const ABOVE_LIMIT = /Invalid value: "([^"]{1,50})": must be less than or equal to (\S{1,320}) limit/;
 
-const rangesOf = ({ view, pod }: Case): Listing<LimitRange> =>
+const rangesOf = ({ view, pod }: PodContext): Listing<LimitRange> =>
   view.list('LimitRange', { namespace: pod.metadata.namespace });
 
 /** The LimitRanges that still have a bound which the refusal quotes, or a default limit below the quoted request. */
@@ -42,7 +40,7 @@ function rangesQuoted(ranges: readonly LimitRange[], said: string): LimitRange[]
 }
 
 /** A request above a limit that no container of the template asks for was injected, and is no LimitRange's doing. */
-function isOwnRequest({ pod }: Case, said: string): boolean {
+function isOwnRequest({ pod }: PodContext, said: string): boolean {
   const [, request, resource] = ABOVE_LIMIT.exec(said) ?? [];
   return (
     resource === undefined ||
@@ -52,11 +50,11 @@ function isOwnRequest({ pod }: Case, said: string): boolean {
   );
 }
 
-function fitContainers(subject: Case, violations: Violation[], ranges: readonly LimitRange[]): Fix | undefined {
+function fitContainers(ctx: PodContext, violations: Violation[], ranges: readonly LimitRange[]): Fix | undefined {
   const changes: { name: string; resources: Resources }[] = [];
   const told: string[] = [];
   for (const [name, own] of groupBy(violations, ({ container }) => container)) {
-    const container = allContainers(subject.pod.spec).find((one) => one.name === name);
+    const container = allContainers(ctx.pod.spec).find((one) => one.name === name);
     if (!container) return undefined;
     const resources: Resources = {};
     for (const resource of new Set(own.map((violation) => violation.resource))) {
@@ -70,16 +68,16 @@ function fitContainers(subject: Case, violations: Violation[], ranges: readonly 
     }
     changes.push({ name: container.name, resources });
   }
-  return changes.length > 0 ? setResources(subject, `Set ${listed(told, 3)}`, changes) : undefined;
+  return changes.length > 0 ? setResources(ctx, `Set ${listed(told, 3)}`, changes) : undefined;
 }
 
 function toDetection(
-  subject: Case,
+  ctx: PodContext,
   violations: Violation[],
   blamed: LimitRange[],
   said: string | undefined,
 ): Detection {
-  const { cli, pod } = subject;
+  const { cli, pod } = ctx;
   const names = listed(blamed.map(({ metadata }) => metadata.name));
   const sentences = violations.map(
     ({ container, text }) => `${container ? `container ${container}` : 'the whole pod'} ${text}`,
@@ -93,7 +91,7 @@ function toDetection(
   const look = { description: 'See the bounds', command: cli.command('describe', 'limitranges', '-n', namespace) };
   const others = violations
     .slice(1)
-    .map(({ range }, index) => fact(typedName(refTo(range)), `${capitalised(sentences[index + 1] ?? '')}.`));
+    .map(({ range }, index) => observed(typedName(refTo(range)), `${capitalised(sentences[index + 1] ?? '')}.`));
   const isInjected =
     violations.length === 0 && blamed.length > 0 && !pod.partial && !said?.includes('PersistentVolumeClaim');
   return {
@@ -103,21 +101,21 @@ function toDetection(
     culprits: blamed.map(refTo),
     evidence: [
       ...(said === undefined
-        ? [fact('limitranges', `${names} applies to every new pod in ${namespace}.`)]
-        : quoted(subject, said)),
+        ? [observed('limitranges', `${names} applies to every new pod in ${namespace}.`)]
+        : quoted(ctx, said)),
       ...others,
       ...(isInjected
-        ? [fact('template', 'The template is within the bounds, so look for a container that a webhook adds.')]
+        ? [observed('template', 'The template is within the bounds, so look for a container that a webhook adds.')]
         : []),
     ],
     fixes: [
-      fitContainers(subject, violations, rangesOf(subject).items) ??
+      fitContainers(ctx, violations, rangesOf(ctx).items) ??
         advise('namespace', `Set ${where} within the bounds`, look),
       advise(
         'cluster',
         'Widen the LimitRange',
         { description: `Edit ${names || 'it'} in ${namespace}.` },
-        ...nudge(subject),
+        ...triggerResync(ctx),
       ),
     ],
   };

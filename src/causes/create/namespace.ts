@@ -1,11 +1,10 @@
+import { quote } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { labelOf } from '../../kube/selectors';
-import { listed } from '../../report/prose';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { listed } from '../../text/prose';
+import { advise, observed } from '../advice';
 import { changePod } from '../change-pod';
-import { quote } from '../quote';
-import { quoted } from './gate';
-import type { Gate } from './gate';
+import { quoted, type Gate } from './gate';
 
 export const namespaceTerminating: Gate = {
   code: 'create/namespace-terminating',
@@ -18,7 +17,7 @@ export const namespaceTerminating: Gate = {
   detect(subject, said) {
     const { view, pod, cli } = subject;
     const name = pod.metadata.namespace ?? 'default';
-    const namespace = view.quietly.get('Namespace', name).value;
+    const namespace = view.optional.get('Namespace', name).value;
     if (namespace ? namespace.status.phase !== 'Terminating' : said === undefined) return undefined;
     const waits = (namespace?.status.conditions ?? []).filter(({ status }) => status === 'True');
     const look = cli.on('get', { kind: 'Namespace', metadata: { name } }, '-o', 'jsonpath={.status.conditions}');
@@ -29,7 +28,7 @@ export const namespaceTerminating: Gate = {
       culprits: [{ kind: 'Namespace', name }],
       evidence: [
         ...quoted(subject, said),
-        fact(`namespace/${name}`, 'Its phase is Terminating.'),
+        observed(`namespace/${name}`, 'Its phase is Terminating.'),
         ...waits.map(({ type, message }) => quote(`namespace/${name}`, message ?? type)),
       ],
       fixes: [
@@ -48,17 +47,17 @@ const PROJECT_SELECTOR = 'openshift.io/node-selector';
 const NAMESPACE_SELECTOR = 'scheduler.alpha.kubernetes.io/node-selector';
 
 /** The selector that admission merges into each pod. With no refusal, only OpenShift's own annotation is certain. */
-function imposedSelector({ view, pod }: Case, refused: boolean): string | undefined {
-  const namespace = view.quietly.get('Namespace', pod.metadata.namespace ?? 'default').value;
+function imposedSelector({ view, pod }: PodContext, refused: boolean): string | undefined {
+  const namespace = view.optional.get('Namespace', pod.metadata.namespace ?? 'default').value;
   const own = namespace?.metadata.annotations?.[PROJECT_SELECTOR];
   if (!namespace || own !== undefined || !refused) return own;
   return (
     namespace.metadata.annotations?.[NAMESPACE_SELECTOR] ??
-    view.quietly.get('Scheduler', 'cluster').value?.spec.defaultNodeSelector
+    view.optional.get('Scheduler', 'cluster').value?.spec.defaultNodeSelector
   );
 }
 
-function conflicts({ pod }: Case, selector: string): { key: string; own: string }[] {
+function conflicts({ pod }: PodContext, selector: string): { key: string; own: string }[] {
   return selector.split(',').flatMap((term) => {
     const [key = '', value = ''] = term.split('=').map((part) => part.trim());
     const own = labelOf(pod.spec.nodeSelector, key);
@@ -96,7 +95,9 @@ export const projectSelector: Gate = {
       culprits: [{ kind: 'Namespace', name }],
       evidence: [
         ...quoted(subject, said),
-        ...(selector ? [fact(`namespace/${name}`, `Every pod in ${name} gets the node selector ${selector}.`)] : []),
+        ...(selector
+          ? [observed(`namespace/${name}`, `Every pod in ${name} gets the node selector ${selector}.`)]
+          : []),
       ],
       fixes: [
         own

@@ -1,19 +1,18 @@
+import { CHECKS, LEVELS, failedChecks } from '../../admission/pod-security';
+import type { PodContext } from '../../facts/context';
+import { UNPRIVILEGED_USER, projectUser } from '../../facts/project';
 import { isDeployer } from '../../kube/owners';
 import { allContainers } from '../../kube/requests';
 import type { Labels } from '../../kube/selectors';
 import { minorOf } from '../../kube/version';
-import { listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { captured } from '../../messages/match';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { advise, observed } from '../advice';
 import type { Detection } from '../cause';
-import { changePod, containerPatch, editableSpec, nudge } from '../change-pod';
-import { UNPRIVILEGED_USER, projectUser } from '../container/user';
-import { captured } from '../wording';
-import { objectionsIn, objectionTable } from './field-objections';
-import { quoted } from './gate';
-import type { Gate } from './gate';
-import { CHECKS, LEVELS, failedChecks } from './security-checks';
+import { changePod, containerPatch, editableSpec, triggerResync } from '../change-pod';
+import { objectionTable, objectionsIn } from './field-objections';
+import { quoted, type Gate } from './gate';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
@@ -23,10 +22,10 @@ interface Violations {
   rows: [string, string][];
 }
 
-const namespaceOf = ({ pod }: Case): string => pod.metadata.namespace ?? 'default';
+const namespaceOf = ({ pod }: PodContext): string => pod.metadata.namespace ?? 'default';
 
-function labelsOf(subject: Case): Labels {
-  const namespace = subject.view.quietly.get('Namespace', namespaceOf(subject)).value;
+function labelsOf(ctx: PodContext): Labels {
+  const namespace = ctx.view.optional.get('Namespace', namespaceOf(ctx)).value;
   return namespace && (namespace.metadata.labels ?? {});
 }
 
@@ -43,21 +42,21 @@ function violationsIn(said: string): Violations {
 }
 
 /** OpenShift's SCCs and mutating webhooks fill in what a template leaves out, and quota is checked after all of them. */
-function derivedViolations(subject: Case): Violations | undefined {
-  const { pod, refusal, predicted, overdue } = subject;
-  const mayBeRefused = refusal ? !refusal.text.includes('quota') : predicted || overdue;
+function derivedViolations(ctx: PodContext): Violations | undefined {
+  const { pod, createError, predicted, overdue } = ctx;
+  const mayBeRefused = createError ? !createError.text.includes('quota') : predicted || overdue;
   if (!mayBeRefused || pod.partial || isDeployer(pod)) return undefined;
-  const labels = labelsOf(subject);
+  const labels = labelsOf(ctx);
   const label = labels?.[ENFORCE];
   if (label === undefined) return undefined;
-  const level = label === 'restricted' && projectUser(subject) !== undefined ? 'baseline' : label;
+  const level = label === 'restricted' && projectUser(ctx) !== undefined ? 'baseline' : label;
   const checks = failedChecks(pod.spec, level, minorOf(labels?.[`${ENFORCE}-version`]));
   return { level: label, rows: checks.map((check) => [check.name, listed(check.offenders(pod.spec))]) };
 }
 
 /** Only where every failed check is one that a stricter securityContext passes. */
-function harden(subject: Case, { rows }: Violations): Fix | undefined {
-  const spec = editableSpec(subject);
+function harden(ctx: PodContext, { rows }: Violations): Fix | undefined {
+  const spec = editableSpec(ctx);
   const checks = rows.map(([name]) => CHECKS.find((check) => check.name === name));
   const asksForMore = rows.some(([, detail]) => detail.includes('must not'));
   if (asksForMore || !checks.every((check) => check?.mend && check.offenders(spec).length > 0)) return undefined;
@@ -66,17 +65,17 @@ function harden(subject: Case, { rows }: Violations): Fix | undefined {
       check?.offenders(spec).includes(name) ? Object.entries(check.mend ?? {}) : [],
     );
     const securityContext = Object.fromEntries(mends);
-    const hasUser = (own?.runAsUser ?? spec.securityContext?.runAsUser ?? projectUser(subject)) !== undefined;
+    const hasUser = (own?.runAsUser ?? spec.securityContext?.runAsUser ?? projectUser(ctx)) !== undefined;
     if (securityContext.runAsNonRoot && !hasUser) securityContext.runAsUser = UNPRIVILEGED_USER;
     return mends.length > 0 ? [{ name, securityContext }] : [];
   });
   const user = changes.some(({ securityContext }) => securityContext.runAsUser)
     ? `, if the image can run as user ${UNPRIVILEGED_USER}`
     : '';
-  return changePod(subject, `Set the securityContext that the level asks for${user}`, containerPatch(subject, changes));
+  return changePod(ctx, `Set the securityContext that the level asks for${user}`, containerPatch(ctx, changes));
 }
 
-function relax(subject: Case, { level, rows }: Violations): Fix {
+function relax(ctx: PodContext, { level, rows }: Violations): Fix {
   const isRestrictedOnly = rows.every(([name, detail]) =>
     CHECKS.some(
       (check) =>
@@ -84,19 +83,19 @@ function relax(subject: Case, { level, rows }: Violations): Fix {
     ),
   );
   const passes = level === 'restricted' && isRestrictedOnly ? 'baseline' : 'privileged';
-  const namespace = { kind: 'Namespace', metadata: { name: namespaceOf(subject) } };
-  const command = subject.cli.on('label', namespace, `${ENFORCE}=${passes}`, '--overwrite');
+  const namespace = { kind: 'Namespace', metadata: { name: namespaceOf(ctx) } };
+  const command = ctx.cli.on('label', namespace, `${ENFORCE}=${passes}`, '--overwrite');
   const summary = `Lower the level to ${passes}, for every pod in ${namespace.metadata.name}`;
-  return advise('cluster', summary, { description: 'Label the namespace', command }, ...nudge(subject));
+  return advise('cluster', summary, { description: 'Label the namespace', command }, ...triggerResync(ctx));
 }
 
-function ofSecurityPolicy(subject: Case, said: string): Detection | undefined {
+function ofSecurityPolicy(ctx: PodContext, said: string): Detection | undefined {
   const { objections, sysctlsOnly } = objectionsIn(said);
   if (sysctlsOnly) return undefined;
-  const account = subject.pod.spec.serviceAccountName ?? 'default';
+  const account = ctx.pod.spec.serviceAccountName ?? 'default';
   return {
     summary: `No PodSecurityPolicy that its service account ${account} may use admits its pods.`,
-    evidence: [...quoted(subject, said, { repeated: objections.length > 0 }), ...objectionTable(objections)],
+    evidence: [...quoted(ctx, said, { repeated: objections.length > 0 }), ...objectionTable(objections)],
     fixes: [
       ...(objections.length > 0 ? [advise('namespace', 'Remove those settings from the pod template')] : []),
       advise('cluster', `Grant ${account} the use of a PodSecurityPolicy that allows the pod`),
@@ -144,7 +143,7 @@ export const podSecurity: Gate = {
           text: `The checks of ${captured(/PodSecurity "([^"]+)"/, said ?? '') ?? level} that fail:`,
           table: { head: ['CHECK', 'AT FAULT'], rows },
         },
-        ...(labels && !labels[ENFORCE] ? [fact(`namespace/${name}`, unlabelled)] : []),
+        ...(labels && !labels[ENFORCE] ? [observed(`namespace/${name}`, unlabelled)] : []),
       ],
       fixes: [
         harden(subject, violations) ??

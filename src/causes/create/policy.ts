@@ -1,8 +1,7 @@
+import { captured } from '../../messages/match';
 import { advise } from '../advice';
-import { nudge, ownerNoun } from '../change-pod';
-import { captured } from '../wording';
-import { quoted } from './gate';
-import type { Gate } from './gate';
+import { ownerNoun, triggerResync } from '../change-pod';
+import { quoted, type Gate } from './gate';
 import { limitRange } from './limit-range';
 
 export const policy: Gate = {
@@ -32,7 +31,7 @@ export const policy: Gate = {
           'Exempt it from the policy',
           { description: 'Read the rules', command: read },
           { description: `Narrow the matchResources of ${binding ? `the binding ${binding}` : 'its binding'}.` },
-          ...nudge(subject),
+          ...triggerResync(subject),
         ),
       ],
     };

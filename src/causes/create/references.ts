@@ -1,31 +1,30 @@
+import type { PodContext } from '../../facts/context';
 import type { Kind } from '../../kube/kinds';
-import { listed, nearNames } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import { advise, fact, neighbour } from '../advice';
-import type { Case } from '../case';
+import { captured } from '../../messages/match';
+import { refTo } from '../../model/refs';
+import { listed, nearNames } from '../../text/prose';
+import { advise, inPodNamespace, observed } from '../advice';
 import type { Detection } from '../cause';
-import { changePod, nudge } from '../change-pod';
-import { captured } from '../wording';
-import { quoted } from './gate';
-import type { Gate } from './gate';
+import { changePod, triggerResync } from '../change-pod';
+import { quoted, type Gate } from './gate';
 
-const namesOf = ({ view }: Case, kind: Kind, namespace?: string): string[] =>
-  view.quietly.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
+const namesOf = ({ view }: PodContext, kind: Kind, namespace?: string): string[] =>
+  view.optional.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
 
 const accountIn = (said: string): string | undefined =>
   captured(/serviceaccounts? "([^"]+)" not found|service account [^/\s]+\/([^:\s]+)/, said);
 
 /** Every namespace gets `default` by itself, so it is missed only where the API server says so. */
-function absentAccount({ pod, view }: Case): string | undefined {
+function absentAccount({ pod, view }: PodContext): string | undefined {
   const name = pod.spec.serviceAccountName;
   if (!name || name === 'default') return undefined;
-  return view.quietly.get('ServiceAccount', name, pod.metadata.namespace).state === 'absent' ? name : undefined;
+  return view.optional.get('ServiceAccount', name, pod.metadata.namespace).state === 'absent' ? name : undefined;
 }
 
 /** Up to 1.23 a pod also needed its account's token Secret. */
-const withoutToken = (subject: Case, said: string): Detection => ({
+const withoutToken = (ctx: PodContext, said: string): Detection => ({
   summary: `Its service account ${captured(/service account "?([\w./-]+)/, said) ?? 'default'} has no token yet.`,
-  evidence: quoted(subject, said),
+  evidence: quoted(ctx, said),
   fixes: [advise('cluster', 'Check that kube-controller-manager runs, and has a --service-account-private-key-file')],
 });
 
@@ -41,7 +40,7 @@ export const serviceAccount: Gate = {
     /error looking up service account|service account \S{1,400} was not found|No API token found for service account/,
   mended({ view, pod }, said) {
     const name = accountIn(said);
-    const exists = name && view.quietly.get('ServiceAccount', name, pod.metadata.namespace).value;
+    const exists = name && view.optional.get('ServiceAccount', name, pod.metadata.namespace).value;
     return exists ? `The service account ${name} exists now.` : undefined;
   },
   detect(subject, said) {
@@ -49,7 +48,7 @@ export const serviceAccount: Gate = {
     const name = said === undefined ? absentAccount(subject) : accountIn(said);
     if (name === undefined) return undefined;
     const { namespace = 'its namespace' } = subject.pod.metadata;
-    const account = neighbour(subject, 'ServiceAccount', name);
+    const account = inPodNamespace(subject, 'ServiceAccount', name);
     const names = namesOf(subject, 'ServiceAccount', namespace);
     const create = { description: 'Create the account', command: subject.cli.on('create', account) };
     return {
@@ -58,7 +57,10 @@ export const serviceAccount: Gate = {
       culprits: [refTo(account)],
       evidence: [
         ...quoted(subject, said),
-        fact('serviceaccounts', names.length > 0 ? `The accounts there are ${listed(names)}.` : `It names ${name}.`),
+        observed(
+          'serviceaccounts',
+          names.length > 0 ? `The accounts there are ${listed(names)}.` : `It names ${name}.`,
+        ),
       ],
       fixes: [
         ...nearNames(name, names, 1).map((near) =>
@@ -66,7 +68,7 @@ export const serviceAccount: Gate = {
             spec: { serviceAccountName: near, serviceAccount: near },
           }),
         ),
-        advise('namespace', `Create ${name}, which starts with no rights`, create, ...nudge(subject)),
+        advise('namespace', `Create ${name}, which starts with no rights`, create, ...triggerResync(subject)),
       ],
     };
   },
@@ -81,9 +83,9 @@ type MissingClass = (typeof CLASSES)[number] & { name: string };
 const classIn = (said: string): MissingClass | undefined =>
   CLASSES.map((one) => ({ ...one, name: captured(one.pattern, said) ?? '' })).find(({ name }) => name);
 
-const absentClass = ({ pod, view }: Case): MissingClass | undefined =>
+const absentClass = ({ pod, view }: PodContext): MissingClass | undefined =>
   CLASSES.map((one) => ({ ...one, name: pod.spec[one.field] ?? '' })).find(
-    ({ kind, name }) => name && view.quietly.get(kind, name).state === 'absent',
+    ({ kind, name }) => name && view.optional.get(kind, name).state === 'absent',
   );
 
 export const missingClass: Gate = {
@@ -97,7 +99,7 @@ export const missingClass: Gate = {
   refuses: /no PriorityClass with name|RuntimeClass "[^"]+" not found/,
   mended({ view }, said) {
     const named = classIn(said);
-    return named && view.quietly.get(named.kind, named.name).value && `The ${named.kind} ${named.name} exists now.`;
+    return named && view.optional.get(named.kind, named.name).value && `The ${named.kind} ${named.name} exists now.`;
   },
   detect(subject, said) {
     const missing = said === undefined ? absentClass(subject) : classIn(said);
@@ -112,12 +114,15 @@ export const missingClass: Gate = {
       culprits: [{ kind, name }],
       evidence: [
         ...quoted(subject, said),
-        fact(kind.toLowerCase(), names.length > 0 ? `The cluster has ${listed(names)}.` : `Its ${field} is ${name}.`),
+        observed(
+          kind.toLowerCase(),
+          names.length > 0 ? `The cluster has ${listed(names)}.` : `Its ${field} is ${name}.`,
+        ),
       ],
       fixes: [
         ...nearNames(name, names, 1).map((near) => use(`Use the ${kind} ${near}`, near)),
         use(`Remove ${field}, if the pod can do without it`, null),
-        advise('cluster', `Create the ${kind}`, { description: `Create ${kind} ${name}.` }, ...nudge(subject)),
+        advise('cluster', `Create the ${kind}`, { description: `Create ${kind} ${name}.` }, ...triggerResync(subject)),
       ],
     };
   },

@@ -1,14 +1,12 @@
+import type { PodContext } from '../../facts/context';
 import { allContainers } from '../../kube/requests';
-import { listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
+import { captured } from '../../messages/match';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
 import { advise } from '../advice';
-import type { Case } from '../case';
-import { changePod, containerPatch, editableSpec, nudge } from '../change-pod';
-import { captured } from '../wording';
-import { objectionsIn, objectionTable } from './field-objections';
-import type { Objection } from './field-objections';
-import { quoted } from './gate';
-import type { Gate } from './gate';
+import { changePod, containerPatch, editableSpec, triggerResync } from '../change-pod';
+import { objectionTable, objectionsIn, type Objection } from './field-objections';
+import { quoted, type Gate } from './gate';
 
 /** The settings that an SCC fills in by itself when a pod leaves them out. */
 const ASSIGNED = ['runAsUser', 'fsGroup', 'supplementalGroups', 'seLinuxOptions', 'seccompProfile'];
@@ -19,21 +17,21 @@ function settingOf({ field, problem }: Objection): string {
   return setting === 'seccomp' ? 'seccompProfile' : setting;
 }
 
-function leaveToOpenShift(subject: Case, settings: string[]): Fix | undefined {
+function leaveToOpenShift(ctx: PodContext, settings: string[]): Fix | undefined {
   if (!settings.every((setting) => ASSIGNED.includes(setting))) return undefined;
-  const spec = editableSpec(subject);
+  const spec = editableSpec(ctx);
   const removal = (names: string[]): Record<string, null> => Object.fromEntries(names.map((name) => [name, null]));
   const ofContainers = settings.filter((setting) => !/Group/.test(setting));
   const changes = allContainers(spec)
     .filter(({ securityContext }) => securityContext && ofContainers.length > 0)
     .map(({ name }) => ({ name, securityContext: removal(ofContainers) }));
   if (!spec.securityContext && changes.length === 0) return undefined;
-  const patch = { spec: { ...containerPatch(subject, changes).spec, securityContext: removal(settings) } };
-  return changePod(subject, `Remove ${listed(settings)}, and let OpenShift choose`, patch);
+  const patch = { spec: { ...containerPatch(ctx, changes).spec, securityContext: removal(settings) } };
+  return changePod(ctx, `Remove ${listed(settings)}, and let OpenShift choose`, patch);
 }
 
 /** The narrowest stock SCC that allows all of it. `anyuid` allows no seccomp profile, and the `-v2` ones came with 4.11. */
-function sccFor({ pod }: Case, objections: Objection[], said: string): string | undefined {
+function sccFor({ pod }: PodContext, objections: Objection[], said: string): string | undefined {
   const settings = objections.map(settingOf);
   const within = (pattern: RegExp): boolean => settings.every((setting) => pattern.test(setting));
   const v2 = said.includes('-v2') ? '-v2' : '';
@@ -51,17 +49,17 @@ function sccFor({ pod }: Case, objections: Objection[], said: string): string | 
   return settings.includes('privileged') ? 'privileged' : undefined;
 }
 
-function grant(subject: Case, name: string | undefined): Fix {
-  const { serviceAccountName: account = 'default' } = subject.pod.spec;
-  const { namespace = 'default' } = subject.pod.metadata;
+function grant(ctx: PodContext, name: string | undefined): Fix {
+  const { serviceAccountName: account = 'default' } = ctx.pod.spec;
+  const { namespace = 'default' } = ctx.pod.metadata;
   if (!name) return advise('cluster', `Let the service account ${account} use an SCC that allows this`);
   const role = [`--clusterrole=system:openshift:scc:${name}`, `--serviceaccount=${namespace}:${account}`];
   const words =
-    subject.cli.tool === 'oc'
+    ctx.cli.tool === 'oc'
       ? ['adm', 'policy', 'add-scc-to-user', name, '-z', account]
       : ['create', 'rolebinding', `scc-${name}-${account}`, ...role];
-  const step = { description: 'Grant the SCC', command: subject.cli.command(...words, '-n', namespace) };
-  return advise('cluster', `Let the service account ${account} use the SCC ${name}`, step, ...nudge(subject));
+  const step = { description: 'Grant the SCC', command: ctx.cli.command(...words, '-n', namespace) };
+  return advise('cluster', `Let the service account ${account} use the SCC ${name}`, step, ...triggerResync(ctx));
 }
 
 export const scc: Gate = {

@@ -1,15 +1,14 @@
+import type { PodContext } from '../../facts/context';
 import type { ObjectOf } from '../../kube/kinds';
 import { selects } from '../../kube/selectors';
-import { plural } from '../../report/prose';
-import { qualifiedName, refTo } from '../../report/refs';
-import type { Fix, Ref } from '../../report/types';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { captured, rowFor } from '../../messages/match';
+import { qualifiedName, refTo } from '../../model/refs';
+import type { Fix, Ref } from '../../model/report';
+import { plural } from '../../text/prose';
+import { advise, observed } from '../advice';
 import type { Detection } from '../cause';
-import { nudge, ownerNoun } from '../change-pod';
-import { captured, rowFor } from '../wording';
-import { quoted } from './gate';
-import type { Gate } from './gate';
+import { ownerNoun, triggerResync } from '../change-pod';
+import { quoted, type Gate } from './gate';
 
 const KINDS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'] as const;
 type Configuration = ObjectOf<(typeof KINDS)[number]>;
@@ -25,9 +24,9 @@ interface Webhook {
   service?: Ref;
 }
 
-function webhookIn({ view }: Case, said: string): Webhook {
+function webhookIn({ view }: PodContext, said: string): Webhook {
   const name = captured(/webhook "([^"]+)"/, said) ?? '';
-  const lists = KINDS.map((kind) => view.quietly.list(kind));
+  const lists = KINDS.map((kind) => view.optional.list(kind));
   const isNamed = (one: { name: string }): boolean => one.name === name;
   const configuration = lists.flatMap(({ items }) => items).find(({ webhooks }) => webhooks?.some(isNamed));
   const { clientConfig, failurePolicy } = configuration?.webhooks?.find(isNamed) ?? {};
@@ -44,7 +43,7 @@ function webhookIn({ view }: Case, said: string): Webhook {
   };
 }
 
-function readyEndpoints({ view }: Case, { name, namespace }: Ref): number | undefined {
+function readyEndpoints({ view }: PodContext, { name, namespace }: Ref): number | undefined {
   const slices = view.list('EndpointSlice', { namespace, labels: `kubernetes.io/service-name=${name}` });
   const endpoints = slices.items.flatMap((slice) => slice.endpoints ?? []);
   return slices.complete ? endpoints.filter(({ conditions }) => conditions?.ready !== false).length : undefined;
@@ -60,10 +59,10 @@ const FAILURES = [
   },
 ];
 
-function serviceState(subject: Case, service: Ref): { text: string; broken: boolean } | undefined {
-  const { view, pod } = subject;
+function serviceState(ctx: PodContext, service: Ref): { text: string; broken: boolean } | undefined {
+  const { view, pod } = ctx;
   const found = view.get('Service', service.name, service.namespace);
-  const ready = readyEndpoints(subject, service);
+  const ready = readyEndpoints(ctx, service);
   const name = `Its Service ${qualifiedName(service)}`;
   if (found.state === 'absent') return { text: `${name} does not exist.`, broken: true };
   if (ready === undefined) return undefined;
@@ -75,34 +74,34 @@ function serviceState(subject: Case, service: Ref): { text: string; broken: bool
   return { text: `${name} has no ready endpoint.${deadlock}`, broken: true };
 }
 
-function bypass(subject: Case, { name, configuration }: Webhook): Fix[] {
+function bypass(ctx: PodContext, { name, configuration }: Webhook): Fix[] {
   if (!configuration) return [];
   const patch = JSON.stringify({ webhooks: [{ name, failurePolicy: 'Ignore' }] });
   return [
     advise(
       'cluster',
       'Let pods through unchecked while the webhook is down',
-      { description: 'Ignore its failures', command: subject.cli.on('patch', configuration, '-p', patch) },
-      ...nudge(subject),
+      { description: 'Ignore its failures', command: ctx.cli.on('patch', configuration, '-p', patch) },
+      ...triggerResync(ctx),
       { description: 'Set its failurePolicy back to Fail once it answers again.' },
     ),
   ];
 }
 
-function unreachable(subject: Case, hook: Webhook, said: string): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+function unreachable(ctx: PodContext, hook: Webhook, said: string): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
   const { name, service } = hook;
-  const state = service && serviceState(subject, service);
+  const state = service && serviceState(ctx, service);
   const failure = state?.broken ? undefined : rowFor(FAILURES, said);
   const behind = service ? `the Service ${qualifiedName(service)}` : "the webhook's server";
   const look = service?.namespace
-    ? [{ description: 'Look at its pods', command: subject.cli.command('get', 'pods', '-n', service.namespace) }]
+    ? [{ description: 'Look at its pods', command: ctx.cli.command('get', 'pods', '-n', service.namespace) }]
     : [];
   return {
     summary: `Its pods cannot be created without the admission webhook ${name}, and ${failure?.why ?? 'that is down'}.`,
-    evidence: [...quoted(subject, said), ...(state ? [fact('endpointslices', state.text)] : [])],
+    evidence: [...quoted(ctx, said), ...(state ? [observed('endpointslices', state.text)] : [])],
     fixes: [
       advise('cluster', `${failure?.mend ?? 'Bring back the pods behind'} ${behind}`, ...look),
-      ...bypass(subject, hook),
+      ...bypass(ctx, hook),
     ],
   };
 }
@@ -144,7 +143,12 @@ export const webhook: Gate = {
       evidence: quoted(subject, said),
       fixes: [
         advise('namespace', `Change ${ownerNoun(subject)} as the webhook's message asks`),
-        advise('cluster', 'Exempt it', { description: `Add an exception to the rules of ${name}.` }, ...nudge(subject)),
+        advise(
+          'cluster',
+          'Exempt it',
+          { description: `Add an exception to the rules of ${name}.` },
+          ...triggerResync(subject),
+        ),
       ],
     };
   },

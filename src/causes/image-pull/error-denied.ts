@@ -1,13 +1,13 @@
-import { listed, nearNames } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
-import { advise, fact, neighbour } from '../advice';
-import type { Case } from '../case';
+import type { PodContext } from '../../facts/context';
+import type { PullError } from '../../facts/pull-errors';
+import { parseImage } from '../../kube/images';
+import { captured } from '../../messages/match';
+import { refTo } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
+import { listed, nearNames } from '../../text/prose';
+import { advise, inPodNamespace, observed } from '../advice';
 import type { Detection } from '../cause';
 import { changePod, replacePod } from '../change-pod';
-import { captured } from '../wording';
-import { parseImage } from './error-images';
-import type { PullError } from './error-search';
 
 interface PullSecrets {
   account: string;
@@ -17,23 +17,23 @@ interface PullSecrets {
   unused: string[];
 }
 
-function pullSecretsOf({ pod, view, events }: Case): PullSecrets {
+function pullSecretsOf({ pod, view, events }: PodContext): PullSecrets {
   const { namespace } = pod.metadata;
   const { serviceAccountName: account = 'default', imagePullSecrets = [] } = pod.spec;
   const own = imagePullSecrets.map(({ name }) => name).filter(Boolean);
   const complaint = events.findLast(({ reason }) => reason === 'FailedToRetrieveImagePullSecret')?.message ?? '';
   const told = captured(/pull secrets \(([^()]+)\)/, complaint)?.split(', ') ?? [];
   const isMissing = (name: string): boolean => {
-    const { state } = (told.includes(name) ? view.quietly : view).get('Secret', name, namespace);
+    const { state } = (told.includes(name) ? view.optional : view).get('Secret', name, namespace);
     return state === 'absent' || (state === 'unknown' && told.includes(name));
   };
-  const ofAccount = view.quietly.get('ServiceAccount', account, namespace).value?.imagePullSecrets ?? [];
+  const ofAccount = view.optional.get('ServiceAccount', account, namespace).value?.imagePullSecrets ?? [];
   const unused = pod.partial ? [] : ofAccount.map(({ name }) => name).filter((name) => !own.includes(name));
   const named = [...new Set([...own, ...told])];
   return { account, own: named, missing: named.filter(isMissing), unused };
 }
 
-function secretEvidence({ pod }: Case, { account, own, missing, unused }: PullSecrets): Evidence[] {
+function secretEvidence({ pod }: PodContext, { account, own, missing, unused }: PullSecrets): Evidence[] {
   const { namespace = 'its namespace' } = pod.metadata;
   const none = pod.partial ? '`describe` does not show its imagePullSecrets.' : 'The pod has no imagePullSecrets.';
   const present = own.filter((name) => !missing.includes(name));
@@ -44,22 +44,22 @@ function secretEvidence({ pod }: Case, { account, own, missing, unused }: PullSe
     present.length > 0 &&
       `Its imagePullSecrets (${listed(present)}) do not get it in: expired, or for another registry or repository.`,
     unused.length > 0 && `Its service account ${account} has ${listed(unused)}, but ${why}.`,
-  ].flatMap((text) => (text ? [fact('imagePullSecrets', text)] : []));
+  ].flatMap((text) => (text ? [observed('imagePullSecrets', text)] : []));
 }
 
-function secretFixes(subject: Case, registry: string, { own, missing, unused }: PullSecrets): Fix[] {
-  const { view, pod, cli } = subject;
+function secretFixes(ctx: PodContext, registry: string, { own, missing, unused }: PullSecrets): Fix[] {
+  const { view, pod, cli } = ctx;
   const { namespace = 'default' } = pod.metadata;
   const create = (name: string): string =>
     `Run ${cli.command('create', 'secret', 'docker-registry', name, '-n', namespace, `--docker-server=${registry}`)} with your --docker-username and --docker-password.`;
   const removals = missing.map((name) => ({ name, $patch: 'delete' }));
   const use = (names: string[]): Fix =>
-    changePod(subject, `Add ${listed(names)} to its imagePullSecrets`, {
+    changePod(ctx, `Add ${listed(names)} to its imagePullSecrets`, {
       spec: { imagePullSecrets: [...names.map((name) => ({ name })), ...removals] },
     });
   const [absent] = missing;
   if (absent !== undefined) {
-    const names = view.quietly.list('Secret', { namespace }).items.map(({ metadata }) => metadata.name);
+    const names = view.optional.list('Secret', { namespace }).items.map(({ metadata }) => metadata.name);
     const near = nearNames(absent, names, 1);
     return [
       ...(near.length > 0 ? [use(near)] : []),
@@ -70,7 +70,7 @@ function secretFixes(subject: Case, registry: string, { own, missing, unused }: 
     return [
       own.length > 0
         ? use(unused)
-        : advise('namespace', `Replace the pod, so that it gets ${listed(unused)}`, ...replacePod(subject)),
+        : advise('namespace', `Replace the pod, so that it gets ${listed(unused)}`, ...replacePod(ctx)),
     ];
   }
   if (own.length > 0)
@@ -97,7 +97,7 @@ const CLOUDS: [RegExp, string][] = [
   ],
 ];
 
-function registryFixes({ pod, cli }: Case, image: string, account: string): Fix[] {
+function registryFixes({ pod, cli }: PodContext, image: string, account: string): Fix[] {
   const { registry, repository } = parseImage(image);
   const { namespace = 'default' } = pod.metadata;
   const [project = namespace] = repository.split('/');
@@ -114,22 +114,22 @@ function registryFixes({ pod, cli }: Case, image: string, account: string): Fix[
   return CLOUDS.filter(([host]) => host.test(registry)).map(([, summary]) => advise('cluster', summary));
 }
 
-export function tellDenied(subject: Case, { image }: PullError): Detection {
+export function tellDenied(ctx: PodContext, { image }: PullError): Detection {
   const { registry } = parseImage(image);
-  const secrets = pullSecretsOf(subject);
+  const secrets = pullSecretsOf(ctx);
   const { account, own, missing } = secrets;
   const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
   return {
     summary: `${registry} denies access to ${image}${reason}.`,
     details: { pullSecrets: own, missingSecrets: missing },
-    culprits: missing.map((name) => refTo(neighbour(subject, 'Secret', name))),
-    evidence: secretEvidence(subject, secrets),
+    culprits: missing.map((name) => refTo(inPodNamespace(ctx, 'Secret', name))),
+    evidence: secretEvidence(ctx, secrets),
     fixes: [
-      ...secretFixes(subject, registry, secrets),
+      ...secretFixes(ctx, registry, secrets),
       ...(missing.length > 0
         ? []
         : [advise('namespace', 'Check the name: registries also deny access to a repository that does not exist')]),
-      ...registryFixes(subject, image, account),
+      ...registryFixes(ctx, image, account),
     ],
   };
 }

@@ -1,13 +1,13 @@
-import { advise, fact, nodeNoun, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
+import type { PodContext } from '../../facts/context';
+import type { PullError } from '../../facts/pull-errors';
+import { flawIn, parseImage } from '../../kube/images';
+import { captured, unescaped } from '../../messages/match';
+import { advise, nodeNoun, observed, tryAnotherNode } from '../advice';
 import type { Detection } from '../cause';
 import { changePod } from '../change-pod';
-import { captured, unescaped } from '../wording';
 import { changeContainers, useRunningImage } from './error-fixes';
-import { flawIn, parseImage } from './error-images';
-import type { PullError } from './error-search';
 
-export function tellNotFound(subject: Case, error: PullError): Detection {
+export function tellNotFound(ctx: PodContext, error: PullError): Detection {
   const { image, text } = error;
   const { registry, repository, tag, digest } = parseImage(image);
   const notes = [
@@ -21,9 +21,9 @@ export function tellNotFound(subject: Case, error: PullError): Detection {
   const wanted = digest ? 'that digest' : `the tag ${tag ?? 'latest'}`;
   return {
     summary: `The image ${image} does not exist in its registry.`,
-    evidence: notes.flatMap((note) => (note ? [fact('spec', note)] : [])),
+    evidence: notes.flatMap((note) => (note ? [observed('spec', note)] : [])),
     fixes: [
-      ...useRunningImage(subject, error),
+      ...useRunningImage(ctx, error),
       advise(
         'namespace',
         `Correct the image of container ${error.container.name}, or push ${repository} with ${wanted}`,
@@ -32,7 +32,7 @@ export function tellNotFound(subject: Case, error: PullError): Detection {
   };
 }
 
-function platformOf({ view, pod }: Case, text: string): string | undefined {
+function platformOf({ view, pod }: PodContext, text: string): string | undefined {
   const info = pod.spec.nodeName ? view.get('Node', pod.spec.nodeName).value?.status.nodeInfo : undefined;
   if (info?.architecture) return `${info.operatingSystem ?? 'linux'}/${info.architecture}`;
   const [, architecture, os] =
@@ -40,37 +40,37 @@ function platformOf({ view, pod }: Case, text: string): string | undefined {
   return architecture ? `${os ?? ''}/${architecture}` : captured(/no matching manifest for (\w+\/[\w/]+)/, text);
 }
 
-export function tellPlatform(subject: Case, error: PullError): Detection {
-  const platform = platformOf(subject, error.text);
+export function tellPlatform(ctx: PodContext, error: PullError): Detection {
+  const platform = platformOf(ctx, error.text);
   const os = captured(/image operating system "(\w+)"/, unescaped(error.text));
   const elsewhere =
     'Keep the pod to nodes that the image is built for, with a nodeSelector on kubernetes.io/arch or kubernetes.io/os';
   return {
-    summary: `The image ${error.image} is not built for ${platform ? `${platform}, ` : ''}the platform of ${nodeNoun(subject)}.`,
+    summary: `The image ${error.image} is not built for ${platform ? `${platform}, ` : ''}the platform of ${nodeNoun(ctx)}.`,
     details: { platform },
     evidence: platform?.startsWith('windows')
-      ? [fact('node', "A Windows image must also match the node's Windows build.")]
+      ? [observed('node', "A Windows image must also match the node's Windows build.")]
       : [],
     fixes: [
-      ...useRunningImage(subject, error),
+      ...useRunningImage(ctx, error),
       advise('namespace', `Use or push a build of the image for ${platform ?? "the node's platform"}`),
       os
-        ? changePod(subject, `Run it on ${os} nodes`, { spec: { nodeSelector: { 'kubernetes.io/os': os } } })
+        ? changePod(ctx, `Run it on ${os} nodes`, { spec: { nodeSelector: { 'kubernetes.io/os': os } } })
         : advise('namespace', elsewhere),
     ],
   };
 }
 
-export function tellBadName(subject: Case, error: PullError): Detection {
+export function tellBadName(ctx: PodContext, error: PullError): Detection {
   const { image, text, container } = error;
   const flaw = flawIn(image);
   if (!flaw && /short[- ]name|unqualified/i.test(text)) {
     const full = `docker.io/${image.includes('/') ? '' : 'library/'}${image}`;
     return {
-      summary: `The image name ${image} has no registry, and the runtime on ${nodeNoun(subject)} will not choose one.`,
+      summary: `The image name ${image} has no registry, and the runtime on ${nodeNoun(ctx)} will not choose one.`,
       evidence: [],
       fixes: [
-        ...changeContainers(subject, error, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
+        ...changeContainers(ctx, error, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
         advise('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
       ],
     };
@@ -82,39 +82,39 @@ export function tellBadName(subject: Case, error: PullError): Detection {
     summary: `${image} is not a valid image name${flaw ? `: ${flaw}` : ''}.`,
     evidence: [],
     fixes: [
-      ...(isMendable ? changeContainers(subject, error, `Write it as ${mended}`, { image: mended }) : []),
-      ...useRunningImage(subject, error),
+      ...(isMendable ? changeContainers(ctx, error, `Write it as ${mended}`, { image: mended }) : []),
+      ...useRunningImage(ctx, error),
       advise('namespace', `Correct the image of container ${container.name}; its form is REGISTRY/repository:tag`),
     ],
   };
 }
 
-export function tellNever(subject: Case, error: PullError): Detection {
-  const node = nodeNoun(subject);
+export function tellNever(ctx: PodContext, error: PullError): Detection {
+  const node = nodeNoun(ctx);
   return {
     summary: `The image ${error.image} is not on ${node}, and its imagePullPolicy is Never.`,
     evidence: [],
     fixes: [
-      ...changeContainers(subject, error, 'Let the kubelet pull it', { imagePullPolicy: 'IfNotPresent' }),
+      ...changeContainers(ctx, error, 'Let the kubelet pull it', { imagePullPolicy: 'IfNotPresent' }),
       advise('node', `Load the image, under exactly that name, into the container runtime of ${node}`),
     ],
   };
 }
 
-export function tellPolicy(subject: Case, error: PullError): Detection {
+export function tellPolicy(ctx: PodContext, error: PullError): Detection {
   return {
     summary: `A signature or registry policy forbids pulling ${error.image}.`,
     evidence: [],
     fixes: [
-      ...useRunningImage(subject, error),
+      ...useRunningImage(ctx, error),
       advise('namespace', 'Use an image that the policy accepts: signed, scanned, or from an allowed registry'),
       advise('cluster', "Change the policy, in the registry or in the nodes' /etc/containers/policy.json"),
     ],
   };
 }
 
-export function tellUnusable(subject: Case, error: PullError): Detection {
-  const node = nodeNoun(subject);
+export function tellUnusable(ctx: PodContext, error: PullError): Detection {
+  const node = nodeNoun(ctx);
   if (/schema ?1|Image Format v1|no longer supported/i.test(error.text)) {
     return {
       summary: `The image ${error.image} has an old format that the runtime on ${node} no longer reads.`,
@@ -125,12 +125,15 @@ export function tellUnusable(subject: Case, error: PullError): Detection {
   return {
     summary: `The runtime on ${node} cannot read or unpack ${error.image}.`,
     evidence: [
-      fact('node', "If other nodes fail too, the image or a proxy is at fault; if not, this node's image store is."),
+      observed(
+        'node',
+        "If other nodes fail too, the image or a proxy is at fault; if not, this node's image store is.",
+      ),
     ],
     fixes: [
-      ...useRunningImage(subject, error),
+      ...useRunningImage(ctx, error),
       advise('namespace', 'Build and push the image again'),
-      ...tryAnotherNode(subject),
+      ...tryAnotherNode(ctx),
       advise('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, {
         description: 'Remove them',
         command: 'crictl rmi --prune',

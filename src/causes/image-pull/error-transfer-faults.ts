@@ -1,44 +1,44 @@
+import type { PodContext } from '../../facts/context';
+import type { PullError } from '../../facts/pull-errors';
+import { parseImage } from '../../kube/images';
 import { kubeletOf } from '../../kubelet/effective';
-import type { Fix } from '../../report/types';
-import { advise, fact, nodeNoun, nodeRefs, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
+import { captured, rowFor, withoutNames } from '../../messages/match';
+import type { Fix } from '../../model/report';
+import { advise, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../advice';
 import type { Detection } from '../cause';
 import { replacePod } from '../change-pod';
 import { changeKubelet } from '../kubelet';
-import { captured, rowFor, withoutNames } from '../wording';
 import { useCachedCopy } from './error-fixes';
-import { parseImage } from './error-images';
-import type { PullError } from './error-search';
 
-function setOnKubelet({ view, cli, pod }: Case, summary: string, settings: Record<string, unknown>): Fix {
+function setOnKubelet({ view, cli, pod }: PodContext, summary: string, settings: Record<string, unknown>): Fix {
   const node = pod.spec.nodeName;
-  return advise('node', summary, ...(node ? changeKubelet(view.quietly, cli, node, settings) : []));
+  return advise('node', summary, ...(node ? changeKubelet(view.optional, cli, node, settings) : []));
 }
 
-export function tellRateLimited(subject: Case, error: PullError): Detection {
+export function tellRateLimited(ctx: PodContext, error: PullError): Detection {
   const { registry } = parseImage(error.image);
-  const isAnonymous = !subject.pod.partial && !subject.pod.spec.imagePullSecrets?.length;
+  const isAnonymous = !ctx.pod.partial && !ctx.pod.spec.imagePullSecrets?.length;
   return {
     summary: `${registry} is rate-limiting pulls, and refuses ${error.image} for now.`,
     fault: `rate limit ${registry}`,
     evidence: isAnonymous
       ? [
-          fact(
+          observed(
             'spec',
             'The pod has no imagePullSecrets. Anonymous pulls are counted by IP address, which nodes often share.',
           ),
         ]
       : [],
     fixes: [
-      ...useCachedCopy(subject, error),
+      ...useCachedCopy(ctx, error),
       advise('namespace', `Pull with an account that has a higher limit at ${registry}, through imagePullSecrets`),
       advise('namespace', 'Use a copy in another registry, or wait: the kubelet tries again every 5 minutes at most'),
     ],
   };
 }
 
-export function tellThrottled(subject: Case, { image }: PullError): Detection {
-  const { view, pod } = subject;
+export function tellThrottled(ctx: PodContext, { image }: PullError): Detection {
+  const { view, pod } = ctx;
   const { registryPullQPS, registryBurst } =
     (pod.spec.nodeName ? kubeletOf(view, pod.spec.nodeName).value : undefined) ?? {};
   const limits =
@@ -46,14 +46,14 @@ export function tellThrottled(subject: Case, { image }: PullError): Detection {
       ? 'By default registryPullQPS is 5 and registryBurst is 10.'
       : `It has registryPullQPS: ${registryPullQPS} and registryBurst: ${registryBurst ?? 10}.`;
   return {
-    summary: `The kubelet on ${nodeNoun(subject)} refused to pull ${image}: too many pulls began at once.`,
-    fault: `pull limiter ${nodeNoun(subject)}`,
+    summary: `The kubelet on ${nodeNoun(ctx)} refused to pull ${image}: too many pulls began at once.`,
+    fault: `pull limiter ${nodeNoun(ctx)}`,
     details: { registryPullQPS, registryBurst },
-    culprits: nodeRefs(subject),
-    evidence: [fact('kubelet', `The limit is the kubelet's own, not the registry's. ${limits}`)],
+    culprits: nodeRefs(ctx),
+    evidence: [observed('kubelet', `The limit is the kubelet's own, not the registry's. ${limits}`)],
     fixes: [
-      advise('namespace', 'Wait for the next try, up to 5 minutes, or replace the pod now', ...replacePod(subject)),
-      { ...setOnKubelet(subject, 'Lift the limit with registryPullQPS: 0', { registryPullQPS: 0 }), preventive: true },
+      advise('namespace', 'Wait for the next try, up to 5 minutes, or replace the pod now', ...replacePod(ctx)),
+      { ...setOnKubelet(ctx, 'Lift the limit with registryPullQPS: 0', { registryPullQPS: 0 }), preventive: true },
     ],
   };
 }
@@ -87,9 +87,9 @@ const OUTAGES = [
   },
 ];
 
-export function tellUnreachable(subject: Case, error: PullError): Detection {
+export function tellUnreachable(ctx: PodContext, error: PullError): Detection {
   const { registry } = parseImage(error.image);
-  const node = nodeNoun(subject);
+  const node = nodeNoun(ctx);
   const status = captured(/\b(5\d\d) \(?[A-Z]|(?:status|code|registry):? (5\d\d)\b/, withoutNames(error.text));
   const outage = status ? undefined : rowFor(OUTAGES, error.text);
   const copy = advise('namespace', `Use a copy of ${error.image} in a registry that the nodes can reach`);
@@ -101,7 +101,7 @@ export function tellUnreachable(subject: Case, error: PullError): Detection {
     details: { status: status ? Number(status) : undefined },
     evidence: [],
     fixes: [
-      ...useCachedCopy(subject, error),
+      ...useCachedCopy(ctx, error),
       copy,
       outage
         ? advise('node', `Check ${outage.check}`)
@@ -134,7 +134,7 @@ const HANDSHAKES = [
   },
 ];
 
-export function tellTls(subject: Case, error: PullError): Detection {
+export function tellTls(ctx: PodContext, error: PullError): Detection {
   const { registry } = parseImage(error.image);
   const { how = 'fails the TLS handshake', fix = `Check the certificates for the registry ${TRUST}` } =
     rowFor(HANDSHAKES, error.text) ?? {};
@@ -142,12 +142,12 @@ export function tellTls(subject: Case, error: PullError): Detection {
     summary: `The registry ${registry} ${how}.`,
     fault: `tls ${registry}`,
     evidence: [],
-    fixes: [...useCachedCopy(subject, error), advise('node', fix)],
+    fixes: [...useCachedCopy(ctx, error), advise('node', fix)],
   };
 }
 
-export function tellNoSpace(subject: Case, { image }: PullError): Detection {
-  const { cli, pod } = subject;
+export function tellNoSpace(ctx: PodContext, { image }: PullError): Detection {
+  const { cli, pod } = ctx;
   const node = pod.spec.nodeName;
   const steps = node
     ? [
@@ -156,26 +156,30 @@ export function tellNoSpace(subject: Case, { image }: PullError): Detection {
       ]
     : [];
   return {
-    summary: `The disk of ${nodeNoun(subject)} has no room for the image ${image}.`,
-    fault: `image disk ${nodeNoun(subject)}`,
-    culprits: nodeRefs(subject),
-    evidence: [fact('node', 'A pull needs room for the packed and the unpacked layers, and frees it when it fails.')],
+    summary: `The disk of ${nodeNoun(ctx)} has no room for the image ${image}.`,
+    fault: `image disk ${nodeNoun(ctx)}`,
+    culprits: nodeRefs(ctx),
+    evidence: [
+      observed('node', 'A pull needs room for the packed and the unpacked layers, and frees it when it fails.'),
+    ],
     fixes: [
       advise('namespace', 'Use a smaller image'),
-      ...tryAnotherNode(subject),
+      ...tryAnotherNode(ctx),
       advise('node', 'Free space, or enlarge the disk', ...steps),
     ],
   };
 }
 
-export function tellTimeout(subject: Case, error: PullError): Detection {
+export function tellTimeout(ctx: PodContext, error: PullError): Detection {
   const deadlines =
     "containerd's image_pull_progress_timeout, CRI-O's pull_progress_timeout, or with Docker --image-pull-progress-deadline and the kubelet's runtimeRequestTimeout";
   return {
-    summary: `The pull of ${error.image} on ${nodeNoun(subject)} is cut off before it ends.`,
-    evidence: [fact('node', `The image is large, or ${parseImage(error.image).registry} or the node's disk is slow.`)],
+    summary: `The pull of ${error.image} on ${nodeNoun(ctx)} is cut off before it ends.`,
+    evidence: [
+      observed('node', `The image is large, or ${parseImage(error.image).registry} or the node's disk is slow.`),
+    ],
     fixes: [
-      ...useCachedCopy(subject, error),
+      ...useCachedCopy(ctx, error),
       advise('namespace', 'Use a smaller image, or a registry nearer to the nodes'),
       advise('node', `Pull it on the node with crictl, or raise the deadline: ${deadlines}`),
     ],

@@ -1,10 +1,10 @@
-import type { Case } from '../case';
+import type { PodContext } from '../../facts/context';
+import { pullErrorsOf, type PullError } from '../../facts/pull-errors';
+import { parseImage } from '../../kube/images';
+import type { PullErrorKind } from '../../messages/pull';
 import type { Cause, Detection, Explanation } from '../cause';
 import { tellDenied } from './error-denied';
 import { tellBadName, tellNever, tellNotFound, tellPlatform, tellPolicy, tellUnusable } from './error-image-faults';
-import { parseImage } from './error-images';
-import { pullErrorsOf } from './error-search';
-import type { PullError } from './error-search';
 import {
   tellNoSpace,
   tellRateLimited,
@@ -13,9 +13,8 @@ import {
   tellTls,
   tellUnreachable,
 } from './error-transfer-faults';
-import type { PullErrorKind } from './error-wordings';
 
-type Row = Omit<Explanation, 'code'> & { tell: (subject: Case, error: PullError) => Detection };
+type Row = Omit<Explanation, 'code'> & { tell: (ctx: PodContext, error: PullError) => Detection };
 
 const KINDS: Record<PullErrorKind, Row> = {
   'not-found': {
@@ -127,9 +126,9 @@ const KINDS: Record<PullErrorKind, Row> = {
 };
 
 function causeOf([kind, { tell, details, ...explanation }]: [string, Row]): Cause {
-  const toDetection = (subject: Case, error: PullError): Detection => {
+  const toDetection = (ctx: PodContext, error: PullError): Detection => {
     const { image, container, evidence, derived } = error;
-    const told = tell(subject, error);
+    const told = tell(ctx, error);
     return {
       ...told,
       rank: Number(derived ?? false),

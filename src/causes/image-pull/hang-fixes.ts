@@ -1,32 +1,27 @@
-import { alwaysPulls } from '../../kube/defaults';
+import { alwaysPulls } from '../../admission/defaults';
+import type { PodContext } from '../../facts/context';
+import type { Queue, Standing } from '../../facts/pull-queue';
+import { isCached, type Pull } from '../../facts/pulls';
+import { keepOff } from '../../fixes/move-pod';
 import { allContainers } from '../../kube/requests';
-import { shellQuote } from '../../report/cli';
-import { qualifiedName } from '../../report/refs';
-import type { Fix, Step } from '../../report/types';
-import type { Case } from '../case';
+import { qualifiedName } from '../../model/refs';
+import type { Fix, Step } from '../../model/report';
+import { shellQuote } from '../../text/command-line';
 import { changePod, containerPatch, editableSpec, ownerNoun } from '../change-pod';
-import { keepOff } from '../elsewhere';
 import { changeKubelet } from '../kubelet';
 import { stopPod } from '../stop-pod';
-import { isCached } from './open-pull';
-import type { Pull } from './open-pull';
-import type { Queue, Standing } from './queue';
 
-export function useCachedImage(subject: Case, { own, queue }: Standing): Fix[] {
-  const eager = allContainers(editableSpec(subject)).filter(alwaysPulls);
+export function useCachedImage(ctx: PodContext, { own, queue }: Standing): Fix[] {
+  const eager = allContainers(editableSpec(ctx)).filter(alwaysPulls);
   if (!eager.some(({ image }) => image === own.image)) return [];
-  const node = subject.view.quietly.get('Node', queue.node).value;
-  if (!allContainers(subject.pod.spec).every(({ image }) => isCached(node, image))) return [];
+  const node = ctx.view.optional.get('Node', queue.node).value;
+  if (!allContainers(ctx.pod.spec).every(({ image }) => isCached(node, image))) return [];
   const patch = containerPatch(
-    subject,
+    ctx,
     eager.map(({ name }) => ({ name, imagePullPolicy: 'IfNotPresent' })),
   );
   return [
-    changePod(
-      subject,
-      `Use the copy of the image that ${queue.node} already has (imagePullPolicy: IfNotPresent)`,
-      patch,
-    ),
+    changePod(ctx, `Use the copy of the image that ${queue.node} already has (imagePullPolicy: IfNotPresent)`, patch),
   ];
 }
 
@@ -36,7 +31,7 @@ const restartKubelet = (node: string): Step => ({
   node,
 });
 
-export function freeTheQueue({ view, cli }: Case, { node }: Queue, [head]: Pull[]): Fix[] {
+export function freeTheQueue({ view, cli }: PodContext, { node }: Queue, [head]: Pull[]): Fix[] {
   if (!head) return [];
   const stoppage = head.pod && !head.pod.metadata.deletionTimestamp ? stopPod(view, cli, head.pod, true) : undefined;
   const summary = stoppage
@@ -46,7 +41,7 @@ export function freeTheQueue({ view, cli }: Case, { node }: Queue, [head]: Pull[
   return [{ summary, access: 'node', disruptive: stoppage !== undefined && stoppage.undo.length > 0, steps }];
 }
 
-export function pullInParallel({ view, cli }: Case, { node, slots = 1 }: Queue): Fix[] {
+export function pullInParallel({ view, cli }: PodContext, { node, slots = 1 }: Queue): Fix[] {
   if (slots === Infinity) return [];
   const settings = slots === 1 ? { serializeImagePulls: false } : { maxParallelImagePulls: slots * 2 };
   const summary = `Set ${slots === 1 ? 'serializeImagePulls: false' : `maxParallelImagePulls: ${slots * 2}`} on ${node}`;
@@ -55,11 +50,11 @@ export function pullInParallel({ view, cli }: Case, { node, slots = 1 }: Queue):
   ];
 }
 
-export function hungFixes(subject: Case, standing: Standing): Fix[] {
+export function hungFixes(ctx: PodContext, standing: Standing): Fix[] {
   const { own, queue, behind } = standing;
-  const current = allContainers(subject.pod.spec).some(({ image }) => image === own.image);
+  const current = allContainers(ctx.pod.spec).some(({ image }) => image === own.image);
   const otherImage: Fix = {
-    summary: `Check that the registry serves ${own.image}, or point ${ownerNoun(subject)} at one that does`,
+    summary: `Check that the registry serves ${own.image}, or point ${ownerNoun(ctx)} at one that does`,
     access: 'namespace',
     disruptive: false,
     steps: [
@@ -83,11 +78,11 @@ export function hungFixes(subject: Case, standing: Standing): Fix[] {
     steps: [...(current ? [tryOnNode] : []), restartKubelet(queue.node)],
   };
   return [
-    ...useCachedImage(subject, standing),
-    ...(queue.complete && queue.slots !== undefined ? [] : keepOff(subject, queue.node)),
+    ...useCachedImage(ctx, standing),
+    ...(queue.complete && queue.slots !== undefined ? [] : keepOff(ctx, queue.node)),
     ...(current ? [otherImage] : []),
     retry,
-    ...(behind.length > 0 ? freeTheQueue(subject, queue, [own]) : []),
-    ...(queue.slots === undefined ? [] : pullInParallel(subject, queue)),
+    ...(behind.length > 0 ? freeTheQueue(ctx, queue, [own]) : []),
+    ...(queue.slots === undefined ? [] : pullInParallel(ctx, queue)),
   ];
 }

@@ -1,20 +1,17 @@
+import { quoteEvent, secondary } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { describeSlots, queueEvidence, queueOn, type Standing } from '../../facts/pull-queue';
+import { isHung, pullOf, type Pull } from '../../facts/pulls';
+import { keepOff } from '../../fixes/move-pod';
 import { controllerOf } from '../../kube/owners';
 import { SECOND, formatDuration } from '../../kube/time';
-import { listed, plural } from '../../report/prose';
-import { qualifiedName } from '../../report/refs';
-import type { Evidence } from '../../report/types';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { keepOff } from '../elsewhere';
-import { quoteEvent, secondary } from '../quote';
-import { isHung, pullOf } from './open-pull';
-import type { Pull } from './open-pull';
-import { describeSlots, queueEvidence, queueOn } from './queue';
-import type { Standing } from './queue';
-import { useCachedImage, freeTheQueue, pullInParallel, hungFixes } from './hang-fixes';
+import { qualifiedName } from '../../model/refs';
+import type { Evidence } from '../../model/report';
+import { listed, plural } from '../../text/prose';
+import { defineCause, type Detection } from '../cause';
+import { freeTheQueue, hungFixes, pullInParallel, useCachedImage } from './hang-fixes';
 
-function standingOf({ view, pod, exists, stage, stuckAfter }: Case): Standing | undefined {
+function standingOf({ view, pod, exists, stage, stuckAfter }: PodContext): Standing | undefined {
   const node = pod.spec.nodeName;
   const own = exists && node && stage !== 'admission' ? pullOf(view, pod) : undefined;
   if (!own || !node) return undefined;
@@ -36,7 +33,11 @@ function standingOf({ view, pod, exists, stage, stuckAfter }: Case): Standing | 
   return twin ? { own: twin, queue, holders: [], behind } : { own, queue, holders, behind: [] };
 }
 
-function common({ view }: Case, { own, queue }: Standing, head: Pull): Pick<Detection, 'details' | 'fault' | 'guess'> {
+function common(
+  { view }: PodContext,
+  { own, queue }: Standing,
+  head: Pull,
+): Pick<Detection, 'details' | 'fault' | 'guess'> {
   const waitingSeconds = Math.floor((view.age(own.since) ?? 0) / SECOND);
   const parallelPulls = queue.slots === Infinity ? 'unlimited' : queue.slots;
   const details = {
@@ -57,7 +58,7 @@ const DETAILS = {
   queue: 'The pods with a pull in flight on the node, oldest first.',
 };
 
-function ownEvidence({ pod }: Case, { event, image }: Pull): Evidence {
+function ownEvidence({ pod }: PodContext, { event, image }: Pull): Evidence {
   if (event) return secondary(quoteEvent(event));
   const text = `Its events have expired. Errors are repeated and a pull is announced only once, so the silence points to the pull of ${image}.`;
   return { source: `pod/${pod.metadata.name}`, text };

@@ -1,17 +1,22 @@
+import { stepsToSet } from '../../fixes/kubelet';
 import type { Agreement } from '../../kubelet/drift';
 import type { Kubelet } from '../../kubelet/kubelet';
 import { formatValue, isSame } from '../../kubelet/values';
-import type { Cli } from '../../report/cli';
-import { listed } from '../../report/prose';
-import type { Finding } from '../../report/types';
+import type { Finding } from '../../model/report';
 import type { View } from '../../snapshot/view';
+import type { CommandLine } from '../../text/command-line';
+import { listed } from '../../text/prose';
 import { toFinding } from '../cause';
-import { stepsToSet } from './change';
 
 export const labelOf = ({ name, pieces }: Kubelet): string => name ?? pieces[0]?.file ?? 'the kubelet';
 
 /** How a group differs from the largest. Where none is the largest, each is held against another. */
-export function driftFinding(view: View, cli: Cli, { keys, groups }: Agreement, group: Kubelet[]): Finding | undefined {
+export function driftFinding(
+  view: View,
+  cli: CommandLine,
+  { keys, groups }: Agreement,
+  group: Kubelet[],
+): Finding | undefined {
   const [largest = [], second = []] = groups;
   const hasMajority = largest.length > second.length;
   const others = group === largest ? second : largest;

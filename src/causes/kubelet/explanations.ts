@@ -1,5 +1,5 @@
 import type { KubeletCode } from '../../kubelet/checks/fault';
-import type { Finding } from '../../report/types';
+import type { Finding } from '../../model/report';
 import type { Explanation } from '../cause';
 
 export interface KubeletCause extends Omit<Explanation, 'code'> {

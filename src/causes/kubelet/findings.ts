@@ -1,13 +1,13 @@
+import { quote } from '../../evidence/quote';
+import { restartStep, stepsToSet } from '../../fixes/kubelet';
 import { groupBy } from '../../kube/group-by';
 import type { Fault } from '../../kubelet/checks/fault';
 import type { Kubelet } from '../../kubelet/kubelet';
-import type { Cli } from '../../report/cli';
-import { capitalised, listed } from '../../report/prose';
-import type { Evidence, Finding, Fix, Step } from '../../report/types';
+import type { Evidence, Finding, Fix, Step } from '../../model/report';
 import type { View } from '../../snapshot/view';
+import type { CommandLine } from '../../text/command-line';
+import { capitalised, listed } from '../../text/prose';
 import { toFinding } from '../cause';
-import { quote } from '../quote';
-import { restartStep, stepsToSet } from './change';
 import { KUBELET_CAUSES } from './explanations';
 
 const SEVERITIES: Finding['severity'][] = ['blocker', 'warning', 'note'];
@@ -47,7 +47,7 @@ function evidenceOf(faults: Fault[], summary: string): Evidence[] {
 }
 
 /** How an edit reaches the kubelet, where there is no one right value to set. */
-function stepsToEdit(cli: Cli, kubelet: Kubelet, faults: Fault[]): Step[] {
+function stepsToEdit(cli: CommandLine, kubelet: Kubelet, faults: Fault[]): Step[] {
   const objects = unique(
     faults.flatMap(({ source = '' }) => /^(kubelet|machine)config\/[^:]+/.exec(source)?.[0] ?? []),
   );
@@ -71,7 +71,7 @@ function stepsToEdit(cli: Cli, kubelet: Kubelet, faults: Fault[]): Step[] {
   return [inUnit ? { ...restart, command: `systemctl daemon-reload && ${restart.command ?? ''}` } : restart];
 }
 
-function fixOf(view: View, cli: Cli, kubelet: Kubelet, faults: Fault[]): Fix {
+function fixOf(view: View, cli: CommandLine, kubelet: Kubelet, faults: Fault[]): Fix {
   const advice = unique(faults.map((fault) => fault.advice));
   const own = [
     ...new Map(faults.flatMap(({ steps = [] }) => steps).map((step) => [JSON.stringify(step), step])).values(),
@@ -94,7 +94,7 @@ function fixOf(view: View, cli: Cli, kubelet: Kubelet, faults: Fault[]): Fix {
 }
 
 /** One finding for each code and severity, worst first. A fault that two inputs both show is told once. */
-export function findingsOf(view: View, cli: Cli, kubelet: Kubelet, faults: Fault[]): Finding[] {
+export function findingsOf(view: View, cli: CommandLine, kubelet: Kubelet, faults: Fault[]): Finding[] {
   const distinct = [...groupBy(faults, ({ text }) => text).values()].flatMap((same) => same.slice(0, 1));
   const groups = [...groupBy(distinct, (fault) => `${fault.code} ${severityOf(fault)}`).values()] as [
     Fault,

@@ -1,18 +1,17 @@
+import { quote } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import type { Node } from '../../kube/objects/node';
 import { conditionOf, isRunningAnything, isTerminal } from '../../kube/status';
 import { formatDuration } from '../../kube/time';
-import type { Cli } from '../../report/cli';
-import { listed } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Fix } from '../../report/types';
+import { refTo } from '../../model/refs';
+import type { Fix } from '../../model/report';
 import type { View } from '../../snapshot/view';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import type { CommandLine } from '../../text/command-line';
+import { listed } from '../../text/prose';
+import { defineCause, type Detection } from '../cause';
 import { replacePod } from '../change-pod';
 import { kubeletFindings } from '../kubelet';
-import { quote } from '../quote';
-import { conditionWall } from '../scheduling';
+import { conditionFailure } from '../scheduling';
 
 const lookAtKubelet = (node: string): Fix => ({
   summary: `Find out from the kubelet's log what is wrong, if ${node} is up at all`,
@@ -22,12 +21,12 @@ const lookAtKubelet = (node: string): Fix => ({
 });
 
 /** Undefined for a node that is ready, or that has never said. */
-export function notReadyStory(view: View, cli: Cli, node: Node): Detection | undefined {
+export function notReadyStory(view: View, cli: CommandLine, node: Node): Detection | undefined {
   const ready = conditionOf(node, 'Ready');
   const { name } = node.metadata;
   if (!ready || ready.status === 'True') return undefined;
   const age = view.age(ready.lastTransitionTime);
-  const [fatal] = kubeletFindings(view.quietly, cli, name).filter(({ details }) => details?.stopsKubelet === true);
+  const [fatal] = kubeletFindings(view.optional, cli, name).filter(({ details }) => details?.stopsKubelet === true);
   const state = ready.status === 'Unknown' ? 'has not been heard from' : 'has not been ready';
   return {
     summary: `${name} ${state}${age === undefined ? '' : ` for ${formatDuration(age)}`}.${fatal ? ` ${fatal.summary}` : ''}`,
@@ -42,9 +41,9 @@ export function notReadyStory(view: View, cli: Cli, node: Node): Detection | und
   };
 }
 
-function cannotBeScheduled(subject: Case): Detection | undefined {
-  const { view, cli } = subject;
-  const wall = conditionWall(subject, 'Ready');
+function cannotBeScheduled(ctx: PodContext): Detection | undefined {
+  const { view, cli } = ctx;
+  const wall = conditionFailure(ctx, 'Ready');
   if (!wall) return undefined;
   const { nodes, rank, confidence, evidence } = wall;
   const node = nodes[0] === undefined ? undefined : view.get('Node', nodes[0]).value;
@@ -62,8 +61,8 @@ function cannotBeScheduled(subject: Case): Detection | undefined {
   };
 }
 
-function moveOn(subject: Case): Fix[] {
-  const { cli, pod, owners, exists } = subject;
+function moveOn(ctx: PodContext): Fix[] {
+  const { cli, pod, owners, exists } = ctx;
   if (
     !exists ||
     isRunningAnything(pod) ||
@@ -80,7 +79,7 @@ function moveOn(subject: Case): Fix[] {
           command: cli.on('delete', pod, '--force', '--grace-period=0'),
         },
       ]
-    : replacePod(subject);
+    : replacePod(ctx);
   return [
     {
       summary: 'Replace the pod, so that it is scheduled to a node that works',
@@ -109,7 +108,7 @@ export const notReady = defineCause({
     const name = pod.spec.nodeName;
     if (isTerminal(pod)) return undefined;
     if (!name) return cannotBeScheduled(subject);
-    const node = view.quietly.get('Node', name);
+    const node = view.optional.get('Node', name);
     const here = { stage: exists ? stage : 'admission', rank: -1 } as const;
     if (node.state === 'absent') {
       const change: Fix = {

@@ -1,9 +1,8 @@
 import type { Node } from '../../kube/objects/node';
-import { formatQuantity, fromUnits, parseResources } from '../../kube/quantity';
-import type { Quantity, ResourceList } from '../../kube/quantity';
+import { formatQuantity, fromUnits, parseResources, type Quantity, type ResourceList } from '../../kube/quantity';
 import { addTo, podLimits, podRequests } from '../../kube/requests';
-import { listed } from '../../report/prose';
 import type { View } from '../../snapshot/view';
+import { listed } from '../../text/prose';
 import type { Detection, Explanation } from '../cause';
 
 /** Requests and limits are undefined where the node's pods are unknown. */
@@ -17,7 +16,7 @@ export interface Allocation {
 const ORDER = ['cpu', 'memory', 'ephemeral-storage', 'pods'];
 
 export function allocationsOf(view: View, node: Node): Allocation[] {
-  const pods = (node.allocated ? view.quietly : view).podsOn(node.metadata.name);
+  const pods = (node.allocated ? view.optional : view).podsOn(node.metadata.name);
   const total = (of: typeof podRequests): ResourceList =>
     pods.items.reduce<ResourceList>((sum, pod) => addTo(sum, of(pod)), new Map());
   const [requests, limits] = pods.complete

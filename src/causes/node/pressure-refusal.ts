@@ -1,3 +1,7 @@
+import { quote, secondary } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import type { Pressure } from '../../facts/signals';
+import { keepOff } from '../../fixes/move-pod';
 import { firstSeen } from '../../kube/events';
 import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
@@ -5,17 +9,12 @@ import { parseQuantity, toUnits } from '../../kube/quantity';
 import { isBestEffort } from '../../kube/requests';
 import { tolerates } from '../../kube/selectors';
 import { wasEvictedWhileRunning } from '../../kube/stages';
-import { conditionOf, holds } from '../../kube/status';
+import { conditionOf, isConditionTrue } from '../../kube/status';
 import { SECOND, formatDuration, parseTime } from '../../kube/time';
-import type { Evidence, Fix } from '../../report/types';
-import type { Case } from '../case';
+import type { Evidence, Fix } from '../../model/report';
 import type { Detection } from '../cause';
 import { editableSpec, replacePod } from '../change-pod';
-import { keepOff } from '../elsewhere';
-import { quote, secondary } from '../quote';
-import { SHORT_OF, factsOf, storyOf, waitForRecovery } from './pressure-story';
-import type { Story } from './pressure-story';
-import type { Pressure } from './signals';
+import { SHORT_OF, factsOf, storyOf, waitForRecovery, type Story } from './pressure-story';
 
 const NAMED_IN: Record<Pressure, RegExp> = {
   DiskPressure: /DiskPressure|low on resource: (ephemeral-storage|inodes|nodefs|imagefs)|low on compute resources/,
@@ -44,21 +43,21 @@ function isAdmittedUnder(pod: Pod, pressure: Pressure): boolean {
 }
 
 /** The scheduler keeps pods off a tainted node, so this one got past it in some way. */
-function howItGotThere(subject: Case, node: string, pressure: Pressure): Evidence[] {
-  const { view, pod, events, owners } = subject;
+function howItGotThere(ctx: PodContext, node: string, pressure: Pressure): Evidence[] {
+  const { view, pod, events, owners } = ctx;
   const because = (text: string): Evidence[] => [{ source: `pod/${pod.metadata.name}`, text }];
   if (toleratesPressure(pod, pressure))
     return because(`It tolerates ${TAINTS[pressure]}. That gets it past the scheduler, but not past the kubelet.`);
   const scheduled = events.find(({ reason }) => reason === 'Scheduled');
   const isPinned =
     owners.length > 0
-      ? editableSpec(subject).nodeName !== undefined
+      ? editableSpec(ctx).nodeName !== undefined
       : !scheduled && events.length > 0 && !conditionOf(pod, 'PodScheduled');
   if (isPinned) return because('Its spec.nodeName bypassed the scheduler, which would have kept it off that node.');
-  const object = view.quietly.get('Node', node).value;
+  const object = view.optional.get('Node', node).value;
   const taint = object?.spec.taints?.find(({ key }) => key === TAINTS[pressure]);
   const onset =
-    object && holds(object, pressure)
+    object && isConditionTrue(object, pressure)
       ? parseTime(taint?.timeAdded ?? conditionOf(object, pressure)?.lastTransitionTime)
       : undefined;
   const placed = scheduled
@@ -91,12 +90,12 @@ function ownUse(message: string, pod: Pod): Evidence[] {
 }
 
 /** A refused or evicted pod has failed for good, so ending the pressure is not enough. */
-function afterRefusal(subject: Case, story: Story, node: string, pressure: Pressure): Fix[] {
-  const { cli, pod } = subject;
+function afterRefusal(ctx: PodContext, story: Story, node: string, pressure: Pressure): Fix[] {
+  const { cli, pod } = ctx;
   const isOwned = controllerOf(pod) !== undefined;
   const again = isOwned
     ? [{ description: 'Remove the failed pod; its controller makes the replacement', command: cli.on('delete', pod) }]
-    : replacePod(subject);
+    : replacePod(ctx);
   const retry: Fix = {
     summary: isOwned
       ? 'Remove the failed pod, which is only a record'
@@ -119,11 +118,11 @@ function afterRefusal(subject: Case, story: Story, node: string, pressure: Press
             : [wait, ...again]),
         ],
   }));
-  return [...(isOwned ? [] : keepOff(subject, node)), ...completed];
+  return [...(isOwned ? [] : keepOff(ctx, node)), ...completed];
 }
 
-export function wasRefusedFor(subject: Case, pressure: Pressure): Detection | undefined {
-  const { view, cli, pod, events } = subject;
+export function wasRefusedFor(ctx: PodContext, pressure: Pressure): Detection | undefined {
+  const { view, cli, pod, events } = ctx;
   const message = pod.status.message ?? events.findLast(({ reason }) => reason === 'Evicted')?.message ?? '';
   const node = pod.spec.nodeName ?? 'its node';
   if (pod.status.reason !== 'Evicted' || !NAMED_IN[pressure].test(message)) return undefined;
@@ -139,23 +138,23 @@ export function wasRefusedFor(subject: Case, pressure: Pressure): Detection | un
   return {
     ...factsOf(story, pressure, node),
     summary: `${node} ${wasRunning ? 'evicted it while it ran' : 'turned it away'}, being short of ${short}.`,
-    stage: subject.stage,
+    stage: ctx.stage,
     confidence: isVague ? 'likely' : 'confirmed',
     evidence: [
       story.state === 'pressed' && story.evidence.length > 1 && !wasRunning ? secondary(said) : said,
-      ...(wasRunning ? ownUse(message, pod) : howItGotThere(subject, node, pressure)),
+      ...(wasRunning ? ownUse(message, pod) : howItGotThere(ctx, node, pressure)),
       ...story.evidence,
     ],
-    fixes: afterRefusal(subject, story, node, pressure),
+    fixes: afterRefusal(ctx, story, node, pressure),
   };
 }
 
 /** A pod with a node that its kubelet has yet to admit. */
-export function willBeRefused(subject: Case, node: string, pressure: Pressure): Detection | undefined {
-  const { view, cli, pod, stage } = subject;
+export function willBeRefused(ctx: PodContext, node: string, pressure: Pressure): Detection | undefined {
+  const { view, cli, pod, stage } = ctx;
   if (stage !== 'creation' && (stage !== 'admission' || pod.partial)) return undefined;
-  const object = view.quietly.get('Node', node).value;
-  if (!object || !holds(object, pressure) || isAdmittedUnder(pod, pressure)) return undefined;
+  const object = view.optional.get('Node', node).value;
+  if (!object || !isConditionTrue(object, pressure) || isAdmittedUnder(pod, pressure)) return undefined;
   const story = storyOf(view, cli, node, pressure, pod.metadata.namespace);
   const summary = `${node} will turn it away, being short of ${SHORT_OF[pressure]} (${pressure}).`;
   return {

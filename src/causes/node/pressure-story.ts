@@ -1,18 +1,17 @@
+import { quoteEvent } from '../../evidence/quote';
+import { countsBytes, describeSignal, isCrossed, signalsOf, type Pressure, type Signal } from '../../facts/signals';
 import { lastSeen } from '../../kube/events';
 import { nodeNamed } from '../../kube/objects/node';
 import { controllerOf } from '../../kube/owners';
 import { conditionOf } from '../../kube/status';
 import { SECOND, formatDuration, parseDuration } from '../../kube/time';
 import { kubeletOf } from '../../kubelet/effective';
-import type { Cli } from '../../report/cli';
-import { capitalised, listed } from '../../report/prose';
-import { qualifiedName } from '../../report/refs';
-import type { Evidence, Fix, Ref, Step } from '../../report/types';
+import { qualifiedName } from '../../model/refs';
+import type { Evidence, Fix, Ref, Step } from '../../model/report';
 import type { View } from '../../snapshot/view';
+import type { CommandLine } from '../../text/command-line';
+import { capitalised, listed } from '../../text/prose';
 import type { Detection } from '../cause';
-import { quoteEvent } from '../quote';
-import { countsBytes, describeSignal, isCrossed, signalsOf } from './signals';
-import type { Pressure, Signal } from './signals';
 import { usageOf } from './usage';
 
 export const SHORT_OF: Record<Pressure, string> = {
@@ -48,18 +47,18 @@ export const factsOf = (
   node: string,
 ): Pick<Detection, 'culprits' | 'details' | 'fault'> => ({ culprits, details, fault: `${pressure} ${node}` });
 
-export const waitForRecovery = (cli: Cli, node: string, pressure: Pressure): Step => ({
+export const waitForRecovery = (cli: CommandLine, node: string, pressure: Pressure): Step => ({
   description: 'Wait for the kubelet to lift the condition',
   command: cli.command('wait', `node/${node}`, `--for=condition=${pressure}=False`, '--timeout=10m'),
 });
 
 /** @param namespace the user's own, in which stopping a pod needs no more than namespace rights */
-export function storyOf(view: View, cli: Cli, name: string, pressure: Pressure, namespace?: string): Story {
+export function storyOf(view: View, cli: CommandLine, name: string, pressure: Pressure, namespace?: string): Story {
   const node = view.get('Node', name).value;
   const condition = node && conditionOf(node, pressure);
   const signals = signalsOf(view, name).filter((signal) => signal.condition === pressure);
   const watched = signals.filter(({ threshold }) => threshold !== undefined);
-  const nodeEvents = view.quietly.eventsOf(nodeNamed(name)).items;
+  const nodeEvents = view.optional.eventsOf(nodeNamed(name)).items;
   const told = (some: Signal[]): Evidence[] =>
     some.map((signal) => ({ source: `node/${name}`, text: describeSignal(signal) }));
   const byShare = ({ available = 0, capacity = 1 }: Signal): number => available / capacity;
@@ -139,12 +138,12 @@ export function storyOf(view: View, cli: Cli, name: string, pressure: Pressure, 
 
 function stopCulprit(
   view: View,
-  cli: Cli,
+  cli: CommandLine,
   culprit: Ref | undefined,
   pressure: Pressure,
   namespace: string | undefined,
 ): Fix[] {
-  const pod = culprit && view.quietly.get('Pod', culprit.name, culprit.namespace).value;
+  const pod = culprit && view.optional.get('Pod', culprit.name, culprit.namespace).value;
   // Deleting a static pod removes only its mirror.
   if (!pod || controllerOf(pod)?.kind === 'Node') return [];
   // A replacement starts with empty volumes, so the one pod is enough.

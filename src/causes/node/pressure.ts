@@ -1,28 +1,27 @@
+import { secondary } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import type { Pressure } from '../../facts/signals';
 import { isTerminal } from '../../kube/status';
-import { listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Cause, Detection } from '../cause';
-import { secondary } from '../quote';
-import { conditionWall } from '../scheduling';
-import { PRESSURE_DETAILS, SHORT_OF, factsOf, storyOf } from './pressure-story';
-import type { Pressure } from './signals';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { defineCause, type Cause, type Detection } from '../cause';
+import { conditionFailure } from '../scheduling';
 import { wasRefusedFor, willBeRefused } from './pressure-refusal';
+import { PRESSURE_DETAILS, SHORT_OF, factsOf, storyOf } from './pressure-story';
 
 export const PRESSURE_CODES: Record<Pressure, string> = {
   DiskPressure: 'node/disk-pressure',
   MemoryPressure: 'node/memory-pressure',
   PIDPressure: 'node/pid-pressure',
 };
-function cannotBeScheduled(subject: Case, pressure: Pressure): Detection | undefined {
-  const wall = conditionWall(subject, pressure);
+function cannotBeScheduled(ctx: PodContext, pressure: Pressure): Detection | undefined {
+  const wall = conditionFailure(ctx, pressure);
   if (!wall) return undefined;
   const { nodes, rank, confidence } = wall;
   const [first] = nodes;
   const short = `short of ${SHORT_OF[pressure]} (${pressure})`;
   if (first === undefined) {
-    const steps = [{ description: 'See which nodes, and why', command: subject.cli.plugin('node-conditions') }];
+    const steps = [{ description: 'See which nodes, and why', command: ctx.cli.plugin('node-conditions') }];
     const fixes: Fix[] = [
       {
         summary: `Free ${SHORT_OF[pressure]} on those nodes. Tolerating the taint does not help`,
@@ -41,7 +40,7 @@ function cannotBeScheduled(subject: Case, pressure: Pressure): Detection | undef
       fixes,
     };
   }
-  const story = storyOf(subject.view, subject.cli, first, pressure, subject.pod.metadata.namespace);
+  const story = storyOf(ctx.view, ctx.cli, first, pressure, ctx.pod.metadata.namespace);
   const verb =
     story.state === 'holding' || story.state === 'over'
       ? nodes.length > 1

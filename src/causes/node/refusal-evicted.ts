@@ -1,8 +1,8 @@
-import { wasRefused } from '../../kube/stages';
+import { quote } from '../../evidence/quote';
+import { wasRejectedByKubelet } from '../../kube/stages';
 import { advise } from '../advice';
 import { defineCause } from '../cause';
 import { replacePod } from '../change-pod';
-import { quote } from '../quote';
 
 /** From localStorageEviction in pkg/kubelet/eviction. */
 const LIMITS = [
@@ -34,7 +34,7 @@ export const evicted = defineCause({
   stage: 'containers',
   detect(subject) {
     const { pod, events, stage } = subject;
-    if (!wasRefused(pod) || pod.status.reason !== 'Evicted') return undefined;
+    if (!wasRejectedByKubelet(pod) || pod.status.reason !== 'Evicted') return undefined;
     const message = pod.status.message ?? events.findLast(({ reason }) => reason === 'Evicted')?.message ?? '';
     const row = LIMITS.find(({ when }) => when.test(message));
     if (!row) return undefined;

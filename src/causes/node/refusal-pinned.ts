@@ -1,15 +1,13 @@
+import type { PodContext } from '../../facts/context';
 import { controllerOf } from '../../kube/owners';
-import { formatBytes, formatQuantity, isBytes, parseResources, toUnits } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
+import { formatBytes, formatQuantity, isBytes, parseResources, toUnits, type Quantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
-import { formatTaint, isMeantFor, untoleratedTaints } from '../../kube/selectors';
-
-import type { Fix } from '../../report/types';
+import { formatTaint, matchesNodeAffinity, untoleratedTaints } from '../../kube/selectors';
+import type { Fix } from '../../model/report';
 import { NodeInfo, chargeOf } from '../../scheduler/cluster';
 import { clash, hostPortsOf } from '../../scheduler/filters/node-ports';
 import { isSamePod } from '../../scheduler/replay';
-import { advise, fact, nodeRefs } from '../advice';
-import type { Case } from '../case';
+import { advise, nodeRefs, observed } from '../advice';
 import type { Detection } from '../cause';
 import { changePod, containerPatch, editableSpec } from '../change-pod';
 
@@ -29,11 +27,11 @@ export function describeShortage({ resource, requested, used, allocatable }: Sho
 }
 
 /** Only where one container makes the whole request. A device's request must equal its limit. */
-export function askForLess(subject: Case, { resource, requested, used, allocatable }: Shortage): Fix[] {
+export function askForLess(ctx: PodContext, { resource, requested, used, allocatable }: Shortage): Fix[] {
   if (resource === 'pods' || allocatable <= used) return [];
   const free = formatQuantity(allocatable - used, resource);
   const summary = `Lower the ${resource} request to ${free} or less`;
-  const askers = allContainers(subject.pod.spec).filter(({ resources }) =>
+  const askers = allContainers(ctx.pod.spec).filter(({ resources }) =>
     parseResources(resources?.requests).get(resource),
   );
   const [only] = askers;
@@ -43,25 +41,25 @@ export function askForLess(subject: Case, { resource, requested, used, allocatab
     requests: { [resource]: free },
     ...(/\/|hugepages/.test(resource) && { limits: { [resource]: free } }),
   };
-  return [changePod(subject, summary, containerPatch(subject, [{ name: only.name, resources }]))];
+  return [changePod(ctx, summary, containerPatch(ctx, [{ name: only.name, resources }]))];
 }
 
-export const unpin = (subject: Case): Fix =>
-  changePod(subject, 'Remove spec.nodeName, so that the scheduler finds a node that fits', {
+export const unpin = (ctx: PodContext): Fix =>
+  changePod(ctx, 'Remove spec.nodeName, so that the scheduler finds a node that fits', {
     spec: { nodeName: null },
   });
 
 /** Whether its author chose the node. A refused pod loses its conditions, so for a bare pod only events tell. */
-export function isPinned(subject: Case): boolean | undefined {
-  const { pod, owners, events } = subject;
-  if (owners.length > 0) return owners[0]?.partial ? undefined : editableSpec(subject).nodeName !== undefined;
+export function isPinned(ctx: PodContext): boolean | undefined {
+  const { pod, owners, events } = ctx;
+  if (owners.length > 0) return owners[0]?.partial ? undefined : editableSpec(ctx).nodeName !== undefined;
   if (controllerOf(pod)?.kind === 'Node' || events.some(({ reason }) => reason === 'Scheduled')) return false;
   return undefined;
 }
 
 /** Mirrors the kubelet's general predicates. A kubelet ignores an extended resource that its node does not list. */
-function objection(subject: Case, info: NodeInfo): { what: string; shortage?: Shortage } | undefined {
-  const { pod } = subject;
+function objection(ctx: PodContext, info: NodeInfo): { what: string; shortage?: Shortage } | undefined {
+  const { pod } = ctx;
   const shortage = [...chargeOf(pod)]
     .filter(([resource, requested]) => requested > 0n && info.allocatable.has(resource))
     .map(([resource, requested]) => ({
@@ -72,7 +70,8 @@ function objection(subject: Case, info: NodeInfo): { what: string; shortage?: Sh
     }))
     .find(({ requested, used, allocatable }) => requested > allocatable - used);
   if (shortage) return { what: describeShortage(shortage), shortage };
-  if (!isMeantFor(pod.spec, info.node)) return { what: "the node's labels do not match its node selector or affinity" };
+  if (!matchesNodeAffinity(pod.spec, info.node))
+    return { what: "the node's labels do not match its node selector or affinity" };
   const taken = info.pods.flatMap((other) => hostPortsOf(other));
   const port = hostPortsOf(pod).find((wanted) => taken.some((held) => clash(wanted, held)));
   if (port) return { what: `another pod there has the host port ${port.port}` };
@@ -84,21 +83,23 @@ function objection(subject: Case, info: NodeInfo): { what: string; shortage?: Sh
 }
 
 /** What the kubelet will say to a pod that bypasses the scheduler. */
-export function predictRefusal(subject: Case): Detection | undefined {
-  const { view, pod, exists, rollout } = subject;
+export function predictRefusal(ctx: PodContext): Detection | undefined {
+  const { view, pod, exists, rollout } = ctx;
   const name = pod.spec.nodeName;
   const node = name && !exists && !pod.partial ? view.get('Node', name).value : undefined;
   if (!name || !node || node.partial) return undefined;
   const staying = view
     .podsOn(name)
     .items.filter((other) => !isSamePod(other, pod) && !rollout?.replaces.some((old) => isSamePod(old, other)));
-  const found = objection(subject, new NodeInfo(node, staying, true));
+  const found = objection(ctx, new NodeInfo(node, staying, true));
   if (!found) return undefined;
   return {
     summary: `The kubelet on ${name} will refuse it: ${found.what}.`,
     rank: 1,
-    culprits: nodeRefs(subject),
-    evidence: [fact('spec', 'spec.nodeName bypasses the scheduler, so the pod fails where it would otherwise wait.')],
-    fixes: [...(found.shortage ? askForLess(subject, found.shortage) : []), unpin(subject)],
+    culprits: nodeRefs(ctx),
+    evidence: [
+      observed('spec', 'spec.nodeName bypasses the scheduler, so the pod fails where it would otherwise wait.'),
+    ],
+    fixes: [...(found.shortage ? askForLess(ctx, found.shortage) : []), unpin(ctx)],
   };
 }

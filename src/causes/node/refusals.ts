@@ -1,16 +1,14 @@
+import { quote } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { fromUnits } from '../../kube/quantity';
-import { wasRefused } from '../../kube/stages';
+import { wasRejectedByKubelet } from '../../kube/stages';
 import { kubeletOf } from '../../kubelet/effective';
-import type { Evidence, Fix } from '../../report/types';
-import { advise, fact, nodeNoun, nodeRefs } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Cause, Detection } from '../cause';
+import type { Evidence, Fix } from '../../model/report';
+import { advise, nodeNoun, nodeRefs, observed } from '../advice';
+import { defineCause, type Cause, type Detection } from '../cause';
 import { replacePod } from '../change-pod';
-import { quote } from '../quote';
 import { evicted } from './refusal-evicted';
-import { askForLess, describeShortage, isPinned, predictRefusal, unpin } from './refusal-pinned';
-import type { Shortage } from './refusal-pinned';
+import { askForLess, describeShortage, isPinned, predictRefusal, unpin, type Shortage } from './refusal-pinned';
 import { REFUSALS } from './refusal-wordings';
 
 /** Pressure and sysctls have codes of their own, and a lost node's pods were never refused. */
@@ -38,35 +36,35 @@ function howItGotThere(pinned: boolean | undefined): Evidence {
     false: `The scheduler checks this too, so ${race}.`,
     undefined: `Either spec.nodeName was set by hand, which bypasses the scheduler, or ${race}.`,
   };
-  return fact('spec', texts[`${pinned}`]);
+  return observed('spec', texts[`${pinned}`]);
 }
 
-function tellRefusal(subject: Case, reason: string, message: string): Detection {
-  const node = nodeNoun(subject);
+function tellRefusal(ctx: PodContext, reason: string, message: string): Detection {
+  const node = nodeNoun(ctx);
   const shortage = shortageIn(message);
   const wording = REFUSALS.find(({ when }) => when.test(`${reason} ${message}`));
   const isScheduled = reason.startsWith('OutOf') || wording?.scheduled;
-  const pinned = isPinned(subject);
+  const pinned = isPinned(ctx);
   const what = shortage ? describeShortage(shortage) : (wording?.what ?? reason);
-  const value = wording?.setting && subject.pod.spec.nodeName && kubeletOf(subject.view, node).value?.[wording.setting];
-  const less = shortage && pinned !== false ? askForLess(subject, shortage) : [];
-  const elsewhere = isScheduled && pinned !== false && subject.pod.spec.nodeName ? [unpin(subject)] : [];
+  const value = wording?.setting && ctx.pod.spec.nodeName && kubeletOf(ctx.view, node).value?.[wording.setting];
+  const less = shortage && pinned !== false ? askForLess(ctx, shortage) : [];
+  const elsewhere = isScheduled && pinned !== false && ctx.pod.spec.nodeName ? [unpin(ctx)] : [];
   const fixes: Fix[] = [
     ...(shortage && shortage.requested > shortage.allocatable ? [...less, ...elsewhere] : [...elsewhere, ...less]),
     ...(wording?.fixes ?? []).map(([access, summary]) => advise(access, summary)),
     ...(elsewhere.length > 0
       ? []
-      : [advise('namespace', 'Start a new pod, since a failed one is never tried again', ...replacePod(subject))]),
+      : [advise('namespace', 'Start a new pod, since a failed one is never tried again', ...replacePod(ctx))]),
   ];
   const ending = ENDINGS.get(reason);
   return {
     summary: ending ? `It ${ending} on ${node}.` : `The kubelet on ${node} refused it: ${what}.`,
     details: { reason, resource: shortage?.resource },
-    culprits: nodeRefs(subject),
+    culprits: nodeRefs(ctx),
     evidence: [
       quote(reason, message || reason),
       ...(isScheduled ? [howItGotThere(pinned)] : []),
-      ...(value ? [fact('kubelet', `The kubelet has ${wording.setting ?? ''}: ${value}.`)] : []),
+      ...(value ? [observed('kubelet', `The kubelet has ${wording.setting ?? ''}: ${value}.`)] : []),
     ],
     fixes,
   };
@@ -85,7 +83,7 @@ const rejected = defineCause({
   detect(subject) {
     const { pod, events } = subject;
     const { reason = '', message } = pod.status;
-    if (!wasRefused(pod) && reason !== 'AppArmor') return predictRefusal(subject);
+    if (!wasRejectedByKubelet(pod) && reason !== 'AppArmor') return predictRefusal(subject);
     if (TOLD_ELSEWHERE.test(reason)) return undefined;
     return tellRefusal(subject, reason, message ?? events.findLast((event) => event.reason === reason)?.message ?? '');
   },

@@ -1,14 +1,13 @@
+import { formatAmount, type Signal } from '../../facts/signals';
 import type { NodeStats } from '../../kube/objects/node';
-import { listed } from '../../report/prose';
-import { qualifiedName, refTo } from '../../report/refs';
-import type { Evidence, Ref } from '../../report/types';
+import { qualifiedName, refTo } from '../../model/refs';
+import type { Evidence, Ref } from '../../model/report';
 import type { View } from '../../snapshot/view';
-import { formatAmount } from './signals';
-import type { Signal } from './signals';
+import { listed } from '../../text/prose';
 
 /** A pod is blamed only for at least this share of what is in use. */
 const BLAME = 0.1;
-const MOST_PODS = 3;
+const MAX_PODS = 3;
 
 export interface Usage {
   /** The pods that use a large share, the largest first. */
@@ -52,7 +51,7 @@ export function usageOf(view: View, node: string, signal: Signal): Usage {
     .sort((a, b) => b.use - a.use);
   const total = (some: typeof pods): number => some.reduce((sum, { use }) => sum + use, 0);
   const unaccounted = Math.max(0, used - total(pods) - (images ?? 0));
-  const top = pods.slice(0, MOST_PODS).filter(({ use }) => use >= used / 100);
+  const top = pods.slice(0, MAX_PODS).filter(({ use }) => use >= used / 100);
   const parts: [string, number][] = [
     ...top.map(({ ref, use }): [string, number] => [qualifiedName(ref), use]),
     [top.length > 0 ? 'other pods' : 'all pods', total(pods) - total(top)],

@@ -1,10 +1,10 @@
+import { quoteCreateError } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { isInScope, scopesOf } from '../../kube/quota';
-import { listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import type { Case } from '../case';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
 import { defineCause } from '../cause';
-import { changePod, nudge } from '../change-pod';
-import { quoteRefusal } from '../quote';
+import { changePod, triggerResync } from '../change-pod';
 import { createBeside, quotaNamed, quotasOver, titleOf } from './quotas';
 
 export const UNCOUNTED = /status unknown for quota: ([^\s,]+)(?:, resources: (\S+))?/i;
@@ -20,9 +20,9 @@ export const quotaNotReady = defineCause({
     'aggregated API that does not answer.',
   details: { quota: "The quota's name." },
   detect(subject) {
-    const { view, cli, pod, refusal } = subject;
-    const [, name, resources] = UNCOUNTED.exec(refusal?.text ?? '') ?? [];
-    if (!refusal || name === undefined) return undefined;
+    const { view, cli, pod, createError } = subject;
+    const [, name, resources] = UNCOUNTED.exec(createError?.text ?? '') ?? [];
+    if (!createError || name === undefined) return undefined;
     const quotas = quotasOver(view, pod);
     const quota = quotaNamed(quotas, name, pod);
     const uncounted = resources?.split(',') ?? [...quota.hard.keys()];
@@ -35,13 +35,13 @@ export const quotaNotReady = defineCause({
     const steps = [
       { description: 'Look for an API that is not available', command: cli.command('get', 'apiservices') },
       { description: 'Mend or remove it, and check that kube-controller-manager runs' },
-      ...nudge(subject),
+      ...triggerResync(subject),
     ];
     return {
       summary: `The usage of ${titleOf(quota)} has not been computed, and until it is no pod is admitted.`,
       details: { quota: name },
       culprits: [quota.ref],
-      evidence: [quoteRefusal(refusal)],
+      evidence: [quoteCreateError(createError)],
       fixes: [
         {
           summary: 'Get the quota controller working, if this lasts more than a minute',
@@ -54,7 +54,7 @@ export const quotaNotReady = defineCause({
   },
 });
 
-function addCoveringQuota(subject: Case, classes: string[], scopes = '', resource?: string): Fix {
+function addCoveringQuota(ctx: PodContext, classes: string[], scopes = '', resource?: string): Fix {
   const scope =
     classes.length > 0
       ? { scopeName: 'PriorityClass', operator: 'In', values: classes }
@@ -62,12 +62,12 @@ function addCoveringQuota(subject: Case, classes: string[], scopes = '', resourc
   const spec = { hard: { pods: '100' }, scopeSelector: { matchExpressions: [scope] } };
   const create = resource
     ? { description: `Create a ResourceQuota with a hard limit for ${resource}` }
-    : { description: 'Create the quota', command: createBeside(subject, 'ResourceQuota', 'limited-pods', spec) };
+    : { description: 'Create the quota', command: createBeside(ctx, 'ResourceQuota', 'limited-pods', spec) };
   return {
     summary: 'Add a quota that covers it',
     access: 'cluster',
     disruptive: false,
-    steps: [create, ...nudge(subject)],
+    steps: [create, ...triggerResync(ctx)],
   };
 }
 
@@ -81,9 +81,9 @@ export const quotaScope = defineCause({
     'use another priority class.',
   details: { priorityClasses: 'The reserved priority classes.' },
   detect(subject) {
-    const { view, pod, refusal } = subject;
-    const [matched, scopes, resource] = UNCOVERED.exec(refusal?.text ?? '') ?? [];
-    if (!refusal || matched === undefined) return undefined;
+    const { view, pod, createError } = subject;
+    const [matched, scopes, resource] = UNCOVERED.exec(createError?.text ?? '') ?? [];
+    if (!createError || matched === undefined) return undefined;
     const covers = quotasOver(view, pod).items.some(({ spec, hard }) =>
       resource
         ? hard.has(resource)
@@ -100,7 +100,7 @@ export const quotaScope = defineCause({
     return {
       summary: `Pods with ${what} need a quota that covers them, and ${pod.metadata.namespace ?? 'the namespace'} has none.`,
       details: { priorityClasses: classes },
-      evidence: [quoteRefusal(refusal)],
+      evidence: [quoteCreateError(createError)],
       fixes: [...drop, addCoveringQuota(subject, classes, scopes, resource)],
     };
   },

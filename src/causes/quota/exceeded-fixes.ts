@@ -1,21 +1,19 @@
+import type { PodContext } from '../../facts/context';
 import { isWorkloadKind } from '../../kube/kinds';
 import type { Pod, Resources } from '../../kube/objects/pod';
 import { isDeployer } from '../../kube/owners';
-import { formatQuantity, parseQuantity, roundDown } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
+import { formatQuantity, parseQuantity, roundDown, type Quantity } from '../../kube/quantity';
 import { fieldOf } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
-import { listed } from '../../report/prose';
-import { typedName } from '../../report/refs';
-import type { Fix } from '../../report/types';
-import type { Case } from '../case';
-import { nudge } from '../change-pod';
+import { typedName } from '../../model/refs';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { triggerResync } from '../change-pod';
 import { stopPod } from '../stop-pod';
 import type { Holder } from './holders';
 import { setHard, titleOf } from './quotas';
 import { setResources } from './resize';
-import { chargedTo, roomIn } from './shortage';
-import type { Shortage } from './shortage';
+import { chargedTo, roomIn, type Shortage } from './shortage';
 
 /** Whether the quota would take this many more pods if those pods were gone. */
 export function freesRoom({ quota, shortfalls }: Shortage, pods: Pod[], count: number): boolean {
@@ -23,8 +21,8 @@ export function freesRoom({ quota, shortfalls }: Shortage, pods: Pod[], count: n
   return shortfalls.every((one) => roomIn({ ...one, used: one.used - (freed.get(one.resource) ?? 0n) }) >= count);
 }
 
-export function replaceWithoutSurge(subject: Case, shortage: Shortage, old: Pod[]): Fix[] {
-  const { cli, owners, predicted } = subject;
+export function replaceWithoutSurge(ctx: PodContext, shortage: Shortage, old: Pod[]): Fix[] {
+  const { cli, owners, predicted } = ctx;
   const top = owners.at(-1);
   const [first] = old;
   if (
@@ -44,7 +42,7 @@ export function replaceWithoutSurge(subject: Case, shortage: Shortage, old: Pod[
     : [
         { description: 'Change the strategy', command: cli.on('patch', top, '-p', patch) },
         ...(old.length === 1 ? [gone] : []),
-        ...nudge(subject),
+        ...triggerResync(ctx),
       ];
   return [
     {
@@ -57,8 +55,8 @@ export function replaceWithoutSurge(subject: Case, shortage: Shortage, old: Pod[
 }
 
 /** Offered only where at least half of each amount is left: with less it is rarely the same program. */
-export function askForLess(subject: Case, { shortfalls, surge }: Shortage): Fix[] {
-  const { view, pod, missing } = subject;
+export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): Fix[] {
+  const { view, pod, missing } = ctx;
   const [container, ...others] = allContainers(pod.spec);
   if (!container || others.length > 0 || surge || pod.partial || pod.spec.resources || pod.spec.overhead) return [];
   const ranges = view
@@ -87,15 +85,15 @@ export function askForLess(subject: Case, { shortfalls, surge }: Shortage): Fix[
   );
   const whose = isDeployer(pod) ? "the deployer pod's " : '';
   return [
-    setResources(subject, `Lower ${whose}${listed(changes)}, if it can run with that`, [
+    setResources(ctx, `Lower ${whose}${listed(changes)}, if it can run with that`, [
       { name: container.name, resources },
     ]),
   ];
 }
 
 /** The smallest other user of the quota whose room would be enough. */
-export function stopAnother(subject: Case, shortage: Shortage, holders: Holder[]): Fix[] {
-  const { view, cli, missing } = subject;
+export function stopAnother(ctx: PodContext, shortage: Shortage, holders: Holder[]): Fix[] {
+  const { view, cli, missing } = ctx;
   const holder = holders.findLast(
     ({ ref, revision, pods }) =>
       !revision &&
@@ -120,17 +118,17 @@ export function stopAnother(subject: Case, shortage: Shortage, holders: Holder[]
       summary: `Stop ${typedName(holder.ref)}, if it can be spared${undo.length > 0 ? '' : '; nothing recreates it'}`,
       access: 'namespace',
       disruptive: true,
-      steps: [...stop, ...wait, ...nudge(subject), ...undo],
+      steps: [...stop, ...wait, ...triggerResync(ctx), ...undo],
     },
   ];
 }
 
-export function raiseQuota(subject: Case, { quota, shortfalls, surge }: Shortage): Fix {
-  const count = BigInt(surge ? 1 : subject.missing);
+export function raiseQuota(ctx: PodContext, { quota, shortfalls, surge }: Shortage): Fix {
+  const count = BigInt(surge ? 1 : ctx.missing);
   const hard = Object.fromEntries(
     shortfalls.map(({ resource, need, used }) => [resource, formatQuantity(used + need * count, resource)]),
   );
   const amounts = Object.entries(hard).map(([resource, amount]) => `${resource}=${amount}`);
-  const steps = [{ description: 'Raise the quota', command: setHard(subject.cli, quota, hard) }, ...nudge(subject)];
+  const steps = [{ description: 'Raise the quota', command: setHard(ctx.cli, quota, hard) }, ...triggerResync(ctx)];
   return { summary: `Raise ${titleOf(quota)} to ${listed(amounts)}`, access: 'cluster', disruptive: false, steps };
 }

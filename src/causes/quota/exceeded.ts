@@ -1,22 +1,19 @@
+import { quoteCreateError, secondary } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { isDeployer } from '../../kube/owners';
 import { formatQuantity } from '../../kube/quantity';
 import { fieldOf, scopesOf } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
 import { isTerminating } from '../../kube/status';
-import { capitalised, listed } from '../../report/prose';
-import { typedName } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { editableSpec, nudge } from '../change-pod';
-import { quoteRefusal, secondary } from '../quote';
+import { typedName } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
+import { capitalised, listed } from '../../text/prose';
+import { defineCause, type Detection } from '../cause';
+import { editableSpec, triggerResync } from '../change-pod';
 import { askForLess, freesRoom, raiseQuota, replaceWithoutSurge, stopAnother } from './exceeded-fixes';
-import { holdersOf } from './holders';
-import type { Holder } from './holders';
+import { holdersOf, type Holder } from './holders';
 import { titleOf } from './quotas';
-import { roomIn, shortagesOf } from './shortage';
-import type { Shortage, Shortfall } from './shortage';
+import { roomIn, shortagesOf, type Shortage, type Shortfall } from './shortage';
 
 function figures({ resource, need, used, hard }: Shortfall, count: number): Record<string, string> {
   const format = (amount: bigint): string => formatQuantity(amount, resource);
@@ -49,7 +46,7 @@ function shortfallEvidence({ quota, shortfalls }: Shortage, count: number): Evid
 }
 
 function summaryOf(
-  { pod, missing, predicted }: Case,
+  { pod, missing, predicted }: PodContext,
   { quota, shortfalls, room }: Shortage,
   isRollout: boolean,
 ): string {
@@ -86,8 +83,8 @@ function holderEvidence({ quota }: Shortage, resource: string, holders: Holder[]
 }
 
 /** Says so where the amount is not in the manifest that the user knows. */
-function originOf(subject: Case, shortfall: Shortfall): Evidence[] {
-  const { pod, view } = subject;
+function originOf(ctx: PodContext, shortfall: Shortfall): Evidence[] {
+  const { pod, view } = ctx;
   const { side, resource } = fieldOf(shortfall.resource) ?? {};
   if (!side || !resource || pod.partial) return [];
   if (isDeployer(pod))
@@ -97,7 +94,7 @@ function originOf(subject: Case, shortfall: Shortfall): Evidence[] {
         text: 'A deployer pod takes its resources from spec.strategy.resources, or else from a LimitRange.',
       },
     ];
-  const isUnset = allContainers(editableSpec(subject)).some(
+  const isUnset = allContainers(editableSpec(ctx)).some(
     ({ resources }) => !resources?.[side]?.[resource] && !resources?.limits?.[resource],
   );
   const range = view
@@ -109,13 +106,13 @@ function originOf(subject: Case, shortfall: Shortfall): Evidence[] {
     : [];
 }
 
-function describe(subject: Case, shortage: Shortage): Detection | [] {
-  const { missing, refusal, rollout } = subject;
+function describe(ctx: PodContext, shortage: Shortage): Detection | [] {
+  const { missing, createError, rollout } = ctx;
   const { quota, shortfalls, said, surge = false, ownFits } = shortage;
   const isInDoubt = ownFits === true && shortfalls.some(({ resource }) => fieldOf(resource));
   const [first] = shortfalls;
   if (!first) return [];
-  const holders = holdersOf(subject, quota, first.resource);
+  const holders = holdersOf(ctx, quota, first.resource);
   const old = rollout
     ? surge
       ? rollout.replaces
@@ -123,21 +120,21 @@ function describe(subject: Case, shortage: Shortage): Detection | [] {
     : holders.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
   const leaving = holders.flatMap(({ pods }) => pods).filter(isTerminating);
   const noSurge = replaceWithoutSurge(
-    subject,
+    ctx,
     shortage,
     old.filter((pod) => !isTerminating(pod)),
   );
-  const origin = originOf(subject, first);
+  const origin = originOf(ctx, first);
   const retry: Fix = {
     summary: 'Make it try again, if a default was lowered',
     access: 'namespace',
     disruptive: false,
-    steps: nudge(subject),
+    steps: triggerResync(ctx),
   };
   const count = surge ? 1 : missing;
   const resources = shortfalls.map((one) => figures(one, count));
   return {
-    summary: summaryOf(subject, shortage, surge || noSurge.length > 0),
+    summary: summaryOf(ctx, shortage, surge || noSurge.length > 0),
     rank: said ? 0 : 1,
     confidence: isInDoubt && origin.length > 0 ? 'likely' : 'confirmed',
     transient: !rollout && leaving.length > 0 && freesRoom(shortage, leaving, 1),
@@ -161,14 +158,14 @@ function describe(subject: Case, shortage: Shortage): Detection | [] {
           ]
         : origin),
       ...holderEvidence(shortage, first.resource, holders),
-      ...(said && refusal ? [secondary(quoteRefusal(refusal))] : []),
+      ...(said && createError ? [secondary(quoteCreateError(createError))] : []),
     ],
     fixes: [
       ...(isInDoubt && origin.length > 0 ? [retry] : []),
       ...noSurge,
-      ...askForLess(subject, shortage),
-      ...stopAnother(subject, shortage, holders),
-      raiseQuota(subject, shortage),
+      ...askForLess(ctx, shortage),
+      ...stopAnother(ctx, shortage, holders),
+      raiseQuota(ctx, shortage),
     ],
   };
 }

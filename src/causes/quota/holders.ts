@@ -1,13 +1,13 @@
+import type { PodContext } from '../../facts/context';
 import { groupBy } from '../../kube/group-by';
 import type { Pod } from '../../kube/objects/pod';
 import { controllerOf, isControlledBy } from '../../kube/owners';
 import type { Quantity } from '../../kube/quantity';
 import { isInScope } from '../../kube/quota';
 import { selects } from '../../kube/selectors';
-import { refTo } from '../../report/refs';
-import type { Ref } from '../../report/types';
+import { refTo } from '../../model/refs';
+import type { Ref } from '../../model/report';
 import { ACTIVE } from '../../snapshot/view';
-import type { Case } from '../case';
 import type { Quota } from './quotas';
 import { chargedTo } from './shortage';
 
@@ -33,7 +33,7 @@ function ownerOf(pod: Pod): Ref {
 }
 
 /** Who uses one resource of a quota in the subject's namespace, the largest first. */
-export function holdersOf({ view, pod, owners }: Case, quota: Quota, resource: string): Holder[] {
+export function holdersOf({ view, pod, owners }: PodContext, quota: Quota, resource: string): Holder[] {
   const [controller, top] = [owners[0], owners.at(-1)];
   const revisionOf = (one: Pod): Holder['revision'] => {
     if (controller && isControlledBy(one, controller)) return 'new';

@@ -1,50 +1,52 @@
+import { quoteCreateError, secondary } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { isDeployer } from '../../kube/owners';
 import { allContainers } from '../../kube/requests';
-import { listed } from '../../report/prose';
-import { typedName } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { nudge } from '../change-pod';
-import { quoteRefusal, secondary } from '../quote';
-import { omissionsOf, startingValues } from './omissions';
-import type { Omission } from './omissions';
+import { typedName } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { defineCause, type Detection } from '../cause';
+import { triggerResync } from '../change-pod';
+import { omissionsOf, startingValues, type Omission } from './omissions';
 import { createBeside, titleOf } from './quotas';
 import { setResources } from './resize';
 
-function addLimitRange(subject: Case, omissions: Omission[]): Fix {
-  const { requests, limits } = startingValues(subject, omissions);
+function addLimitRange(ctx: PodContext, omissions: Omission[]): Fix {
+  const { requests, limits } = startingValues(ctx, omissions);
   const spec = { limits: [{ type: 'Container', defaultRequest: requests, default: limits }] };
   const create = {
     description: 'Create a LimitRange',
-    command: createBeside(subject, 'LimitRange', 'container-defaults', spec),
+    command: createBeside(ctx, 'LimitRange', 'container-defaults', spec),
   };
   return {
     summary: 'Give every container in the namespace defaults, with a LimitRange',
     access: 'cluster',
     disruptive: false,
-    steps: [create, ...nudge(subject)],
+    steps: [create, ...triggerResync(ctx)],
   };
 }
 
 /** What is particular to who lacks the values: the deployer pod, containers of the template, or an injected one. */
-function offender(subject: Case, omissions: Omission[], names: string[]): { who: string; hint?: string; fixes: Fix[] } {
-  const { pod } = subject;
+function offender(
+  ctx: PodContext,
+  omissions: Omission[],
+  names: string[],
+): { who: string; hint?: string; fixes: Fix[] } {
+  const { pod } = ctx;
   const known = allContainers(pod.spec).map(({ name }) => name);
   if (isDeployer(pod)) {
-    const changes = [{ name: 'deployment', resources: startingValues(subject, omissions) }];
+    const changes = [{ name: 'deployment', resources: startingValues(ctx, omissions) }];
     return {
       who: `The deployer pod ${pod.metadata.name}`,
       hint: "A deployer pod takes its resources from the DeploymentConfig's spec.strategy.resources, not from the pod template.",
-      fixes: [setResources(subject, 'Set them in spec.strategy.resources', changes)],
+      fixes: [setResources(ctx, 'Set them in spec.strategy.resources', changes)],
     };
   }
   const who =
     names.length === 0
       ? 'A container of its pod'
       : `${names.length > 1 ? 'Containers' : 'Container'} ${listed(
-          names.map((name) => labelOf(subject, name)),
+          names.map((name) => labelOf(ctx, name)),
           3,
         )}`;
   if (names.length === 0 ? !pod.partial : names.some((name) => !known.includes(name))) {
@@ -56,28 +58,28 @@ function offender(subject: Case, omissions: Omission[], names: string[]): { who:
   }
   const changes = (names.length > 0 ? names : known).map((name) => ({
     name,
-    resources: startingValues(subject, omissions, name),
+    resources: startingValues(ctx, omissions, name),
   }));
   return {
     who,
-    fixes: changes.length > 0 ? [setResources(subject, 'Set them; these values are only a start', changes)] : [],
+    fixes: changes.length > 0 ? [setResources(ctx, 'Set them; these values are only a start', changes)] : [],
   };
 }
 
-const labelOf = ({ pod }: Case, name: string): string =>
+const labelOf = ({ pod }: PodContext, name: string): string =>
   pod.spec.initContainers?.some((one) => one.name === name) ? `${name} (init)` : name;
 
-function describe(subject: Case, omissions: Omission[]): Detection | undefined {
-  const { pod, refusal } = subject;
+function describe(ctx: PodContext, omissions: Omission[]): Detection | undefined {
+  const { pod, createError } = ctx;
   const [first] = omissions;
   if (!first) return undefined;
   const names = [...new Set(omissions.flatMap(({ lacking }) => [...lacking.values()].flat()))];
-  const { who, hint, fixes } = offender(subject, omissions, names);
+  const { who, hint, fixes } = offender(ctx, omissions, names);
   const rows = omissions.flatMap(({ quota, lacking }) =>
     [...lacking].map(([resource, containers]) => [
       quota.ref.name,
       resource,
-      containers.map((name) => labelOf(subject, name)).join(', '),
+      containers.map((name) => labelOf(ctx, name)).join(', '),
     ]),
   );
   const table: Evidence = {
@@ -85,7 +87,7 @@ function describe(subject: Case, omissions: Omission[]): Detection | undefined {
     text: 'Every container must set what a quota counts, unless a LimitRange gives a default:',
     table: { head: ['QUOTA', 'RESOURCE', 'LACKING IN'], rows },
   };
-  const said = first.said && refusal ? quoteRefusal(refusal) : undefined;
+  const said = first.said && createError ? quoteCreateError(createError) : undefined;
   const isSimple = names.length <= 1 && omissions.length === 1;
   return {
     summary: `${who} must specify ${listed([...first.lacking.keys()])}, because ${titleOf(first.quota)} counts ${first.lacking.size > 1 ? 'them' : 'it'}.`,
@@ -96,7 +98,7 @@ function describe(subject: Case, omissions: Omission[]): Detection | undefined {
       ...(said ? (isSimple ? [said, secondary(table)] : [table, secondary(said)]) : [table]),
       ...(hint ? [{ source: `pod/${pod.metadata.name}`, text: hint }] : []),
     ],
-    fixes: [...fixes, addLimitRange(subject, omissions)],
+    fixes: [...fixes, addLimitRange(ctx, omissions)],
   };
 }
 

@@ -1,15 +1,12 @@
-import { withDefaults } from '../../kube/defaults';
-import { keep } from '../../kube/kinds';
+import { withDefaults } from '../../admission/defaults';
+import type { PodContext } from '../../facts/context';
+import { prune } from '../../kube/kinds';
 import type { Resources } from '../../kube/objects/pod';
-import { formatQuantity, parseQuantity, parseResources, roundDown } from '../../kube/quantity';
-import type { ResourceList } from '../../kube/quantity';
+import { formatQuantity, parseQuantity, parseResources, roundDown, type ResourceList } from '../../kube/quantity';
 import { fieldOf, isInScope, unspecified } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
-import type { Case } from '../case';
-import { quotaNamed, quotasOver } from './quotas';
-import type { Quota } from './quotas';
-import { unspecifiedIn } from './refusal';
-import type { Unspecified } from './refusal';
+import { quotaNamed, quotasOver, type Quota } from './quotas';
+import { unspecifiedIn, type Unspecified } from './refusal';
 
 /** The requests and limits that one quota counts and the pod does not set. */
 export interface Omission {
@@ -20,12 +17,12 @@ export interface Omission {
 }
 
 /** Webhooks add containers, so a template that lacks nothing does not make the refusal stale by itself. */
-function isStale({ view, pod }: Case, { quota: name, lacking }: Unspecified): boolean {
+function isStale({ view, pod }: PodContext, { quota: name, lacking }: Unspecified): boolean {
   const quotas = quotasOver(view, pod);
   const quota = quotas.items.find(({ ref }) => ref.name === name);
   const resources = [...lacking.keys()].filter((resource) => !quota || quota.hard.has(resource));
   if (quota ? resources.length === 0 : quotas.complete) return true;
-  const bare = keep('Pod', { spec: { containers: [{ name: 'bare' }] } });
+  const bare = prune('Pod', { spec: { containers: [{ name: 'bare' }] } });
   const ranges = view.list('LimitRange', { namespace: pod.metadata.namespace }).items;
   if (unspecified(resources, { ...bare, spec: withDefaults(bare.spec, ranges) }).size === 0) return true;
   const [named, known] = [[...lacking.values()].flat(), allContainers(pod.spec).map((container) => container.name)];
@@ -37,11 +34,11 @@ function isStale({ view, pod }: Case, { quota: name, lacking }: Unspecified): bo
   );
 }
 
-export function omissionsOf(subject: Case): Omission[] {
-  const { view, pod, refusal, missing } = subject;
+export function omissionsOf(ctx: PodContext): Omission[] {
+  const { view, pod, createError, missing } = ctx;
   const quotas = quotasOver(view, pod);
-  const told = unspecifiedIn(refusal);
-  const said = told && !isStale(subject, told) ? told : undefined;
+  const told = unspecifiedIn(createError);
+  const said = told && !isStale(ctx, told) ? told : undefined;
   const canDerive =
     missing > 0 && !pod.partial && view.list('LimitRange', { namespace: pod.metadata.namespace }).complete;
   const derived = (canDerive ? quotas.items : [])
@@ -60,7 +57,7 @@ export function omissionsOf(subject: Case): Omission[] {
 const USUAL = { 'requests.cpu': '100m', 'limits.cpu': '500m', 'requests.memory': '128Mi', 'limits.memory': '512Mi' };
 
 /** Modest values for one container, or for any, with which all the missing pods fit into every quota. */
-export function startingValues({ pod, missing }: Case, omissions: Omission[], container?: string): Resources {
+export function startingValues({ pod, missing }: PodContext, omissions: Omission[], container?: string): Resources {
   const shares = BigInt(Math.max(1, missing) * Math.max(1, pod.spec.containers.length));
   const chosen: ResourceList = new Map();
   for (const { quota, lacking } of omissions) {

@@ -1,13 +1,11 @@
+import type { PodContext } from '../../facts/context';
 import type { Pod } from '../../kube/objects/pod';
 import type { QuotaSpec } from '../../kube/objects/policy';
-import { parseResources } from '../../kube/quantity';
-import type { ResourceList } from '../../kube/quantity';
-import { shellQuote } from '../../report/cli';
-import type { Cli } from '../../report/cli';
-import { refTo } from '../../report/refs';
-import type { Ref } from '../../report/types';
+import { parseResources, type ResourceList } from '../../kube/quantity';
+import { refTo } from '../../model/refs';
+import type { Ref } from '../../model/report';
 import type { View } from '../../snapshot/view';
-import type { Case } from '../case';
+import { shellQuote, type CommandLine } from '../../text/command-line';
 
 /** A ResourceQuota, or one of OpenShift's ClusterResourceQuotas, which are enforced alike. */
 export interface Quota {
@@ -27,7 +25,7 @@ export interface Quotas {
 export function quotasOver(view: View, { metadata: { namespace } }: Pod): Quotas {
   const own = view.list('ResourceQuota', { namespace });
   // Most clusters have no such kind, and answer "forbidden" about it to all but administrators.
-  const shared = view.quietly.list('AppliedClusterResourceQuota', { namespace });
+  const shared = view.optional.list('AppliedClusterResourceQuota', { namespace });
   const limits = (
     spec: QuotaSpec,
     status: { hard?: Record<string, string>; used?: Record<string, string> },
@@ -59,13 +57,13 @@ export function quotaNamed({ items }: Quotas, name: string, { metadata: { namesp
   return items.find((quota) => quota.ref.name === name) ?? { ref, spec: {}, hard: new Map(), used: new Map() };
 }
 
-export function setHard(cli: Cli, { ref }: Quota, hard: Record<string, string>): string {
+export function setHard(cli: CommandLine, { ref }: Quota, hard: Record<string, string>): string {
   const spec = ref.kind === 'ResourceQuota' ? { hard } : { quota: { hard } };
   return cli.on('patch', { kind: ref.kind, metadata: ref }, '--type', 'merge', '-p', JSON.stringify({ spec }));
 }
 
 /** A command that creates a small object in the pod's namespace. */
-export function createBeside({ cli, pod }: Case, kind: string, name: string, spec: object): string {
+export function createBeside({ cli, pod }: PodContext, kind: string, name: string, spec: object): string {
   const manifest = JSON.stringify({ apiVersion: 'v1', kind, metadata: { name }, spec });
   return `echo ${shellQuote(manifest)} | ${cli.command('create', '-n', pod.metadata.namespace ?? 'default', '-f', '-')}`;
 }

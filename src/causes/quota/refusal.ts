@@ -1,6 +1,5 @@
-import { parseResources } from '../../kube/quantity';
-import type { ResourceList } from '../../kube/quantity';
-import type { Refusal } from '../case';
+import type { CreateError } from '../../facts/context';
+import { parseResources, type ResourceList } from '../../kube/quantity';
 
 export interface Exceeded {
   quota: string;
@@ -17,7 +16,7 @@ function amounts(text: string): ResourceList {
   return parseResources(Object.fromEntries(pairs));
 }
 
-export function exceededIn(refusal: Refusal | undefined): Exceeded | undefined {
+export function exceededIn(refusal: CreateError | undefined): Exceeded | undefined {
   const [, quota, rest = ''] = /exceeded quota: ([^\s,]{1,253}), requested: (.*)/i.exec(refusal?.text ?? '') ?? [];
   const [requested, used, limited] = rest.split(/, (?:used|limited): /).map(amounts);
   return quota && requested && used && limited ? { quota, requested, used, limited } : undefined;
@@ -29,7 +28,7 @@ export interface Unspecified {
   lacking: Map<string, string[]>;
 }
 
-export function unspecifiedIn(refusal: Refusal | undefined): Unspecified | undefined {
+export function unspecifiedIn(refusal: CreateError | undefined): Unspecified | undefined {
   const [, quota, rest = ''] = /failed quota: (\S{1,253}): must specify (.*)/i.exec(refusal?.text ?? '') ?? [];
   const words = (list = ''): string[] =>
     list.split(',').flatMap((word) => /[\w.-]*\w/.exec(word.slice(0, 253))?.[0] ?? []);

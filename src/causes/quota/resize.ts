@@ -1,14 +1,14 @@
+import type { PodContext } from '../../facts/context';
 import type { Resources } from '../../kube/objects/pod';
 import { isDeployer } from '../../kube/owners';
-import type { Fix } from '../../report/types';
-import type { Case } from '../case';
+import type { Fix } from '../../model/report';
 import { changePod, containerPatch, rollOut } from '../change-pod';
 
 /** Sets containers' requests and limits. A deployer pod takes its own from the DeploymentConfig's strategy. */
-export function setResources(subject: Case, summary: string, changes: { name: string; resources: Resources }[]): Fix {
-  const { cli, pod, owners, predicted } = subject;
+export function setResources(ctx: PodContext, summary: string, changes: { name: string; resources: Resources }[]): Fix {
+  const { cli, pod, owners, predicted } = ctx;
   const config = owners.at(-1);
-  if (!isDeployer(pod) || !config) return changePod(subject, summary, containerPatch(subject, changes));
+  if (!isDeployer(pod) || !config) return changePod(ctx, summary, containerPatch(ctx, changes));
   const patch = JSON.stringify({ spec: { strategy: { resources: changes[0]?.resources } } });
   const isOver = owners[0]?.metadata.annotations?.['openshift.io/deployment.phase'] === 'Failed';
   // The waiting rollout keeps its own copy of the old strategy.

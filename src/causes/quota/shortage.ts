@@ -1,14 +1,12 @@
+import type { PodContext } from '../../facts/context';
 import type { Pod } from '../../kube/objects/pod';
 import type { Quantity, ResourceList } from '../../kube/quantity';
 import { chargeOf, chargeOfClaim, isInScope, scopesOf } from '../../kube/quota';
 import { addTo } from '../../kube/requests';
 import { parseTime } from '../../kube/time';
 import { ACTIVE } from '../../snapshot/view';
-import type { Case } from '../case';
-import { quotaNamed, quotasOver } from './quotas';
-import type { Quota, Quotas } from './quotas';
-import { exceededIn } from './refusal';
-import type { Exceeded } from './refusal';
+import { quotaNamed, quotasOver, type Quota, type Quotas } from './quotas';
+import { exceededIn, type Exceeded } from './refusal';
 
 /** One resource of which a quota has too little. */
 export interface Shortfall {
@@ -34,12 +32,12 @@ export interface Shortage {
 }
 
 /** A StatefulSet's pod brings its claims along, unless they are left from an earlier pod. */
-function claimCharge({ view, pod, owners: [controller] }: Case): ResourceList {
+function claimCharge({ view, pod, owners: [controller] }: PodContext): ResourceList {
   const { name, namespace } = pod.metadata;
   return (controller?.spec.volumeClaimTemplates ?? [])
     .filter(
       ({ metadata }) =>
-        view.quietly.get('PersistentVolumeClaim', `${metadata.name}-${name}`, namespace).state === 'absent',
+        view.optional.get('PersistentVolumeClaim', `${metadata.name}-${name}`, namespace).state === 'absent',
     )
     .reduce<ResourceList>((sum, { spec }) => addTo(sum, chargeOfClaim(spec)), new Map());
 }
@@ -71,7 +69,7 @@ function measure(
 
 /** A manifest needs room for all its replicas in the end, and perhaps for one beside the old ones at the start. */
 function predictedShortage(
-  { view, pod: { metadata }, missing, rollout }: Case,
+  { view, pod: { metadata }, missing, rollout }: PodContext,
   quota: Quota,
   needs: ResourceList,
 ): Shortage | undefined {
@@ -91,9 +89,9 @@ function predictedShortage(
   return rollout?.mustSurge && atTheStart.room < 1 ? { quota, ...atTheStart, said: false, surge: true } : undefined;
 }
 
-function hasNewerDefaults({ view, pod, refusal }: Case): boolean {
+function hasNewerDefaults({ view, pod, createError }: PodContext): boolean {
   const ranges = pod.partial ? [] : view.list('LimitRange', { namespace: pod.metadata.namespace }).items;
-  return ranges.some(({ metadata }) => (parseTime(metadata.creationTimestamp) ?? 0) > (refusal?.time ?? Infinity));
+  return ranges.some(({ metadata }) => (parseTime(metadata.creationTimestamp) ?? 0) > (createError?.time ?? Infinity));
 }
 
 /** The refusal's own figures, where the quota's present ones cannot be read. */
@@ -113,20 +111,19 @@ function asSaid(said: Exceeded, quotas: Quotas, pod: Pod): Shortage[] {
 }
 
 /** The quotas that have no room for the next pod now, whatever an event from before says. */
-export function shortagesOf(subject: Case): Shortage[] {
-  const { view, pod, missing, refusal, predicted } = subject;
+export function shortagesOf(ctx: PodContext): Shortage[] {
+  const { view, pod, missing, createError, predicted } = ctx;
   if (missing === 0) return [];
   const quotas = quotasOver(view, pod);
-  const said = exceededIn(refusal);
+  const said = exceededIn(createError);
   const shortages = quotas.items.flatMap((quota): Shortage | Shortage[] => {
     const isNamed = quota.ref.name === said?.quota;
     const needs = pod.partial ? new Map<string, Quantity>() : chargedTo(quota, [pod]);
-    if (scopesOf(quota.spec).length === 0) addTo(needs, claimCharge(subject));
-    if (predicted) return predictedShortage(subject, quota, needs) ?? [];
+    if (scopesOf(quota.spec).length === 0) addTo(needs, claimCharge(ctx));
+    if (predicted) return predictedShortage(ctx, quota, needs) ?? [];
     const ownFits = needs.size > 0 && measure(quota, needs, quota.used, 1).room > 0;
     // A webhook may add containers, so the API server's figure beats ours.
-    for (const [resource, need] of isNamed && !hasNewerDefaults(subject) ? said.requested : [])
-      needs.set(resource, need);
+    for (const [resource, need] of isNamed && !hasNewerDefaults(ctx) ? said.requested : []) needs.set(resource, need);
     const measured = measure(quota, needs, quota.used, missing);
     return measured.room === 0 ? [{ quota, ...measured, said: isNamed, ownFits }] : [];
   });

@@ -1,10 +1,10 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { fromUnits, parseQuantity } from '../../kube/quantity';
-import { capitalised, listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import type { Case } from '../case';
+import type { Fix } from '../../model/report';
+import { capitalised, listed } from '../../text/prose';
 import { defineCause } from '../cause';
 import { changePod, deletePod, replacePod } from '../change-pod';
-import { quoteEvent } from '../quote';
 import { lastSandboxError } from './last-error';
 
 const ANNOTATIONS = ['kubernetes.io/ingress-bandwidth', 'kubernetes.io/egress-bandwidth'];
@@ -23,23 +23,20 @@ function corrected(value: string): string | null {
   return isInRange(plain) ? plain : null;
 }
 
-function change(subject: Case, annotations: Record<string, string | null>): Fix {
+function change(ctx: PodContext, annotations: Record<string, string | null>): Fix {
   const changes = Object.entries(annotations).map(([key, value]) =>
     value === null ? `remove ${key}` : `set ${key} to ${value}`,
   );
-  const fix = changePod(subject, capitalised(listed(changes)), { metadata: { annotations } });
+  const fix = changePod(ctx, capitalised(listed(changes)), { metadata: { annotations } });
   // A plain deletion, which is what a rollout does, hangs for minutes on such a pod.
   const isLeftBehind =
-    subject.exists &&
-    subject.owners.at(-1)?.kind === 'Deployment' &&
+    ctx.exists &&
+    ctx.owners.at(-1)?.kind === 'Deployment' &&
     !fix.steps.some(({ command }) => command?.includes(' --force'));
   return isLeftBehind
     ? {
         ...fix,
-        steps: [
-          ...fix.steps,
-          { ...deletePod(subject), command: `${deletePod(subject).command ?? ''} --ignore-not-found` },
-        ],
+        steps: [...fix.steps, { ...deletePod(ctx), command: `${deletePod(ctx).command ?? ''} --ignore-not-found` }],
       }
     : fix;
 }
@@ -93,7 +90,7 @@ export const bandwidth = defineCause({
     const corrections = Object.fromEntries(bad.map(([key, value]) => [key, corrected(value)]));
     // CRI-O leaves the range to the network plugin.
     const runtime =
-      pod.spec.nodeName && view.quietly.get('Node', pod.spec.nodeName).value?.status.nodeInfo?.containerRuntimeVersion;
+      pod.spec.nodeName && view.optional.get('Node', pod.spec.nodeName).value?.status.nodeInfo?.containerRuntimeVersion;
     return {
       summary: `Its network cannot be set up with ${listed(bad.map(([key, value]) => `${key}: ${value}`))}.`,
       confidence: event || runtime?.startsWith('containerd') ? 'confirmed' : 'likely',

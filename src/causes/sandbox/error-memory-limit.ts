@@ -1,15 +1,14 @@
+import type { PodContext } from '../../facts/context';
+import { sandboxErrorOf } from '../../facts/sandbox-error';
+import { startErrorsOf } from '../../facts/start-errors';
 import type { Container } from '../../kube/objects/pod';
-import { formatQuantity, fromUnits, parseQuantity } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
+import { formatQuantity, fromUnits, parseQuantity, type Quantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
-import { listed } from '../../report/prose';
-import type { Evidence, Fix } from '../../report/types';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import type { Evidence, Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { advise, observed } from '../advice';
 import type { Detection } from '../cause';
 import { changePod, containerPatch } from '../change-pod';
-import { startErrorsOf } from '../container/start-errors';
-import { sandboxErrorOf } from './error-search';
 
 const MEBIBYTE = fromUnits(1024 ** 2);
 /** No runtime starts a container in less. */
@@ -25,12 +24,12 @@ const DIES =
 
 const limitOf = ({ resources }: Container): Quantity => parseQuantity(resources?.limits?.memory) ?? 0n;
 
-const limitedBelow = ({ pod }: Case, most: Quantity): Container[] =>
+const limitedBelow = ({ pod }: PodContext, most: Quantity): Container[] =>
   allContainers(pod.spec).filter((container) => limitOf(container) > 0n && limitOf(container) < most);
 
 /** Whether the runtime's error is what the pod's memory limits explain. */
-export function isStarved(subject: Case, text: string): boolean {
-  return SAYS_SO.test(text) || (DIES.test(text) && limitedBelow(subject, TIGHT).length > 0);
+export function isStarved(ctx: PodContext, text: string): boolean {
+  return SAYS_SO.test(text) || (DIES.test(text) && limitedBelow(ctx, TIGHT).length > 0);
 }
 
 /** `512m` and a bare `512` were both meant as `512Mi`. The API server stores `2000m` as `2`. */
@@ -40,7 +39,7 @@ function meant(written: string | undefined): string | undefined {
   return `${String(amount < fromUnits(32) ? amount : amount / 1000n)}Mi`;
 }
 
-function raise(subject: Case, containers: Container[]): Fix {
+function raise(ctx: PodContext, containers: Container[]): Fix {
   const changes = containers.map(({ name, resources }) => {
     const [limit = '64Mi', request] = [meant(resources?.limits?.memory), meant(resources?.requests?.memory)];
     const fits = request && (parseQuantity(request) ?? 0n) <= (parseQuantity(limit) ?? 0n);
@@ -48,7 +47,7 @@ function raise(subject: Case, containers: Container[]): Fix {
   });
   const limits = listed([...new Set(changes.map(({ resources }) => resources.limits.memory))]);
   return changes.length > 0
-    ? changePod(subject, `Set the memory limit to ${limits}`, containerPatch(subject, changes))
+    ? changePod(ctx, `Set the memory limit to ${limits}`, containerPatch(ctx, changes))
     : advise('namespace', 'Raise the memory limit, and check that it is written with Mi and not m');
 }
 
@@ -65,17 +64,17 @@ function describeLimit(container: Container): string {
   return `${written}, which is ${bytes} bytes${slip}`;
 }
 
-export function detectMemoryLimit(subject: Case): Detection | undefined {
-  const sandbox = sandboxErrorOf(subject);
+export function detectMemoryLimit(ctx: PodContext): Detection | undefined {
+  const sandbox = sandboxErrorOf(ctx);
   const errors: { text: string; evidence: Evidence }[] = [
     ...(sandbox?.kind === 'runtime' ? [sandbox] : []),
-    ...startErrorsOf(subject),
+    ...startErrorsOf(ctx),
   ];
-  const hopeless = limitedBelow(subject, HOPELESS);
+  const hopeless = limitedBelow(ctx, HOPELESS);
   const error =
-    errors.find(({ text }) => isStarved(subject, text)) ??
+    errors.find(({ text }) => isStarved(ctx, text)) ??
     (hopeless.length > 0 && sandbox?.kind === 'runtime' ? sandbox : undefined);
-  const containers = hopeless.length > 0 || !error ? hopeless : limitedBelow(subject, TIGHT);
+  const containers = hopeless.length > 0 || !error ? hopeless : limitedBelow(ctx, TIGHT);
   const [first] = containers;
   if (!error && !first) return undefined;
   return {
@@ -87,8 +86,8 @@ export function detectMemoryLimit(subject: Case): Detection | undefined {
     confidence: hopeless.length > 0 || SAYS_SO.test(error?.text ?? '') ? 'confirmed' : 'likely',
     details: { containers: containers.map(({ name }) => name) },
     evidence: [
-      error?.evidence ?? fact('spec', "The kernel kills a container's first process when it exceeds the limit."),
+      error?.evidence ?? observed('spec', "The kernel kills a container's first process when it exceeds the limit."),
     ],
-    fixes: [raise(subject, containers)],
+    fixes: [raise(ctx, containers)],
   };
 }

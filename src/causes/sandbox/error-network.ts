@@ -1,14 +1,14 @@
+import type { PodContext } from '../../facts/context';
+import type { SandboxError } from '../../facts/sandbox-error';
 import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
-import { holds } from '../../kube/status';
-import { listed, plural } from '../../report/prose';
-import { qualifiedName, refTo } from '../../report/refs';
-import type { Fix } from '../../report/types';
-import { advise, fact, nodeNoun, nodeRefs, runtimeLog, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
+import { isConditionTrue } from '../../kube/status';
+import { captured } from '../../messages/match';
+import { qualifiedName, refTo } from '../../model/refs';
+import type { Fix } from '../../model/report';
+import { listed, plural } from '../../text/prose';
+import { advise, nodeNoun, nodeRefs, observed, runtimeLog, tryAnotherNode } from '../advice';
 import type { Detection } from '../cause';
-import { captured } from '../wording';
-import type { SandboxError } from './error-search';
 
 const PLUGINS =
   /calico|cilium|flannel|weave|ovn-kubernetes|kube-ovn|openshift-sdn|aws-cni|azure-vnet|antrea|whereabouts|sriov|istio-cni/;
@@ -23,15 +23,15 @@ function pluginIn(text: string): string | undefined {
   return typed.findLast((name) => !name.startsWith('multus')) ?? delegate ?? typed[0] ?? PLUGINS.exec(afterPod)?.[0];
 }
 
-function agentsDown({ view, pod }: Case): Pod[] {
-  const pods = pod.spec.nodeName ? view.quietly.podsOn(pod.spec.nodeName).items : [];
+function agentsDown({ view, pod }: PodContext): Pod[] {
+  const pods = pod.spec.nodeName ? view.optional.podsOn(pod.spec.nodeName).items : [];
   return pods.filter(
     (one) =>
       one.spec.hostNetwork &&
       controllerOf(one)?.kind === 'DaemonSet' &&
       AGENTS.test(one.metadata.name) &&
       !one.partial &&
-      !holds(one, 'Ready'),
+      !isConditionTrue(one, 'Ready'),
   );
 }
 
@@ -84,7 +84,7 @@ const FAULTS = [
   },
 ];
 
-function missingAttachment({ pod, cli }: Case, text: string): Detection | undefined {
+function missingAttachment({ pod, cli }: PodContext, text: string): Detection | undefined {
   const name = captured(
     /network-attachment-definitions\S{0,30} "([^"]+)" not found|cannot find (?:a )?network-attachment-definition \(([^()]+)\)/,
     text,
@@ -108,33 +108,33 @@ function missingAttachment({ pod, cli }: Case, text: string): Detection | undefi
   };
 }
 
-export function tellNetwork(subject: Case, { text }: SandboxError): Detection {
-  const missing = missingAttachment(subject, text);
+export function tellNetwork(ctx: PodContext, { text }: SandboxError): Detection {
+  const missing = missingAttachment(ctx, text);
   if (missing) return missing;
-  const [node, plugin] = [nodeNoun(subject), pluginIn(text)];
+  const [node, plugin] = [nodeNoun(ctx), pluginIn(text)];
   const fault = FAULTS.find(({ when }) => when.test(text));
-  const agents = agentsDown(subject).map(refTo);
+  const agents = agentsDown(ctx).map(refTo);
   const askAgent = agents.slice(0, 1).map(({ name, namespace = '' }): Fix =>
     advise('cluster', `Find out why ${name} is not ready`, {
       description: 'Ask about it',
-      command: subject.cli.plugin('why-pending', name, '-n', namespace),
+      command: ctx.cli.plugin('why-pending', name, '-n', namespace),
     }),
   );
   return {
     summary: `The pod network${plugin ? ` (${plugin})` : ''} cannot be set up on ${node}${fault ? `: ${fault.what}` : ''}.`,
     fault: `network ${node}`,
     details: { plugin },
-    culprits: [...agents, ...nodeRefs(subject)],
+    culprits: [...agents, ...nodeRefs(ctx)],
     evidence:
       agents.length > 0
-        ? [fact('pods', `Network pods on ${node} that are not ready: ${listed(agents.map(qualifiedName))}.`)]
+        ? [observed('pods', `Network pods on ${node} that are not ready: ${listed(agents.map(qualifiedName))}.`)]
         : [],
     fixes: [
       ...askAgent,
-      ...tryAnotherNode(subject),
+      ...tryAnotherNode(ctx),
       fault
         ? advise('node', fault.fix)
-        : advise('node', `Read the logs of the network plugin and the runtime on ${node}`, ...runtimeLog(subject)),
+        : advise('node', `Read the logs of the network plugin and the runtime on ${node}`, ...runtimeLog(ctx)),
     ],
   };
 }
@@ -158,8 +158,8 @@ function rangeSize(range: string): number | undefined {
 }
 
 /** host-local keeps a file for each address, and one that a crash left behind is never freed. */
-function leakEvidence({ view, pod }: Case, range: string): string {
-  const pods = pod.spec.nodeName ? view.quietly.podsOn(pod.spec.nodeName) : undefined;
+function leakEvidence({ view, pod }: PodContext, range: string): string {
+  const pods = pod.spec.nodeName ? view.optional.podsOn(pod.spec.nodeName) : undefined;
   const size = rangeSize(range);
   if (!pods?.complete || !size)
     return 'Either the node runs more pods than the range holds, or addresses of deleted pods were never freed.';
@@ -171,13 +171,13 @@ function leakEvidence({ view, pod }: Case, range: string): string {
   return `The range has ${plural(size, 'address', 'addresses')}, and the node's pods hold ${used}: ${verdict}.`;
 }
 
-export function tellNoAddresses(subject: Case, { text }: SandboxError): Detection {
-  const [node, plugin, range] = [nodeNoun(subject), pluginIn(text), captured(RANGE, text)?.replace(/[,.:]$/, '')];
+export function tellNoAddresses(ctx: PodContext, { text }: SandboxError): Detection {
+  const [node, plugin, range] = [nodeNoun(ctx), pluginIn(text), captured(RANGE, text)?.replace(/[,.:]$/, '')];
   const isHostLocal = /addresses available in (range set|network)/.test(text);
   const supply =
     SUPPLIES.find(([when]) => when.test(text))?.[1] ??
     "Enlarge the network plugin's address pool, or free the addresses of deleted pods";
-  const leases = subject.pod.spec.nodeName
+  const leases = ctx.pod.spec.nodeName
     ? [{ description: 'List the addresses that are held', command: 'grep -r . /var/lib/cni/networks', node }]
     : [];
   return {
@@ -185,10 +185,10 @@ export function tellNoAddresses(subject: Case, { text }: SandboxError): Detectio
     confidence: text.includes('failed to assign an IP address') ? 'likely' : 'confirmed',
     fault: `addresses ${node}`,
     details: { plugin, range },
-    culprits: nodeRefs(subject),
-    evidence: isHostLocal ? [fact('pods', leakEvidence(subject, range ?? ''))] : [],
+    culprits: nodeRefs(ctx),
+    evidence: isHostLocal ? [observed('pods', leakEvidence(ctx, range ?? ''))] : [],
     fixes: [
-      ...tryAnotherNode(subject),
+      ...tryAnotherNode(ctx),
       isHostLocal
         ? advise(
             'node',

@@ -1,14 +1,13 @@
-import { kubeletOf } from '../../kubelet/effective';
-import type { KubeletSettings } from '../../kubelet/effective';
-import type { Fix } from '../../report/types';
-import { advise, fact, nodeNoun, nodeRefs, runtimeLog, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
+import type { PodContext } from '../../facts/context';
+import type { SandboxError } from '../../facts/sandbox-error';
+import { kubeletOf, type KubeletSettings } from '../../kubelet/effective';
+import { captured } from '../../messages/match';
+import { kindOfPullError } from '../../messages/pull';
+import type { Fix } from '../../model/report';
+import { advise, nodeNoun, nodeRefs, observed, runtimeLog, tryAnotherNode } from '../advice';
 import type { Detection } from '../cause';
 import { changePod } from '../change-pod';
-import { kindOfPullError } from '../image-pull/error-wordings';
 import { changeKubelet } from '../kubelet';
-import { captured } from '../wording';
-import type { SandboxError } from './error-search';
 
 interface Fault {
   when: RegExp;
@@ -92,23 +91,23 @@ const FAULTS: Fault[] = [
   },
 ];
 
-function missingHandler(subject: Case, text: string): Detection | undefined {
+function missingHandler(ctx: PodContext, text: string): Detection | undefined {
   const handler = captured(
     /no runtime for "([^"]+)" is configured|failed to find runtime handler (\S+)|RuntimeHandler "([^"]+)" not supported/,
     text,
   );
   if (handler === undefined) return undefined;
-  const name = subject.pod.spec.runtimeClassName;
+  const name = ctx.pod.spec.runtimeClassName;
   const without = name
     ? [
-        changePod(subject, 'Remove runtimeClassName, if the pod can do without it', {
+        changePod(ctx, 'Remove runtimeClassName, if the pod can do without it', {
           spec: { runtimeClassName: null },
         }),
       ]
     : [];
   return {
-    summary: `The runtime on ${nodeNoun(subject)} has no handler ${handler}, which the pod's RuntimeClass ${name ? `${name} ` : ''}needs.`,
-    culprits: [...(name ? [{ kind: 'RuntimeClass', name }] : []), ...nodeRefs(subject)],
+    summary: `The runtime on ${nodeNoun(ctx)} has no handler ${handler}, which the pod's RuntimeClass ${name ? `${name} ` : ''}needs.`,
+    culprits: [...(name ? [{ kind: 'RuntimeClass', name }] : []), ...nodeRefs(ctx)],
     evidence: [],
     fixes: [
       ...without,
@@ -131,26 +130,26 @@ const LONG_HOSTNAME: Detection = {
   ],
 };
 
-export function tellRuntime(subject: Case, { text }: SandboxError): Detection {
-  const missing = missingHandler(subject, text);
+export function tellRuntime(ctx: PodContext, { text }: SandboxError): Detection {
+  const missing = missingHandler(ctx, text);
   if (missing) return missing;
   if (/failed to construct FQDN/i.test(text)) return LONG_HOSTNAME;
-  const { view, cli, pod } = subject;
+  const { view, cli, pod } = ctx;
   const node = pod.spec.nodeName;
   const { what, fix, setting, value } = FAULTS.find(({ when }) => when.test(text)) ?? {};
-  const actual = node && setting ? kubeletOf(view.quietly, node).value?.[setting] : undefined;
+  const actual = node && setting ? kubeletOf(view.optional, node).value?.[setting] : undefined;
   const steps =
-    node && setting && value ? changeKubelet(view.quietly, cli, node, { [setting]: value }) : runtimeLog(subject);
+    node && setting && value ? changeKubelet(view.optional, cli, node, { [setting]: value }) : runtimeLog(ctx);
   return {
-    summary: `The container runtime on ${nodeNoun(subject)} cannot create the pod's sandbox${what ? `: ${what}` : ''}.`,
-    fault: `runtime ${nodeNoun(subject)} ${what ?? ''}`,
+    summary: `The container runtime on ${nodeNoun(ctx)} cannot create the pod's sandbox${what ? `: ${what}` : ''}.`,
+    fault: `runtime ${nodeNoun(ctx)} ${what ?? ''}`,
     details: { setting },
-    culprits: nodeRefs(subject),
+    culprits: nodeRefs(ctx),
     evidence:
       setting && actual !== undefined
-        ? [fact('kubelet', `The kubelet has ${setting}: ${JSON.stringify(actual)}.`)]
+        ? [observed('kubelet', `The kubelet has ${setting}: ${JSON.stringify(actual)}.`)]
         : [],
-    fixes: [...tryAnotherNode(subject), advise('node', fix ?? "Find the runtime's own account of it", ...steps)],
+    fixes: [...tryAnotherNode(ctx), advise('node', fix ?? "Find the runtime's own account of it", ...steps)],
   };
 }
 
@@ -164,15 +163,15 @@ const PULL_OUTCOMES: Record<string, string> = {
   'no-space': 'the disk is full',
 };
 
-export function tellPauseImage(subject: Case, { text }: SandboxError): Detection {
-  const node = nodeNoun(subject);
+export function tellPauseImage(ctx: PodContext, { text }: SandboxError): Detection {
+  const node = nodeNoun(ctx);
   const image = captured(
     /image "([^"]+)"|docker:\/\/(\S{1,500}):\s|No such image: (\S+)|pull failed for ([^\s,]+)/,
     text,
   );
   const outcome = PULL_OUTCOMES[kindOfPullError(text) ?? ''];
   const fixes: Fix[] = [
-    ...tryAnotherNode(subject),
+    ...tryAnotherNode(ctx),
     advise(
       'node',
       `Pull or load the pause image on ${node}, with credentials if it needs them, and pin it against garbage collection`,
@@ -183,8 +182,8 @@ export function tellPauseImage(subject: Case, { text }: SandboxError): Detection
     summary: `${node} cannot get the pause image${image ? ` ${image}` : ''} that every pod needs${outcome ? `: ${outcome}` : ''}.`,
     fault: `pause image ${node}`,
     details: { image },
-    culprits: nodeRefs(subject),
-    evidence: [fact('node', "The runtime pulls this image by itself, so the pod's imagePullSecrets do not apply.")],
+    culprits: nodeRefs(ctx),
+    evidence: [observed('node', "The runtime pulls this image by itself, so the pod's imagePullSecrets do not apply.")],
     fixes,
   };
 }

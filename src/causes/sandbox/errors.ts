@@ -1,19 +1,18 @@
-import type { Case } from '../case';
+import type { PodContext } from '../../facts/context';
+import { sandboxErrorOf, type SandboxError } from '../../facts/sandbox-error';
 import type { Cause, Detection } from '../cause';
 import { detectMemoryLimit } from './error-memory-limit';
 import { tellNetwork, tellNoAddresses } from './error-network';
 import { tellPauseImage, tellRuntime } from './error-runtime';
-import { sandboxErrorOf } from './error-search';
-import type { SandboxError } from './error-search';
 
 const when =
-  (kind: SandboxError['kind'], tell: (subject: Case, error: SandboxError) => Detection) =>
-  (subject: Case): Detection | undefined => {
-    const error = sandboxErrorOf(subject);
+  (kind: SandboxError['kind'], tell: (ctx: PodContext, error: SandboxError) => Detection) =>
+  (ctx: PodContext): Detection | undefined => {
+    const error = sandboxErrorOf(ctx);
     if (error?.kind !== kind) return undefined;
-    const told = tell(subject, error);
+    const told = tell(ctx, error);
     // A kubelet goes on refreshing volumes while the sandbox fails, so the newest event can be about a mount.
-    const place = subject.furthest === 'volumes' ? ({ stage: 'volumes', rank: 2 } as const) : {};
+    const place = ctx.furthest === 'volumes' ? ({ stage: 'volumes', rank: 2 } as const) : {};
     return { ...told, ...place, evidence: [error.evidence, ...told.evidence] };
   };
 

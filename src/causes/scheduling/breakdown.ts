@@ -1,12 +1,11 @@
 import type { Pod } from '../../kube/objects/pod';
-import { formatQuantity, parseQuantity } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
+import { formatQuantity, parseQuantity, type Quantity } from '../../kube/quantity';
 import { allContainers, isSidecar } from '../../kube/requests';
 import { labelOf } from '../../kube/selectors';
-import { listed } from '../../report/prose';
-import type { Evidence } from '../../report/types';
+import type { Evidence } from '../../model/report';
 import { requestOf } from '../../scheduler/lower-request';
-import { remark } from './wall-cause';
+import { listed } from '../../text/prose';
+import { remark } from '../filter-failure';
 
 /** How a request comes about, where it is not simply one container's. */
 export function breakdown(pod: Pod, resource: string): Evidence[] {

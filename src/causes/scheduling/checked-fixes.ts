@@ -1,29 +1,25 @@
 import type { PodSpec } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
 import { formatRequirement, labelOf } from '../../kube/selectors';
-import { capitalised, listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import { NodeInfo, withNode } from '../../scheduler/cluster';
-import type { Cluster } from '../../scheduler/cluster';
+import type { Fix } from '../../model/report';
+import { NodeInfo, withNode, type Cluster } from '../../scheduler/cluster';
 import type { Label } from '../../scheduler/edits';
 import { withoutFoldedKeys } from '../../scheduler/label-keys';
-import { ofKind } from '../../scheduler/obstacle';
-import type { Obstacle } from '../../scheduler/obstacle';
+import { ofKind, type Obstacle } from '../../scheduler/obstacle';
 import { patchBetween } from '../../scheduler/patch';
 import { withPodsOn } from '../../scheduler/read-cluster';
-import { isOpen, judgeOf, replay } from '../../scheduler/replay';
-import type { Verdict } from '../../scheduler/replay';
+import { isFeasible, replay, runFilters, type NodeResult } from '../../scheduler/replay';
+import { capitalised, listed } from '../../text/prose';
 import { changePod, editableSpec } from '../change-pod';
 import { isControlPlaneTaint } from './codes';
 import { freeOf, nodeNames, unmetOf } from './describe';
 import { nearLabels } from './near-labels';
-import { optionsFor } from './remedies';
-import type { Correction, Remedy } from './remedies';
-import type { Survey } from './survey';
-import type { Wall } from './walls';
+import { optionsFor, type Correction, type Remedy } from './remedies';
+import type { FilterResults } from './survey';
+import type { FilterFailure } from './walls';
 
 /** Each try replays the whole cluster, so only the most promising nodes get one. */
-const MOST_TRIES = 4;
+const MAX_TRIES = 4;
 
 function correctionFor({ nodes }: Cluster): Correction {
   const known = new Map<string, Label[]>();
@@ -35,7 +31,7 @@ function correctionFor({ nodes }: Cluster): Correction {
 }
 
 /** How much has to change for a node to take the pod: a typo is least, and a shortage counts by its share. */
-function costOf({ obstacles, info }: Verdict, correct: Correction): number {
+function costOf({ obstacles, info }: NodeResult, correct: Correction): number {
   const cost = (obstacle: Obstacle): number => {
     if (obstacle.kind === 'resources') return 2 - Number(freeOf(obstacle)) / Number(obstacle.requested);
     if (obstacle.kind !== 'node-affinity') return 1;
@@ -46,8 +42,8 @@ function costOf({ obstacles, info }: Verdict, correct: Correction): number {
 
 /** Remedies for all of a node's obstacles, on one side where there is a choice. */
 function planFor(
-  survey: Survey,
-  { obstacles, info }: Verdict,
+  survey: FilterResults,
+  { obstacles, info }: NodeResult,
   side: 'pod' | 'node',
   correct: Correction,
 ): Remedy[] | undefined {
@@ -55,8 +51,8 @@ function planFor(
     .flatMap((obstacle) => optionsFor(survey, obstacle, info.node, correct))
     .map((options) => options[side] ?? options.pod ?? options.node);
   const remedies = chosen.filter((remedy) => remedy !== undefined);
-  const written = editableSpec(survey.subject);
-  const isPasted = (survey.subject.owners.at(-1) ?? survey.subject.pod).partial;
+  const written = editableSpec(survey.ctx);
+  const isPasted = (survey.ctx.owners.at(-1) ?? survey.ctx.pod).partial;
   const takesHold = ({ edit }: Remedy): boolean => {
     const fields = edit && Object.keys(patchBetween(written, edit(written)));
     // What is not in the template was injected, and would come back. A list from a paste may lack entries.
@@ -77,11 +73,11 @@ function changed(cluster: Cluster, name: string, plan: Remedy[]): Cluster {
 
 /** Replays the pod with the plan applied, and says where it then goes. Undefined where the plan does not place it. */
 function outcomeOf(
-  { pod, cluster, forecast }: Survey,
-  { info: { name } }: Verdict,
+  { pod, cluster, forecast }: FilterResults,
+  { info: { name } }: NodeResult,
   plan: Remedy[],
 ): string | undefined {
-  const open = replay({ ...pod, spec: edited(pod.spec, plan) }, changed(cluster, name, plan)).filter(isOpen);
+  const open = replay({ ...pod, spec: edited(pod.spec, plan) }, changed(cluster, name, plan)).filter(isFeasible);
   const target = open.find(({ info }) => info.name === name);
   if (!target) return undefined;
   if (forecast && forecast.wanted > 1) {
@@ -96,43 +92,43 @@ function outcomeOf(
   )}`;
 }
 
-function fixOf({ subject }: Survey, plan: Remedy[], outcome: string): Fix {
+function fixOf({ ctx }: FilterResults, plan: Remedy[], outcome: string): Fix {
   const summary = `${capitalised(
     listed(
       plan.map(({ says }) => says),
       Infinity,
     ),
   )}; ${outcome}`;
-  const written = editableSpec(subject);
+  const written = editableSpec(ctx);
   const onNode = plan.flatMap((remedy) =>
-    remedy.change ? { description: capitalised(remedy.says), command: subject.cli.command(...remedy.words) } : [],
+    remedy.change ? { description: capitalised(remedy.says), command: ctx.cli.command(...remedy.words) } : [],
   );
   if (onNode.length === plan.length) return { summary, access: 'cluster', disruptive: false, steps: onNode };
   const wanted = edited(written, plan);
   const isCopied =
-    subject.exists && !controllerOf(subject.pod) && Object.keys(patchBetween(written, wanted)).join() !== 'tolerations';
+    ctx.exists && !controllerOf(ctx.pod) && Object.keys(patchBetween(written, wanted)).join() !== 'tolerations';
   const result = isCopied ? edited(withoutFoldedKeys(written), plan) : wanted;
-  const fix = changePod(subject, summary, { spec: patchBetween(written, result) });
+  const fix = changePod(ctx, summary, { spec: patchBetween(written, result) });
   return onNode.length > 0 ? { ...fix, access: 'cluster', steps: [...onNode, ...fix.steps] } : fix;
 }
 
-const needsControlPlane = ({ obstacles }: Verdict): boolean =>
+const needsControlPlane = ({ obstacles }: NodeResult): boolean =>
   ofKind(obstacles, 'taint').some(({ taint }) => isControlPlaneTaint(taint));
 
 /** The smallest change to the pod, and the smallest to a node, that get it past a wall and all else on one node. */
-export function checkedFixes(found: Survey, wall: Wall): Fix[] {
+export function checkedFixes(found: FilterResults, wall: FilterFailure): Fix[] {
   const correct = correctionFor(found.cluster);
   const promising = wall.verdicts
     .filter((verdict) => wall.name === 'scheduling/taint' || !needsControlPlane(verdict))
     .map((verdict) => ({ info: verdict.info, cost: costOf(verdict, correct) }))
     .sort((a, b) => a.cost - b.cost)
-    .slice(0, MOST_TRIES)
+    .slice(0, MAX_TRIES)
     .map(({ info }) => info);
   const unread = promising.filter(({ complete }) => !complete);
   const cluster = found.cluster.narrowed && unread.length > 0 ? withPodsOn(found.cluster, unread) : found.cluster;
   if (!cluster || promising.length === 0) return [];
   const survey = { ...found, cluster };
-  const judge = judgeOf(survey.pod, cluster);
+  const judge = runFilters(survey.pod, cluster);
   const targets = promising.flatMap(({ name }) => cluster.nodes.filter((info) => info.name === name).map(judge));
   const fixes = (['pod', 'node'] as const).flatMap((side) => {
     for (const target of targets) {

@@ -1,15 +1,13 @@
 import type { Requirement } from '../../kube/objects/metadata';
 import type { Node } from '../../kube/objects/node';
 import type { AffinityTerm, Pod } from '../../kube/objects/pod';
-import { formatQuantity, isBytes } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
+import { formatQuantity, isBytes, type Quantity } from '../../kube/quantity';
 import { formatRequirement, formatSelector, formatTaint, labelOf } from '../../kube/selectors';
 import { isTerminating } from '../../kube/status';
-import { listed, plural } from '../../report/prose';
-import { qualifiedName, refTo } from '../../report/refs';
-import { holdersOf, ofKind } from '../../scheduler/obstacle';
-import type { HostPort, Obstacle } from '../../scheduler/obstacle';
-import type { Verdict } from '../../scheduler/replay';
+import { qualifiedName, refTo } from '../../model/refs';
+import { holdersOf, ofKind, type HostPort, type Obstacle } from '../../scheduler/obstacle';
+import type { NodeResult } from '../../scheduler/replay';
+import { listed, plural } from '../../text/prose';
 
 export const podNames = (pods: readonly Pod[], most = 2): string =>
   listed(
@@ -17,7 +15,7 @@ export const podNames = (pods: readonly Pod[], most = 2): string =>
     most,
   );
 
-export const nodeNames = (verdicts: readonly Verdict[], most = 3): string =>
+export const nodeNames = (verdicts: readonly NodeResult[], most = 3): string =>
   listed(
     verdicts.map(({ info }) => info.name),
     most,
@@ -44,14 +42,14 @@ export const formatLabel = (requirement: Requirement): string => formatRequireme
 const MEBIBYTE = 1000n * 1024n * 1024n;
 
 /** Nodes count memory in odd kibibytes, which nobody can compare by eye. Needs are rounded up, and room down. */
-export function formatAmount(quantity: Quantity, resource: string, rounding: 'up' | 'down' = 'down'): string {
+export function formatRounded(quantity: Quantity, resource: string, rounding: 'up' | 'down' = 'down'): string {
   const exact = formatQuantity(quantity, resource);
   if (!isBytes(resource) || quantity < MEBIBYTE || /^\d+[MGTPE]/.test(exact)) return exact;
   return formatQuantity((quantity / MEBIBYTE + BigInt(rounding === 'up')) * MEBIBYTE, resource);
 }
 
 /** Pods that repel each other are told once. */
-export function distinctObstacles({ obstacles }: Verdict): Obstacle[] {
+export function distinctObstacles({ obstacles }: NodeResult): Obstacle[] {
   const avoided = new Set(ofKind(obstacles, 'pod-anti-affinity').flatMap(holdersOf));
   return obstacles.filter(
     (one) => one.kind !== 'existing-anti-affinity' || !one.holders.every((pod) => avoided.has(pod)),
@@ -65,7 +63,7 @@ function holding(pods: readonly Pod[]): string {
 
 function shortage(obstacle: Obstacle<'resources'>): string {
   const { resource, requested, allocatable, exact } = obstacle;
-  const amount = (quantity: Quantity): string => formatAmount(quantity, resource);
+  const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
   if (resource === 'pods') return `has no free pod slot (of ${amount(allocatable)})`;
   if (allocatable === 0n) return `offers no ${resource}`;
   const free = exact
@@ -73,7 +71,7 @@ function shortage(obstacle: Obstacle<'resources'>): string {
     : requested > allocatable
       ? 'has only'
       : `at most ${amount(freeOf(obstacle))} free of`;
-  return `${resource}: ${free} ${amount(allocatable)}, needs ${formatAmount(requested, resource, 'up')}`;
+  return `${resource}: ${free} ${amount(allocatable)}, needs ${formatRounded(requested, resource, 'up')}`;
 }
 
 /** An obstacle in words that hold for every node that has one like it. */

@@ -1,27 +1,24 @@
-import { listed } from '../../report/prose';
-import { deviceClaimsOf } from '../../scheduler/filters/dynamic-resources';
-import type { DeviceClaim } from '../../scheduler/filters/dynamic-resources';
+import type { PodContext } from '../../facts/context';
+import { deviceClaimsOf, type DeviceClaim } from '../../scheduler/filters/dynamic-resources';
+import { listed } from '../../text/prose';
 import { advise } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import type { Assessment } from './assessment';
+import { defineCause, type Detection } from '../cause';
+import { detectFilterFailure, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import type { SchedulingDiagnosis } from './assessment';
 import { schedulerSaid } from './said';
 import { awaitsScheduler } from './survey';
-import { detectWall, placesOf, remark } from './wall-cause';
-import type { Telling } from './wall-cause';
-import type { Wall } from './walls';
+import type { FilterFailure } from './walls';
 
 /** The scheduler does not so much as queue a pod whose claim is missing, and so says nothing. */
-export const lackingDeviceClaim = (subject: Case): DeviceClaim | undefined =>
-  awaitsScheduler(subject) ? deviceClaimsOf(subject.view, subject.pod).find(({ absent }) => absent) : undefined;
+export const lackingDeviceClaim = (ctx: PodContext): DeviceClaim | undefined =>
+  awaitsScheduler(ctx) ? deviceClaimsOf(ctx.view, ctx.pod).find(({ absent }) => absent) : undefined;
 
-function lacking(subject: Case, { name: claim, absent }: DeviceClaim): Detection | undefined {
+function lacking(ctx: PodContext, { name: claim, absent }: DeviceClaim): Detection | undefined {
   if (!absent) return undefined;
-  const { namespace = '' } = subject.pod.metadata;
+  const { namespace = '' } = ctx.pod.metadata;
   const isClass = absent.kind === 'DeviceClass';
-  const command = subject.cli.command('get', absent.kind.toLowerCase(), ...(isClass ? [] : ['-n', namespace]));
-  const said = schedulerSaid(subject);
+  const command = ctx.cli.command('get', absent.kind.toLowerCase(), ...(isClass ? [] : ['-n', namespace]));
+  const said = schedulerSaid(ctx);
   const summary = isClass
     ? 'Install the DRA driver that brings that class, or name another'
     : 'Create it, or correct the name';
@@ -34,7 +31,7 @@ function lacking(subject: Case, { name: claim, absent }: DeviceClaim): Detection
   };
 }
 
-function tell({ pod, subject: { view, cli } }: Assessment, wall: Wall): Telling {
+function tell({ pod, ctx: { view, cli } }: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const claims = deviceClaimsOf(view, pod);
   const waiting = claims.filter(({ allocation }) => !allocation);
   const isElsewhere =
@@ -45,8 +42,8 @@ function tell({ pod, subject: { view, cli } }: Assessment, wall: Wall): Telling 
   const slices = { description: 'See which devices the nodes publish', command: cli.command('get', 'resourceslices') };
   return {
     summary: isElsewhere
-      ? `The devices of ${which} are already allocated, and cannot be used from ${placesOf(wall).places}.`
-      : `No free devices${classes ? ` of class ${classes}` : ''} satisfy ${which} on ${placesOf(wall).places}.`,
+      ? `The devices of ${which} are already allocated, and cannot be used from ${nodesOf(wall).places}.`
+      : `No free devices${classes ? ` of class ${classes}` : ''} satisfy ${which} on ${nodesOf(wall).places}.`,
     details: { claims: names },
     fixes: isElsewhere
       ? [advise('namespace', 'Give the pod a claim of its own, or let it onto the node that has the devices')]
@@ -66,6 +63,6 @@ export const devices = defineCause({
   stage: 'scheduling',
   detect(subject) {
     const claim = lackingDeviceClaim(subject);
-    return claim ? lacking(subject, claim) : detectWall(subject, 'scheduling/devices', tell);
+    return claim ? lacking(subject, claim) : detectFilterFailure(subject, 'scheduling/devices', tell);
   },
 });

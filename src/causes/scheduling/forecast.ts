@@ -1,16 +1,15 @@
+import type { PodContext } from '../../facts/context';
 import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
-import { isMeantFor, untoleratedTaints } from '../../kube/selectors';
+import { matchesNodeAffinity, untoleratedTaints } from '../../kube/selectors';
 import { claimsOf } from '../../scheduler/claims';
-import { withoutPods } from '../../scheduler/cluster';
-import type { Cluster } from '../../scheduler/cluster';
+import { withoutPods, type Cluster } from '../../scheduler/cluster';
 import { withDaemonTolerations } from '../../scheduler/daemon-set';
 import type { Edit } from '../../scheduler/edits';
 import { readCluster } from '../../scheduler/read-cluster';
-import { isOpen, priorityOf, replay } from '../../scheduler/replay';
+import { isFeasible, priorityOf, replay } from '../../scheduler/replay';
 import { placeReplicas } from '../../scheduler/replicas';
-import type { Case } from '../case';
-import type { Survey } from './survey';
+import type { FilterResults } from './survey';
 
 /** How the replicas of a manifest would fare. */
 export interface Forecast {
@@ -26,25 +25,25 @@ export interface Forecast {
   preempts?: boolean;
 }
 
-export const isDaemon = ({ owners }: Case): boolean => owners.at(-1)?.kind === 'DaemonSet';
+export const isDaemon = ({ owners }: PodContext): boolean => owners.at(-1)?.kind === 'DaemonSet';
 
 /** A pod that does not exist, with what its controller will add. */
-export function futurePod(subject: Case): Pod {
-  const { pod, owners, predicted } = subject;
-  if (isDaemon(subject)) return { ...pod, spec: withDaemonTolerations(pod.spec) };
+export function futurePod(ctx: PodContext): Pod {
+  const { pod, owners, predicted } = ctx;
+  if (isDaemon(ctx)) return { ...pod, spec: withDaemonTolerations(pod.spec) };
   if (!predicted || owners.at(-1)?.kind !== 'Deployment') return pod;
   return { ...pod, metadata: { ...pod.metadata, labels: { 'pod-template-hash': 'new', ...pod.metadata.labels } } };
 }
 
 /** Claims that are not bound yet hold the pod to no node. A StatefulSet's later replicas have claims of their own. */
-function replicasOf(subject: Case): (index: number) => Pod {
-  const pod = futurePod(subject);
-  const usable = claimsOf(subject.view, pod).filter(({ state }) => state !== 'missing' && state !== 'unbound');
+function replicasOf(ctx: PodContext): (index: number) => Pod {
+  const pod = futurePod(ctx);
+  const usable = claimsOf(ctx.view, pod).filter(({ state }) => state !== 'missing' && state !== 'unbound');
   const volumes = (pod.spec.volumes ?? []).filter(
     ({ ephemeral, persistentVolumeClaim: source }) =>
       !ephemeral && (!source || usable.some(({ name }) => name === source.claimName)),
   );
-  const templates = subject.owners.at(-1)?.spec.volumeClaimTemplates ?? [];
+  const templates = ctx.owners.at(-1)?.spec.volumeClaimTemplates ?? [];
   const shared = volumes.filter(({ name }) => !templates.some(({ metadata }) => metadata.name === name));
   return (index) => ({ ...pod, spec: { ...pod.spec, volumes: index === 0 ? volumes : shared } });
 }
@@ -55,7 +54,7 @@ function without(cluster: Cluster, pods: readonly Pod[]): Cluster {
   return gone.size > 0 ? withoutPods(cluster, (pod) => gone.has(idOf(pod))) : cluster;
 }
 
-function afterEarlier(cluster: Cluster, { rollout }: Case): Cluster {
+function afterEarlier(cluster: Cluster, { rollout }: PodContext): Cluster {
   return (rollout?.earlier ?? []).reduce(
     (state, { pod, count, replaces }) => placeReplicas(() => pod, count, without(state, replaces)).cluster,
     cluster,
@@ -63,35 +62,40 @@ function afterEarlier(cluster: Cluster, { rollout }: Case): Cluster {
 }
 
 /** A DaemonSet's pod goes on each node that it selects and tolerates and that has none yet, and must fit them all. */
-function forecastDaemons(subject: Case, pod: Pod, start: Cluster): Survey {
+function forecastDaemons(ctx: PodContext, pod: Pod, start: Cluster): FilterResults {
   const isOwn = (other: Pod): boolean =>
     other.metadata.namespace === pod.metadata.namespace && controllerOf(other)?.name === controllerOf(pod)?.name;
   const wanted = start.nodes.filter(
     ({ node, pods }) =>
-      isMeantFor(pod.spec, node) && untoleratedTaints(pod.spec, node).length === 0 && !pods.some(isOwn),
+      matchesNodeAffinity(pod.spec, node) && untoleratedTaints(pod.spec, node).length === 0 && !pods.some(isOwn),
   );
   const names = new Set(wanted.map(({ name }) => name));
-  const judge = (cluster: Cluster, edit: Edit): Survey['verdicts'] =>
+  const judge = (cluster: Cluster, edit: Edit): FilterResults['verdicts'] =>
     replay({ ...pod, spec: edit(pod.spec) }, cluster).filter(({ info }) => names.has(info.name));
-  const place = (cluster: Cluster, edit: Edit): number => judge(cluster, edit).filter(isOpen).length;
+  const place = (cluster: Cluster, edit: Edit): number => judge(cluster, edit).filter(isFeasible).length;
   const all = judge(start, (spec) => spec);
-  const refusing = all.filter((verdict) => !isOpen(verdict));
+  const refusing = all.filter((verdict) => !isFeasible(verdict));
   const forecast = { wanted: wanted.length, placed: all.length - refusing.length, start, place };
-  return { subject, pod, cluster: start, verdicts: refusing.length > 0 ? refusing : all, forecast };
+  return { ctx, pod, cluster: start, verdicts: refusing.length > 0 ? refusing : all, forecast };
 }
 
-function forecastReplicas(subject: Case, replica: (index: number) => Pod, before: Cluster, start: Cluster): Survey {
-  const [first, wanted] = [replica(0), subject.missing];
+function forecastReplicas(
+  ctx: PodContext,
+  replica: (index: number) => Pod,
+  before: Cluster,
+  start: Cluster,
+): FilterResults {
+  const [first, wanted] = [replica(0), ctx.missing];
   const place = (cluster: Cluster, edit: Edit): number =>
     placeReplicas((index) => ({ ...first, spec: edit(replica(index).spec) }), wanted, cluster).placed;
   const { placed, cluster, left } = placeReplicas(replica, wanted, start);
   const forecast = { wanted, placed, start, place };
-  if (left) return { subject, pod: left, cluster, verdicts: replay(left, cluster), forecast };
-  const surge = subject.rollout?.mustSurge && wanted > 0 ? replay(first, before) : undefined;
-  if (!surge || surge.some(isOpen))
-    return { subject, pod: first, cluster: start, verdicts: replay(first, start), forecast };
+  if (left) return { ctx, pod: left, cluster, verdicts: replay(left, cluster), forecast };
+  const surge = ctx.rollout?.mustSurge && wanted > 0 ? replay(first, before) : undefined;
+  if (!surge || surge.some(isFeasible))
+    return { ctx, pod: first, cluster: start, verdicts: replay(first, start), forecast };
   return {
-    subject,
+    ctx,
     pod: first,
     cluster: before,
     verdicts: surge,
@@ -100,16 +104,14 @@ function forecastReplicas(subject: Case, replica: (index: number) => Pod, before
 }
 
 /** Places the replicas of a manifest on the cluster as it is. */
-export function forecast(subject: Case): Survey | undefined {
-  const replica = replicasOf(subject);
+export function forecast(ctx: PodContext): FilterResults | undefined {
+  const replica = replicasOf(ctx);
   const pod = replica(0);
-  const read = readCluster(subject.view, pod);
+  const read = readCluster(ctx.view, pod);
   if (!read) return undefined;
-  const before = afterEarlier(read, subject);
-  const start = without(before, subject.rollout?.replaces ?? []);
-  const found = isDaemon(subject)
-    ? forecastDaemons(subject, pod, start)
-    : forecastReplicas(subject, replica, before, start);
+  const before = afterEarlier(read, ctx);
+  const start = without(before, ctx.rollout?.replaces ?? []);
+  const found = isDaemon(ctx) ? forecastDaemons(ctx, pod, start) : forecastReplicas(ctx, replica, before, start);
   const { forecast: outcome } = found;
   if (!outcome || outcome.placed === outcome.wanted || pod.spec.preemptionPolicy === 'Never') return found;
   const evicted = withoutPods(start, (other) => priorityOf(other) < priorityOf(pod));

@@ -9,9 +9,9 @@ import { rolloutDeadlock } from './rollout-deadlock';
 import { cordon, taint } from './taints';
 import { topologySpread } from './topology-spread';
 
-export { conditionWall, judgeNodes, landingNodes } from './nodes';
-export type { ConditionWall } from './nodes';
-export { delayedClaimWall, exclusiveClaimWall, nodeConflict, volumeLimit } from './volumes';
+export { conditionFailure, judgeNodes, landingNodes } from './nodes';
+export type { ConditionFailure } from './nodes';
+export { delayedClaimWall, exclusiveClaimWall, nodeConflict, volumeLimit } from '../volume/filters';
 
 /** The `scheduling/` family. */
 export const schedulingCauses: Cause[] = [

@@ -1,6 +1,6 @@
+import type { PodContext } from '../../facts/context';
 import { labelOf, parseSelector } from '../../kube/selectors';
-import type { Ref } from '../../report/types';
-import type { Case } from '../case';
+import type { Ref } from '../../model/report';
 import { editableSpec } from '../change-pod';
 
 const ANNOTATIONS = ['openshift.io/node-selector', 'scheduler.alpha.kubernetes.io/node-selector'];
@@ -15,8 +15,8 @@ export interface Injection {
   annotation?: string;
 }
 
-export function injectionOf(subject: Case): Injection | undefined {
-  const { pod, view } = subject;
+export function injectionOf(ctx: PodContext): Injection | undefined {
+  const { pod, view } = ctx;
   const { namespace = '' } = pod.metadata;
   const selected = Object.keys(pod.spec.nodeSelector ?? {});
   if (selected.length === 0) return undefined;
@@ -24,16 +24,16 @@ export function injectionOf(subject: Case): Injection | undefined {
     (parseSelector(text ?? '')?.matchExpressions ?? [])
       .filter(({ key, values }) => values?.[0] === labelOf(pod.spec.nodeSelector, key))
       .map(({ key }) => key);
-  const annotations = view.quietly.get('Namespace', namespace).value?.metadata.annotations;
+  const annotations = view.optional.get('Namespace', namespace).value?.metadata.annotations;
   const annotation = ANNOTATIONS.find((key) => labelOf(annotations, key) !== undefined);
   const isOpenShift =
     labelOf(pod.metadata.annotations, 'openshift.io/scc') ?? labelOf(annotations, 'openshift.io/sa.scc.mcs');
-  const written = editableSpec(subject).nodeSelector;
+  const written = editableSpec(ctx).nodeSelector;
   const unwritten = selected.filter((key) => labelOf(written, key) === undefined);
   const config =
-    !annotation && (isOpenShift ?? unwritten.length > 0) ? view.quietly.get('Scheduler', 'cluster').value : undefined;
+    !annotation && (isOpenShift ?? unwritten.length > 0) ? view.optional.get('Scheduler', 'cluster').value : undefined;
   const runtime = pod.spec.runtimeClassName
-    ? view.quietly.get('RuntimeClass', pod.spec.runtimeClassName).value
+    ? view.optional.get('RuntimeClass', pod.spec.runtimeClassName).value
     : undefined;
   const candidates: Injection[] = [
     {
@@ -55,9 +55,9 @@ export function injectionOf(subject: Case): Injection | undefined {
     },
   ];
   // A pod of an earlier revision differs from the template for another reason.
-  const first = subject.owners[0]?.spec.template.spec.nodeSelector;
+  const first = ctx.owners[0]?.spec.template.spec.nodeSelector;
   const added =
-    subject.owners[0]?.kind === 'ReplicaSet' && !subject.owners[0].partial
+    ctx.owners[0]?.kind === 'ReplicaSet' && !ctx.owners[0].partial
       ? unwritten.filter((key) => labelOf(first, key) === undefined)
       : [];
   return [...candidates, { keys: added, origin: 'admission: a webhook, or a project or cluster default' }].find(

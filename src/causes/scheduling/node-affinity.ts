@@ -1,26 +1,24 @@
 import type { Requirement } from '../../kube/objects/metadata';
 import { formatSelector, meets, requirementsOf } from '../../kube/selectors';
-import { listed } from '../../report/prose';
-import type { Evidence, Fix } from '../../report/types';
+import type { Evidence, Fix } from '../../model/report';
 import type { NodeInfo } from '../../scheduler/cluster';
 import { requiredNodeAffinity } from '../../scheduler/filters/node-affinity';
 import { ofKind } from '../../scheduler/obstacle';
+import { listed } from '../../text/prose';
 import { advise } from '../advice';
 import { replacePod } from '../change-pod';
-import type { Assessment } from './assessment';
+import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import type { SchedulingDiagnosis } from './assessment';
 import { formatLabel, unmetOf } from './describe';
-import { injectionOf } from './injected-selector';
-import type { Injection } from './injected-selector';
+import { injectionOf, type Injection } from './injected-selector';
 import { nearLabels, valuesOf } from './near-labels';
-import { defineWall, placesOf, remark } from './wall-cause';
-import type { Telling } from './wall-cause';
-import type { Wall } from './walls';
+import type { FilterFailure } from './walls';
 
 const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): boolean =>
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);
 
 /** What the pod asks of a node, in words. */
-function demandsOf({ pod: { spec } }: Assessment): string {
+function demandsOf({ pod: { spec } }: SchedulingDiagnosis): string {
   const terms = (requiredNodeAffinity(spec)?.nodeSelectorTerms ?? []).map(
     ({ matchExpressions = [], matchFields = [] }) =>
       [...matchExpressions, ...matchFields].map(formatLabel).join(' and ') || 'an empty term',
@@ -41,13 +39,12 @@ function whatNodesHave(requirement: Requirement, nodes: readonly NodeInfo[]): Ev
   return remark(near.length > 0 ? `${has} Was ${listed(near, 2, 'or')} meant?` : has, 'nodes');
 }
 
-function injectionFix({ subject }: Assessment, { annotation, origin }: Injection): Fix {
-  const { cli, pod } = subject;
+function injectionFix({ ctx }: SchedulingDiagnosis, { annotation, origin }: Injection): Fix {
+  const { cli, pod } = ctx;
   if (!annotation) return advise('cluster', `Change the selector that is added by ${origin}`);
   const command = cli.command('annotate', 'namespace', pod.metadata.namespace ?? '', `${annotation}=`, '--overwrite');
   // A bare pod's copy would bring the added selector along.
-  const again =
-    subject.owners.length > 0 ? replacePod(subject) : [{ description: 'Create the pod again from its manifest' }];
+  const again = ctx.owners.length > 0 ? replacePod(ctx) : [{ description: 'Create the pod again from its manifest' }];
   return advise(
     'cluster',
     "Clear the project's node selector, if its pods may run anywhere",
@@ -56,12 +53,12 @@ function injectionFix({ subject }: Assessment, { annotation, origin }: Injection
   );
 }
 
-function asSaid(assessment: Assessment, wall: Wall): Telling {
-  const { pod, subject, said } = assessment;
-  const { places, one } = placesOf(wall);
+function asSaid(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
+  const { pod, ctx, said } = assessment;
+  const { places, one } = nodesOf(wall);
   const demands = demandsOf(assessment) || 'node selector or node affinity';
   const selector = formatSelector({ matchLabels: pod.spec.nodeSelector });
-  const command = subject.cli.command('get', 'nodes', ...(selector ? ['-l', selector] : ['--show-labels']));
+  const command = ctx.cli.command('get', 'nodes', ...(selector ? ['-l', selector] : ['--show-labels']));
   const isAll = said?.reasons.length === 1;
   const isEnforced = wall.reasons.some(({ text }) => text.includes('scheduler-enforced'));
   return {
@@ -77,13 +74,13 @@ function asSaid(assessment: Assessment, wall: Wall): Telling {
   };
 }
 
-function tell(assessment: Assessment, wall: Wall): Telling {
+function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   if (wall.reasons.length > 0) return asSaid(assessment, wall);
   const { nodes } = assessment.cluster;
   const misses = assessment.verdicts.flatMap(({ obstacles }) => ofKind(obstacles, 'node-affinity').map(unmetOf));
   const [closest = []] = misses.sort((a, b) => a.length - b.length);
   const nowhere = closest.filter((requirement) => !nodes.some((info) => isMetBy(requirement, info)));
-  const injection = injectionOf(assessment.subject);
+  const injection = injectionOf(assessment.ctx);
   const isInjected = injection && misses.flat().some(({ key }) => injection.keys.includes(key));
   const conflict =
     closest.length > 0

@@ -1,37 +1,36 @@
 import { groupBy } from '../../kube/group-by';
-import type { Evidence } from '../../report/types';
-import { ofKind } from '../../scheduler/obstacle';
-import type { Obstacle } from '../../scheduler/obstacle';
-import type { Verdict } from '../../scheduler/replay';
-import { describe, describeKind, distinctObstacles, formatAmount, freeOf, nodeNames } from './describe';
-import { backgroundOf, meantNodes } from './walls';
+import type { Evidence } from '../../model/report';
+import { ofKind, type Obstacle } from '../../scheduler/obstacle';
+import type { NodeResult } from '../../scheduler/replay';
+import { describe, describeKind, distinctObstacles, formatRounded, freeOf, nodeNames } from './describe';
+import { backgroundOf, candidateNodes } from './walls';
 
 /** Up to this many nodes are each told with their own numbers. */
 const FEW = 6;
 /** Longer names go one to a row, to leave room for the reasons. */
 const SHORT_NAMES = 30;
 
-export const describeOpen = ({ unseen }: Verdict): string =>
+export const describeOpen = ({ unseen }: NodeResult): string =>
   unseen ? `not ruled out, but ${unseen} could not be read` : 'fits';
 
-function namesOf(group: Verdict[]): string {
+function namesOf(group: NodeResult[]): string {
   const names = nodeNames(group);
   return names.length <= SHORT_NAMES ? names : nodeNames(group, 1);
 }
 
 /** A shortage on many nodes is told by the one that has most. */
-function describeShared(obstacle: Obstacle, group: Verdict[]): string {
+function describeShared(obstacle: Obstacle, group: NodeResult[]): string {
   if (obstacle.kind !== 'resources' || obstacle.resource === 'pods' || obstacle.allocatable === 0n)
     return describeKind(obstacle);
   const { resource, requested } = obstacle;
   const most = group
     .flatMap(({ obstacles }) => ofKind(obstacles, 'resources').filter((one) => one.resource === resource))
     .reduce((best, one) => (freeOf(one) > best ? freeOf(one) : best), 0n);
-  return `${resource}: at most ${formatAmount(most, resource)} free, needs ${formatAmount(requested, resource, 'up')}`;
+  return `${resource}: at most ${formatRounded(most, resource)} free, needs ${formatRounded(requested, resource, 'up')}`;
 }
 
-function rowsOf(verdicts: Verdict[], inDetail: boolean): string[][] {
-  const wordsOf = (verdict: Verdict, own: boolean): string =>
+function rowsOf(verdicts: NodeResult[], inDetail: boolean): string[][] {
+  const wordsOf = (verdict: NodeResult, own: boolean): string =>
     distinctObstacles(verdict)
       .map((one) => (own ? describe(one, verdict.info.node) : describeKind(one)))
       .join('; ') || describeOpen(verdict);
@@ -50,9 +49,9 @@ function rowsOf(verdicts: Verdict[], inDetail: boolean): string[][] {
 }
 
 /** Nodes with the same reasons share a row. Those that the pod was not meant for come last, with that reason alone. */
-export function nodeTable(verdicts: Verdict[], text = 'Node by node:'): Evidence[] {
+export function nodeTable(verdicts: NodeResult[], text = 'Node by node:'): Evidence[] {
   if (verdicts.length === 0) return [];
-  const meant = new Set(meantNodes(verdicts));
+  const meant = new Set(candidateNodes(verdicts));
   const others = verdicts
     .filter((verdict) => !meant.has(verdict))
     .map((verdict) => ({ ...verdict, obstacles: backgroundOf(verdict) }));

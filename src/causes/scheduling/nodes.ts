@@ -1,20 +1,19 @@
-import { isMeantFor, tolerates, untoleratedTaints } from '../../kube/selectors';
+import type { PodContext } from '../../facts/context';
+import { matchesNodeAffinity, tolerates, untoleratedTaints } from '../../kube/selectors';
 import { conditionOf } from '../../kube/status';
-import type { Evidence, NodeFit } from '../../report/types';
+import type { Evidence, NodeFit } from '../../model/report';
 import { CORDON } from '../../scheduler/filters/node-unschedulable';
-import { isOpen } from '../../scheduler/replay';
-import type { Case } from '../case';
+import { isFeasible } from '../../scheduler/replay';
+import { standingOf } from '../filter-failure';
 import { assess } from './assessment';
-import { CODES } from './codes';
-import type { NodeCondition } from './codes';
+import { CODES, type NodeCondition } from './codes';
 import { describe, distinctObstacles } from './describe';
 import { futurePod } from './forecast';
 import { describeOpen } from './node-table';
-import { standingOf } from './wall-cause';
 
 /** Every node with all its reasons; undefined where the nodes cannot be read, or the scheduler has not been asked. */
-export function judgeNodes(subject: Case): NodeFit[] | undefined {
-  const assessment = assess(subject);
+export function judgeNodes(ctx: PodContext): NodeFit[] | undefined {
+  const assessment = assess(ctx);
   if (!assessment?.verdicts.length || (assessment.cursory && assessment.walls.length === 0)) return undefined;
   return assessment.verdicts.map((verdict) => {
     const { info, unseen } = verdict;
@@ -22,29 +21,29 @@ export function judgeNodes(subject: Case): NodeFit[] | undefined {
       code: CODES[obstacle.kind],
       message: describe(obstacle, info.node),
     }));
-    const isUnsure = isOpen(verdict) && unseen !== undefined;
+    const isUnsure = isFeasible(verdict) && unseen !== undefined;
     return {
       name: info.name,
-      fits: isOpen(verdict) && !isUnsure,
+      fits: isFeasible(verdict) && !isUnsure,
       reasons: isUnsure ? [{ code: 'unexplained', message: describeOpen(verdict) }] : reasons,
     };
   });
 }
 
 /** The nodes that a pod could land on by selector, affinity, cordon and taints alone; undefined where they are unknown. */
-export function landingNodes(subject: Case): string[] | undefined {
-  const { spec } = subject.exists ? subject.pod : futurePod(subject);
+export function landingNodes(ctx: PodContext): string[] | undefined {
+  const { spec } = ctx.exists ? ctx.pod : futurePod(ctx);
   if (spec.nodeName) return [spec.nodeName];
-  const { items, complete } = subject.view.list('Node');
+  const { items, complete } = ctx.view.list('Node');
   if (!complete) return undefined;
   const passesCordon = spec.tolerations?.some((toleration) => tolerates(toleration, CORDON));
   return items
-    .filter((node) => isMeantFor(spec, node) && untoleratedTaints(spec, node).length === 0)
+    .filter((node) => matchesNodeAffinity(spec, node) && untoleratedTaints(spec, node).length === 0)
     .filter((node) => passesCordon === true || !node.spec.unschedulable)
     .map(({ metadata }) => metadata.name);
 }
 
-export interface ConditionWall {
+export interface ConditionFailure {
   /** The nodes that the pod was meant for and that have the condition; empty where they cannot be named. */
   nodes: string[];
   /** Its place among the findings of the scheduling stage. */
@@ -55,14 +54,14 @@ export interface ConditionWall {
 }
 
 /** Whether a node condition, through its taint, keeps an unscheduled pod off the nodes that it was meant for. */
-export function conditionWall(subject: Case, condition: NodeCondition): ConditionWall | undefined {
-  const standing = standingOf(subject, condition);
+export function conditionFailure(ctx: PodContext, condition: NodeCondition): ConditionFailure | undefined {
+  const standing = standingOf(ctx, condition);
   if (!standing) return undefined;
   const { assessment, wall, rank, confidence, evidence } = standing;
   const healthy = condition === 'Ready' ? 'True' : 'False';
   const afflicted = assessment.verdicts.filter(
     ({ info: { node } }) =>
-      isMeantFor(assessment.pod.spec, node) && (conditionOf(node, condition)?.status ?? healthy) !== healthy,
+      matchesNodeAffinity(assessment.pod.spec, node) && (conditionOf(node, condition)?.status ?? healthy) !== healthy,
   );
   const namings = [
     wall.verdicts.map(({ info }) => info.name),

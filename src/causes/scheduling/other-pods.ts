@@ -1,30 +1,28 @@
 import { isTerminating } from '../../kube/status';
-import { listed } from '../../report/prose';
-import { refTo } from '../../report/refs';
+import { refTo } from '../../model/refs';
 import { affinityTerms, antiAffinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
 import { hostPortsOf } from '../../scheduler/filters/node-ports';
 import { EITHER_AFFINITY } from '../../scheduler/message';
 import { ofKind } from '../../scheduler/obstacle';
 import { podsIn } from '../../scheduler/read-cluster';
+import { listed } from '../../text/prose';
 import { advise } from '../advice';
-import type { Assessment } from './assessment';
+import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import type { SchedulingDiagnosis } from './assessment';
 import { domainNoun, formatPort, formatTerm, podNames } from './describe';
-import { rivalsAt } from './rivals';
+import { conflictingPods } from './rivals';
 import { isSibling } from './rollout';
-import { defineWall, placesOf, remark } from './wall-cause';
-import type { Telling } from './wall-cause';
-import { obstaclesAt } from './walls';
-import type { Wall } from './walls';
+import { obstaclesAt, type FilterFailure } from './walls';
 
 /** The host ports that are in the way, or else all that the pod asks for. */
-export function portsAt({ pod }: Assessment, wall: Wall): string[] {
+export function portsAt({ pod }: SchedulingDiagnosis, wall: FilterFailure): string[] {
   const taken = ofKind(obstaclesAt(wall), 'host-port').map(({ port }) => port);
   return [...new Set((taken.length > 0 ? taken : hostPortsOf(pod)).map(formatPort))];
 }
 
-function tellHostPort(assessment: Assessment, wall: Wall): Telling {
+function tellHostPort(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const ports = portsAt(assessment, wall);
-  const rivals = rivalsAt(assessment, wall);
+  const rivals = conflictingPods(assessment, wall);
   const areOwn = rivals.length > 0 && rivals.every((other) => isSibling(assessment, other));
   const which =
     ports.length > 0
@@ -32,7 +30,7 @@ function tellHostPort(assessment: Assessment, wall: Wall): Telling {
       : 'A host port that it needs';
   const { hostNetwork } = assessment.pod.spec;
   return {
-    summary: `${which} is taken on ${placesOf(wall).places}${rivals.length > 0 ? `, by ${podNames(rivals)}` : ''}.`,
+    summary: `${which} is taken on ${nodesOf(wall).places}${rivals.length > 0 ? `, by ${podNames(rivals)}` : ''}.`,
     details: { ports },
     culprits: rivals.map(refTo),
     evidence: [
@@ -62,15 +60,15 @@ export const hostPort = defineWall(
   tellHostPort,
 );
 
-function tellAntiAffinity(assessment: Assessment, wall: Wall): Telling {
+function tellAntiAffinity(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const seen = ofKind(obstaclesAt(wall), 'pod-anti-affinity', 'existing-anti-affinity');
-  const rivals = rivalsAt(assessment, wall).sort((a, b) => Number(isTerminating(b)) - Number(isTerminating(a)));
+  const rivals = conflictingPods(assessment, wall).sort((a, b) => Number(isTerminating(b)) - Number(isTerminating(a)));
   const isOwnRule = [...seen, ...wall.reasons].some(({ kind }) => kind === 'pod-anti-affinity');
   const term =
     (ofKind(seen, 'pod-anti-affinity')[0] ?? seen[0])?.term ??
     (isOwnRule ? antiAffinityTerms(assessment.pod)[0] : undefined);
   const noun = domainNoun(term?.topologyKey ?? 'kubernetes.io/hostname');
-  const { places } = placesOf(wall);
+  const { places } = nodesOf(wall);
   const isVague = seen.length === 0 && wall.reasons.every(({ text }) => EITHER_AFFINITY.test(text));
   const isOneRule = antiAffinityTerms(assessment.pod).length === 1;
   const rule =
@@ -115,20 +113,20 @@ export const podAntiAffinity = defineWall(
   tellAntiAffinity,
 );
 
-function tellAffinity(assessment: Assessment, wall: Wall): Telling {
+function tellAffinity(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const {
     pod,
-    subject: { view, cli },
+    ctx: { view, cli },
   } = assessment;
   const [seen] = ofKind(obstaclesAt(wall), 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
   const terms = affinityTerms(pod);
   const term = seen?.term ?? terms[0];
   const start = advise('namespace', 'Start the pod that it wants to be near, or correct the rule');
-  if (!term) return { summary: `Its pod affinity rules out ${placesOf(wall).places}.`, fixes: [start] };
+  if (!term) return { summary: `Its pod affinity rules out ${nodesOf(wall).places}.`, fixes: [start] };
   const noun = domainNoun(term.topologyKey);
   const partners = seen?.partners ?? [];
-  const matches = matcherOf(view.quietly, term, pod);
-  const waiting = podsIn(view.quietly, pod.metadata.namespace).items.filter(
+  const matches = matcherOf(view.optional, term, pod);
+  const waiting = podsIn(view.optional, pod.metadata.namespace).items.filter(
     (other) => !other.spec.nodeName && other.metadata.name !== pod.metadata.name && matches(other),
   );
   const where = listed([...new Set(partners.map(({ spec }) => spec.nodeName ?? ''))], 3);
@@ -141,7 +139,7 @@ function tellAffinity(assessment: Assessment, wall: Wall): Telling {
       ? `those run only on ${where}, where it cannot follow`
       : seen
         ? `none is scheduled in ${scope}`
-        : `that rules out ${placesOf(wall).places}`;
+        : `that rules out ${nodesOf(wall).places}`;
   const next = waiting.slice(0, 1).map(({ metadata }) => ({
     description: 'Ask about it',
     command: cli.plugin('why-pending', metadata.name, '-n', metadata.namespace ?? ''),

@@ -1,15 +1,13 @@
-import { refTo } from '../../report/refs';
+import { secondary } from '../../evidence/quote';
+import { refTo } from '../../model/refs';
 import { advise } from '../advice';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { secondary } from '../quote';
-import { assess } from './assessment';
-import type { Assessment } from './assessment';
+import { defineCause, type Detection } from '../cause';
+import { remark } from '../filter-failure';
+import { assess, type SchedulingDiagnosis } from './assessment';
 import { podNames } from './describe';
 import { nodeTable } from './node-table';
-import { remark } from './wall-cause';
 
-function foreseen({ verdicts, forecast }: Assessment): Detection {
+function foreseen({ verdicts, forecast }: SchedulingDiagnosis): Detection {
   return {
     summary: 'It fits only by evicting pods of lower priority.',
     severity: 'warning',

@@ -1,22 +1,22 @@
+import type { PodContext } from '../../facts/context';
 import { labelOf } from '../../kube/selectors';
 import { conditionOf } from '../../kube/status';
 import { MINUTE, formatDuration } from '../../kube/time';
-import { listed, nearNames } from '../../report/prose';
-import type { Evidence, Fix } from '../../report/types';
+import type { Evidence, Fix } from '../../model/report';
+import { listed, nearNames } from '../../text/prose';
 import { advise } from '../advice';
-import type { Case } from '../case';
 import { defineCause } from '../cause';
 import { changePod, editableSpec } from '../change-pod';
+import { remark } from '../filter-failure';
 import { assess } from './assessment';
 import { lackingDeviceClaim } from './devices';
 import { autoscalerSaid, schedulerSaid } from './said';
 import { awaitsScheduler, isGated, usesDefaultScheduler } from './survey';
-import { remark } from './wall-cause';
 
 const DEFAULT = 'default-scheduler';
 
-function gateFixes(subject: Case, gates: string[]): Fix[] {
-  const { pod, cli, exists } = subject;
+function gateFixes(ctx: PodContext, gates: string[]): Fix[] {
+  const { pod, cli, exists } = ctx;
   const { namespace = '' } = pod.metadata;
   if (gates.some((gate) => gate.startsWith('kueue.x-k8s.io/'))) {
     const command = cli.command('describe', 'workloads.kueue.x-k8s.io', '-n', namespace);
@@ -62,11 +62,11 @@ export const gated = defineCause({
 });
 
 /** A scheduler that runs renews its leader's lease every few seconds. */
-function leaseEvidence({ view }: Case, scheduler: string): { evidence: Evidence; isLive: boolean } | undefined {
+function leaseEvidence({ view }: PodContext, scheduler: string): { evidence: Evidence; isLive: boolean } | undefined {
   const name = scheduler === DEFAULT ? 'kube-scheduler' : scheduler;
   const namespaces = ['kube-system', ...(scheduler === DEFAULT ? ['openshift-kube-scheduler'] : [])];
   const ages = namespaces.flatMap(
-    (namespace) => view.age(view.quietly.get('Lease', name, namespace).value?.spec.renewTime) ?? [],
+    (namespace) => view.age(view.optional.get('Lease', name, namespace).value?.spec.renewTime) ?? [],
   );
   if (ages.length === 0) return undefined;
   const age = Math.min(...ages);
@@ -75,20 +75,15 @@ function leaseEvidence({ view }: Case, scheduler: string): { evidence: Evidence;
   return { evidence: remark(text, `lease/${name}`), isLive };
 }
 
-function schedulerFixes(subject: Case, scheduler: string): Fix[] {
+function schedulerFixes(ctx: PodContext, scheduler: string): Fix[] {
   const step = {
     description: 'Look for its pods',
-    command: subject.cli.command(
-      'get',
-      'pods',
-      '-A',
-      ...(scheduler === DEFAULT ? ['-l', 'component=kube-scheduler'] : []),
-    ),
+    command: ctx.cli.command('get', 'pods', '-A', ...(scheduler === DEFAULT ? ['-l', 'component=kube-scheduler'] : [])),
   };
   if (scheduler === DEFAULT) return [advise('cluster', 'Check that kube-scheduler runs, and read its log', step)];
-  const isWritten = editableSpec(subject).schedulerName === scheduler;
+  const isWritten = editableSpec(ctx).schedulerName === scheduler;
   const change = isWritten
-    ? [changePod(subject, 'Hand it to the default scheduler', { spec: { schedulerName: DEFAULT } })]
+    ? [changePod(ctx, 'Hand it to the default scheduler', { spec: { schedulerName: DEFAULT } })]
     : [];
   return [...change, advise('cluster', `Install or restart the scheduler ${scheduler}`)];
 }

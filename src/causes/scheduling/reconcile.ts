@@ -1,19 +1,17 @@
 import { groupBy } from '../../kube/group-by';
-import { listed } from '../../report/prose';
 import type { Reason } from '../../scheduler/message';
 import type { Obstacle } from '../../scheduler/obstacle';
-import { firstFailures, isOpen } from '../../scheduler/replay';
-import type { Verdict } from '../../scheduler/replay';
+import { firstFailures, isFeasible, type NodeResult } from '../../scheduler/replay';
+import { listed } from '../../text/prose';
 import { isCondition, wallNameOf } from './codes';
-import type { Said } from './said';
+import type { ReportedFitError } from './said';
 import { saidWalls } from './said-walls';
-import type { Survey } from './survey';
-import { backgroundOf, meantNodes, ranked, wallsOf } from './walls';
-import type { Wall } from './walls';
+import type { FilterResults } from './survey';
+import { backgroundOf, candidateNodes, ranked, wallsOf, type FilterFailure } from './walls';
 
 export interface Reconciled {
   /** The one that matters most comes first. */
-  walls: Wall[];
+  walls: FilterFailure[];
   /** Where the replay contradicts the scheduler, a sentence that says so. */
   disagreement?: string;
   /** By the present state it fits, so the scheduler's next try should place it. */
@@ -28,7 +26,7 @@ const keyOf = (one: Obstacle | Reason): string => ('resource' in one ? `${one.ki
 const isPlain = ({ kind }: Reason): boolean => kind === 'cordon' || kind === 'taint' || kind === 'node-affinity';
 
 /** The scheduler's walls, with what the nodes that were seen add, such as the name of a taint that it hides. */
-function ledByScheduler(said: Said, verdicts: Verdict[]): Wall[] {
+function ledByScheduler(said: ReportedFitError, verdicts: NodeResult[]): FilterFailure[] {
   const seen = wallsOf(verdicts.filter((verdict) => backgroundOf(verdict).length === 0));
   const walls = saidWalls(said).flatMap((wall) => {
     const hidesTaint = wall.reasons.some(({ kind, taint }) => kind === 'taint' && !taint);
@@ -39,10 +37,10 @@ function ledByScheduler(said: Said, verdicts: Verdict[]): Wall[] {
 }
 
 /** The scheduler's walls that the replay does not account for. */
-function unaccounted(said: Said, verdicts: Verdict[]): Wall[] {
+function unaccounted(said: ReportedFitError, verdicts: NodeResult[]): FilterFailure[] {
   const counts = groupBy(verdicts.flatMap(firstFailures), keyOf);
   const anywhere = new Set(verdicts.flatMap(({ obstacles }) => obstacles.map(({ kind }) => kind)));
-  const hasOpenNode = verdicts.some(isOpen);
+  const hasOpenNode = verdicts.some(isFeasible);
   const isUnseen = (reason: Reason): boolean =>
     hasOpenNode && !isPlain(reason)
       ? (reason.count ?? 1) > (counts.get(keyOf(reason))?.length ?? 0)
@@ -50,7 +48,7 @@ function unaccounted(said: Said, verdicts: Verdict[]): Wall[] {
   return saidWalls(said).filter(({ reasons }) => reasons.some(isUnseen));
 }
 
-function merged(seen: Wall[], unseen: Wall[]): Wall[] {
+function merged(seen: FilterFailure[], unseen: FilterFailure[]): FilterFailure[] {
   const joined = unseen.map((wall) => {
     const same = seen.find(({ name }) => name === wall.name);
     return { ...wall, verdicts: same?.verdicts ?? [], weight: Math.max(wall.weight, same?.weight ?? 0) };
@@ -58,16 +56,16 @@ function merged(seen: Wall[], unseen: Wall[]): Wall[] {
   return [...joined, ...seen.filter(({ name }) => !unseen.some((wall) => wall.name === name))];
 }
 
-const doubted = (walls: Wall[]): Wall[] => walls.map((wall) => ({ ...wall, likely: true }));
+const doubted = (walls: FilterFailure[]): FilterFailure[] => walls.map((wall) => ({ ...wall, likely: true }));
 
 /** Before 1.17 the scheduler read conditions and not their taints, which is all that the replay does. */
-const isOldCondition = ({ name, reasons }: Wall): boolean =>
+const isOldCondition = ({ name, reasons }: FilterFailure): boolean =>
   isCondition(name) && !reasons.some(({ text }) => text.includes('taint'));
 
 /** Weighs the replay against the scheduler's message. Where they differ, the scheduler is trusted. */
-export function reconcile({ pod, cluster, verdicts, said }: Survey): Reconciled {
+export function reconcile({ pod, cluster, verdicts, said }: FilterResults): Reconciled {
   const seen = ranked(wallsOf(verdicts));
-  const open = verdicts.filter(isOpen);
+  const open = verdicts.filter(isFeasible);
   if (!said?.reasons.some((reason) => wallNameOf(reason))) {
     return { walls: cluster.hasAllNodes && open.length === 0 ? seen : [] };
   }
@@ -78,8 +76,8 @@ export function reconcile({ pod, cluster, verdicts, said }: Survey): Reconciled 
 
   const unseen = unaccounted(said, verdicts);
   if (unseen.length === 0 && open.length === 0) return { walls: seen };
-  const isBlind = meantNodes(verdicts).some((verdict) => verdict.unseen);
-  const couldHide = ({ reasons }: Wall): boolean => isBlind && !reasons.every(isPlain);
+  const isBlind = candidateNodes(verdicts).some((verdict) => verdict.unseen);
+  const couldHide = ({ reasons }: FilterFailure): boolean => isBlind && !reasons.every(isPlain);
   if (unseen.length > 0 && unseen.every((wall) => couldHide(wall) || isOldCondition(wall))) {
     return { walls: ranked(merged(seen, unseen)) };
   }

@@ -3,19 +3,26 @@ import type { Node } from '../../kube/objects/node';
 import { formatQuantity, parseQuantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
 import { formatTaint, labelOf } from '../../kube/selectors';
-import { listed } from '../../report/prose';
-import { dropHostPort, rerequire, reselect, softenAffinity, softenSpread, tolerate } from '../../scheduler/edits';
-import type { Edit, Label } from '../../scheduler/edits';
+import {
+  dropHostPort,
+  rerequire,
+  reselect,
+  softenAffinity,
+  softenSpread,
+  tolerate,
+  type Edit,
+  type Label,
+} from '../../scheduler/edits';
 import { CORDON } from '../../scheduler/filters/node-unschedulable';
-import { lowerTo, lowered } from '../../scheduler/lower-request';
-import type { Lowering } from '../../scheduler/lower-request';
+import { lowerTo, lowered, type Lowering } from '../../scheduler/lower-request';
 import type { Obstacle } from '../../scheduler/obstacle';
+import { listed } from '../../text/prose';
 import { editableSpec } from '../change-pod';
 import { stateBehind } from './codes';
 import { formatLabel, formatPort, freeOf } from './describe';
 import { isDaemon } from './forecast';
 import { injectionOf } from './injected-selector';
-import type { Survey } from './survey';
+import type { FilterResults } from './survey';
 
 /** One change to the pod or to a node. `says` is an imperative phrase. */
 export type Remedy =
@@ -34,8 +41,8 @@ const DEEPEST_CUT = 10n;
 /** Labels that state a fact about a machine, which is not changed by writing it. */
 const FACTS = /^(metadata\.name|(beta\.|topology\.|node\.|failure-domain\.beta\.)?kubernetes\.io\/.*)$/;
 
-function breaksLimitRange({ subject, pod }: Survey, { resource, amount, containers }: Lowering): boolean {
-  const ranges = subject.view.quietly.list('LimitRange', { namespace: pod.metadata.namespace }).items;
+function breaksLimitRange({ ctx, pod }: FilterResults, { resource, amount, containers }: Lowering): boolean {
+  const ranges = ctx.view.optional.list('LimitRange', { namespace: pod.metadata.namespace }).items;
   const limits = allContainers(pod.spec)
     .filter(({ name }) => containers.includes(name))
     .map(({ resources }) => parseQuantity(labelOf(resources?.limits, resource)) ?? 0n);
@@ -48,13 +55,13 @@ function breaksLimitRange({ subject, pod }: Survey, { resource, amount, containe
     });
 }
 
-function lowerRequest(survey: Survey, obstacle: Obstacle<'resources'>): Remedy | undefined {
+function lowerRequest(survey: FilterResults, obstacle: Obstacle<'resources'>): Remedy | undefined {
   const { resource, requested, exact } = obstacle;
   const room = freeOf(obstacle);
   const sizes = survey.cluster.nodes.map((info) => info.allocatable.get(resource) ?? 0n);
   const isTooDeep = room * DEEPEST_CUT < requested && sizes.some((size) => room * DEEPEST_CUT < size);
   if (resource === 'pods' || !exact || isTooDeep) return undefined;
-  const lowering = lowerTo(survey.pod, resource, room, allContainers(editableSpec(survey.subject)));
+  const lowering = lowerTo(survey.pod, resource, room, allContainers(editableSpec(survey.ctx)));
   if (!lowering || breaksLimitRange(survey, lowering)) return undefined;
   const isPlain = allContainers(survey.pod.spec).length === 1 || lowering.containers.length === 0;
   const whose = isPlain ? '' : ` of ${listed(lowering.containers)}`;
@@ -81,7 +88,7 @@ function labelNode({ key, operator, values = [] }: Requirement, { metadata }: No
 export type Correction = (requirement: Requirement, node: Node) => Label | undefined;
 
 function selectorOptions(
-  { subject }: Survey,
+  { ctx }: FilterResults,
   { selector, term }: Obstacle<'node-affinity'>,
   node: Node,
   correct: Correction,
@@ -96,22 +103,22 @@ function selectorOptions(
       node: label && editOf ? undefined : labelNode(requirement, node),
     };
   };
-  const injected = injectionOf(subject)?.keys ?? [];
+  const injected = injectionOf(ctx)?.keys ?? [];
   return [
     ...selector.map((one) =>
       options(one, 'node selector', injected.includes(one.key) ? undefined : (label) => reselect(one.key, label)),
     ),
     // The affinity of a DaemonSet's pod is its controller's, not its template's.
     ...(term ?? []).map((one) =>
-      options(one, 'node affinity', isDaemon(subject) ? undefined : (label) => rerequire(one, label)),
+      options(one, 'node affinity', isDaemon(ctx) ? undefined : (label) => rerequire(one, label)),
     ),
   ];
 }
 
 /** What would remove an obstacle from a node: one entry for each change that it takes. */
-export function optionsFor(survey: Survey, obstacle: Obstacle, node: Node, correct: Correction): Options[] {
+export function optionsFor(survey: FilterResults, obstacle: Obstacle, node: Node, correct: Correction): Options[] {
   const { name } = node.metadata;
-  const adm = survey.subject.cli.tool === 'oc' ? ['adm'] : [];
+  const adm = survey.ctx.cli.tool === 'oc' ? ['adm'] : [];
   switch (obstacle.kind) {
     case 'cordon': {
       const change = (old: Node): Node =>

@@ -1,29 +1,24 @@
 import { groupBy } from '../../kube/group-by';
 import type { Pod } from '../../kube/objects/pod';
-import { formatQuantity } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
-import { listed, plural } from '../../report/prose';
-import { qualifiedName, refTo } from '../../report/refs';
-import type { Fix } from '../../report/types';
-import { chargeOf } from '../../scheduler/cluster';
-import type { NodeInfo } from '../../scheduler/cluster';
+import { formatQuantity, type Quantity } from '../../kube/quantity';
+import { qualifiedName, refTo } from '../../model/refs';
+import type { Fix } from '../../model/report';
+import { chargeOf, type NodeInfo } from '../../scheduler/cluster';
 import { isExtended } from '../../scheduler/lower-request';
-import { ofKind } from '../../scheduler/obstacle';
-import type { Obstacle } from '../../scheduler/obstacle';
-import { isOpen } from '../../scheduler/replay';
+import { ofKind, type Obstacle } from '../../scheduler/obstacle';
+import { isFeasible } from '../../scheduler/replay';
+import { listed, plural } from '../../text/prose';
 import { advise } from '../advice';
-import type { Assessment } from './assessment';
+import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import type { SchedulingDiagnosis } from './assessment';
 import { breakdown } from './breakdown';
-import { formatAmount, freeOf } from './describe';
+import { formatRounded, freeOf } from './describe';
 import { nearKeys } from './near-labels';
-import { defineWall, placesOf, remark } from './wall-cause';
-import type { Telling } from './wall-cause';
-import { meantNodes } from './walls';
-import type { Wall } from './walls';
+import { candidateNodes, type FilterFailure } from './walls';
 
 type Shortage = Obstacle<'resources'> & { info: NodeInfo };
 
-const MOST_HOLDERS = 3;
+const MAX_HOLDERS = 3;
 
 const descending = (a: Quantity, b: Quantity): number => Number(b > a) - Number(b < a);
 
@@ -32,10 +27,10 @@ function holdersOn({ pods }: NodeInfo, resource: string): { pod: Pod; held: Quan
     .map((pod) => ({ pod, held: chargeOf(pod).get(resource) ?? 0n }))
     .filter(({ held }) => held > 0n)
     .sort((a, b) => descending(a.held, b.held))
-    .slice(0, MOST_HOLDERS);
+    .slice(0, MAX_HOLDERS);
 }
 
-function unoffered({ cluster, subject }: Assessment, { resource, requested }: Shortage): Telling {
+function unoffered({ cluster, ctx }: SchedulingDiagnosis, { resource, requested }: Shortage): FindingDraft {
   const offers = (one: string): NodeInfo[] => cluster.nodes.filter(({ allocatable }) => allocatable.get(one));
   const offered = [...new Set(cluster.nodes.flatMap(({ allocatable }) => [...allocatable.keys()]))].filter(
     (one) => offers(one).length > 0,
@@ -54,7 +49,7 @@ function unoffered({ cluster, subject }: Assessment, { resource, requested }: Sh
       lapsed.length > 0 &&
       `${listed(lapsed, 3)} once had it and now ${lapsed.length > 1 ? 'advertise' : 'advertises'} 0, as when a device plugin has stopped.`,
   ];
-  const plugins = { description: 'Look for its pods', command: subject.cli.command('get', 'daemonsets', '-A') };
+  const plugins = { description: 'Look for its pods', command: ctx.cli.command('get', 'daemonsets', '-A') };
   return {
     summary: `It requests ${formatQuantity(requested, resource)} ${resource}, which no node ${elsewhere.length > 0 ? 'that it selects ' : ''}advertises.`,
     details: { resource, requested: formatQuantity(requested, resource), shape: 'not-offered' },
@@ -78,9 +73,9 @@ function unoffered({ cluster, subject }: Assessment, { resource, requested }: Sh
   };
 }
 
-function tooLarge(assessment: Assessment, all: Shortage[], largest: Shortage): Telling {
+function tooLarge(assessment: SchedulingDiagnosis, all: Shortage[], largest: Shortage): FindingDraft {
   const { resource, requested, allocatable, info } = largest;
-  const [asked, most] = [formatAmount(requested, resource, 'up'), formatAmount(allocatable, resource)];
+  const [asked, most] = [formatRounded(requested, resource, 'up'), formatRounded(allocatable, resource)];
   const fitsElsewhere = assessment.cluster.nodes.some((other) => (other.allocatable.get(resource) ?? 0n) >= requested);
   const lacksUnit = resource === 'cpu' && requested >= 100_000n && !asked.endsWith('m');
   const size = all.length > 1 ? `the largest, ${info.name}, has ${most}` : `${info.name} has ${most}`;
@@ -104,13 +99,18 @@ function tooLarge(assessment: Assessment, all: Shortage[], largest: Shortage): T
   };
 }
 
-function noRoom({ pod, verdicts }: Assessment, wall: Wall, all: Shortage[], best: Shortage): Telling {
+function noRoom(
+  { pod, verdicts }: SchedulingDiagnosis,
+  wall: FilterFailure,
+  all: Shortage[],
+  best: Shortage,
+): FindingDraft {
   const { resource, requested, info, exact } = best;
-  const amount = (quantity: Quantity): string => formatAmount(quantity, resource);
+  const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
   const total = all.reduce((sum, one) => sum + freeOf(one), 0n);
   const isFragmented = total >= requested && all.every((one) => one.exact);
   const free = `${exact ? '' : 'at most '}${amount(freeOf(best))}`;
-  const nodes = `the ${all.length} nodes that it could ${meantNodes(verdicts).length > all.length ? 'otherwise ' : ''}use`;
+  const nodes = `the ${all.length} nodes that it could ${candidateNodes(verdicts).length > all.length ? 'otherwise ' : ''}use`;
   const state = isFragmented
     ? `no one node has that much free: of ${amount(total)} in all, ${info.name} has most, ${free}`
     : `${nodes} are full${freeOf(best) ? `: ${info.name} has most free, ${free}` : ''}`;
@@ -123,7 +123,7 @@ function noRoom({ pod, verdicts }: Assessment, wall: Wall, all: Shortage[], best
   return {
     summary: isPart
       ? `No one node has enough free of all that it requests: each lacks some of ${others}.`
-      : `It requests ${formatAmount(requested, resource, 'up')} ${resource}, but ${all.length > 1 ? state : `${info.name} has ${freeOf(best) ? `only ${free}` : 'none'} free`}.`,
+      : `It requests ${formatRounded(requested, resource, 'up')} ${resource}, but ${all.length > 1 ? state : `${info.name} has ${freeOf(best) ? `only ${free}` : 'none'} free`}.`,
     details: {
       resource,
       requested: formatQuantity(requested, resource),
@@ -142,17 +142,17 @@ function noRoom({ pod, verdicts }: Assessment, wall: Wall, all: Shortage[], best
     fixes: [
       advise(
         'cluster',
-        `Free ${formatAmount(requested + best.used - best.allocatable, resource, 'up')} ${resource} on ${info.name} by moving or shrinking pods, or add a node`,
+        `Free ${formatRounded(requested + best.used - best.allocatable, resource, 'up')} ${resource} on ${info.name} by moving or shrinking pods, or add a node`,
       ),
     ],
   };
 }
 
-const lookAtNodes = ({ subject: { cli } }: Assessment, summary: string): Fix =>
+const lookAtNodes = ({ ctx: { cli } }: SchedulingDiagnosis, summary: string): Fix =>
   advise('cluster', summary, { description: 'See what each node has left', command: cli.command('node-conditions') });
 
-function noSlots(assessment: Assessment, wall: Wall, { allocatable }: Shortage): Telling {
-  const { places, one } = placesOf(wall);
+function noSlots(assessment: SchedulingDiagnosis, wall: FilterFailure, { allocatable }: Shortage): FindingDraft {
+  const { places, one } = nodesOf(wall);
   const most = formatQuantity(allocatable, 'pods');
   return {
     summary: `${places} already ${one ? 'runs as many pods as it' : 'run as many pods as they'} may (maxPods: ${most}).`,
@@ -162,7 +162,7 @@ function noSlots(assessment: Assessment, wall: Wall, { allocatable }: Shortage):
   };
 }
 
-function asSaid(assessment: Assessment, { reasons }: Wall): Telling {
+function asSaid(assessment: SchedulingDiagnosis, { reasons }: FilterFailure): FindingDraft {
   const charge = chargeOf(assessment.pod);
   const short = reasons.toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0));
   const lacks = short.map(({ resource = 'resources', count = 1 }) => {
@@ -171,7 +171,7 @@ function asSaid(assessment: Assessment, { reasons }: Wall): Telling {
       resource === 'pods'
         ? 'no free pod slot'
         : asked
-          ? `less than ${formatAmount(asked, resource, 'up')} ${resource} free`
+          ? `less than ${formatRounded(asked, resource, 'up')} ${resource} free`
           : `too little ${resource} free`;
     return `${plural(count, 'node has', 'nodes have')} ${what}`;
   });
@@ -200,7 +200,7 @@ function asSaid(assessment: Assessment, { reasons }: Wall): Telling {
   };
 }
 
-function tell(assessment: Assessment, wall: Wall): Telling {
+function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const shortages = wall.verdicts.flatMap(({ obstacles, info }) =>
     ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
   );
@@ -214,11 +214,13 @@ function tell(assessment: Assessment, wall: Wall): Telling {
   if (!best || !largest || (wall.reasons[0]?.count ?? 0) > all.length) return asSaid(assessment, wall);
   const isEverywhere = all.length === wall.verdicts.length;
   if (best.resource === 'pods' && isEverywhere) return noSlots(assessment, wall, best);
-  const isComplete = assessment.cluster.hasAllNodes && isEverywhere && !assessment.verdicts.some(isOpen);
+  const isComplete = assessment.cluster.hasAllNodes && isEverywhere && !assessment.verdicts.some(isFeasible);
   if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return unoffered(assessment, largest);
   const exceedsAll =
     isComplete &&
-    meantNodes(assessment.verdicts).every(({ info }) => (info.allocatable.get(best.resource) ?? 0n) < best.requested);
+    candidateNodes(assessment.verdicts).every(
+      ({ info }) => (info.allocatable.get(best.resource) ?? 0n) < best.requested,
+    );
   return exceedsAll ? tooLarge(assessment, all, largest) : noRoom(assessment, wall, all, best);
 }
 

@@ -1,21 +1,20 @@
-import { listed, plural } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Fix } from '../../report/types';
+import { refTo } from '../../model/refs';
+import type { Fix } from '../../model/report';
 import { ofKind } from '../../scheduler/obstacle';
+import { listed, plural } from '../../text/prose';
 import { defineCause } from '../cause';
-import { assess } from './assessment';
-import type { Assessment } from './assessment';
+import { MAX_CULPRITS, remark, sharedEvidence } from '../filter-failure';
+import { assess, type SchedulingDiagnosis } from './assessment';
 import { podNames } from './describe';
 import { portsAt } from './other-pods';
 import { openedWithout } from './rivals';
 import type { Deadlock } from './rollout';
-import { MOST_CULPRITS, remark, sharedEvidence } from './wall-cause';
 import { obstaclesAt } from './walls';
 
 /** The controller chooses which old pod goes, so several are tried. */
-const MOST_TRIED = 8;
+const MAX_TRIED = 8;
 
-function contested(assessment: Assessment, { wall }: Deadlock): string {
+function contested(assessment: SchedulingDiagnosis, { wall }: Deadlock): string {
   if (wall.name === 'scheduling/host-port') return `host port ${listed(portsAt(assessment, wall), 3)}`;
   if (wall.name === 'volume/in-use') return 'the volume';
   if (wall.name === 'scheduling/pod-anti-affinity') return 'the place that anti-affinity allows it';
@@ -25,9 +24,9 @@ function contested(assessment: Assessment, { wall }: Deadlock): string {
   return resources.size > 0 ? `the ${listed([...resources])}` : 'the place';
 }
 
-function unblock(assessment: Assessment, { update, likely }: Deadlock): Fix {
+function unblock(assessment: SchedulingDiagnosis, { update, likely }: Deadlock): Fix {
   const { workload, old, replicas, maxUnavailable } = update;
-  const isOneEnough = likely || old.slice(0, MOST_TRIED).every((pod) => openedWithout(assessment, [pod]).length > 0);
+  const isOneEnough = likely || old.slice(0, MAX_TRIED).every((pod) => openedWithout(assessment, [pod]).length > 0);
   const available = workload.status.availableReplicas ?? replicas;
   const value = isOneEnough
     ? Math.min(replicas, Math.max(maxUnavailable, replicas - Math.max(available, old.length)) + 1)
@@ -38,7 +37,7 @@ function unblock(assessment: Assessment, { update, likely }: Deadlock): Fix {
       ? { updateStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } }
       : { strategy: { [kind === 'Deployment' ? 'rollingUpdate' : 'rollingParams']: { maxUnavailable: value } } };
   const patch = JSON.stringify({ spec });
-  const { cli, predicted } = assessment.subject;
+  const { cli, predicted } = assessment.ctx;
   const steps = [
     predicted
       ? { description: `In the manifest, merge this into the ${kind}: ${patch}` }
@@ -75,7 +74,7 @@ export const rolloutDeadlock = defineCause({
       summary: `Its rollout is deadlocked: the ${holders} ${contested(assessment, deadlock)}, and may not go until a new one is ready.`,
       confidence: likely ? 'likely' : 'confirmed',
       details: { maxUnavailable, wall: wall.name },
-      culprits: pods.slice(0, MOST_CULPRITS).map(refTo),
+      culprits: pods.slice(0, MAX_CULPRITS).map(refTo),
       evidence: [
         remark(
           `The ${workload.kind}'s maxUnavailable is ${budget}.`,

@@ -2,11 +2,10 @@ import type { Pod } from '../../kube/objects/pod';
 import type { Workload } from '../../kube/objects/workload';
 import { controllerOf, isDeployer } from '../../kube/owners';
 import { labelOf, selects } from '../../kube/selectors';
-import { holds, isTerminating } from '../../kube/status';
-import { heldUpBy, neighboursOf } from './rivals';
-import type { Holdup } from './rivals';
-import type { Survey } from './survey';
-import type { Wall } from './walls';
+import { isConditionTrue, isTerminating } from '../../kube/status';
+import { heldUpBy, neighboursOf, type Holdup } from './rivals';
+import type { FilterResults } from './survey';
+import type { FilterFailure } from './walls';
 
 /** A rolling update, as its controller sees it. */
 export interface RollingUpdate {
@@ -45,7 +44,7 @@ const revisionOf = (pod: Pod): string | undefined =>
   labelOf(pod.metadata.labels, 'controller-revision-hash') ?? controllerOf(pod)?.name;
 
 /** Whether a pod belongs to the same workload, of whichever revision. */
-export function isSibling({ subject: { owners, pod } }: Survey, other: Pod): boolean {
+export function isSibling({ ctx: { owners, pod } }: FilterResults, other: Pod): boolean {
   const top = owners.at(-1);
   const owner = controllerOf(other);
   if (!top || !owner || isDeployer(other) || other.metadata.namespace !== pod.metadata.namespace) return false;
@@ -54,8 +53,8 @@ export function isSibling({ subject: { owners, pod } }: Survey, other: Pod): boo
 }
 
 /** Mirrors ResolveFenceposts and reconcileOldReplicaSets in the Deployment controller. */
-function rollingUpdateOf(survey: Survey): RollingUpdate | undefined {
-  const { owners, pod, rollout } = survey.subject;
+function rollingUpdateOf(survey: FilterResults): RollingUpdate | undefined {
+  const { owners, pod, rollout } = survey.ctx;
   const workload = owners.at(-1);
   const rolling = workload && !workload.partial ? rollingOf(workload) : undefined;
   if (!rolling || !workload || survey.cursory) return undefined;
@@ -65,7 +64,7 @@ function rollingUpdateOf(survey: Survey): RollingUpdate | undefined {
   const { maxSurge = '25%', maxUnavailable: setting = '25%' } = rolling;
   const replicas = workload.spec.replicas ?? workload.status.desiredNumberScheduled ?? 1;
   const maxUnavailable = Math.floor(scaled(setting, replicas)) || Number(scaled(maxSurge, replicas) === 0);
-  const isStarting = fresh.some((other) => !holds(other, 'Ready'));
+  const isStarting = fresh.some((other) => !isConditionTrue(other, 'Ready'));
   // Where only some nodes' pods were read, the others are counted by the controller's own status.
   const running = Math.max(old.length + fresh.length, workload.status.availableReplicas ?? 0);
   const hasSpare = running > replicas - maxUnavailable;
@@ -74,7 +73,7 @@ function rollingUpdateOf(survey: Survey): RollingUpdate | undefined {
 }
 
 /** The pod waits for its workload's old pods. That is a deadlock unless the controller can proceed. */
-export function heldUpByOldPods(survey: Survey, walls: Wall[]): Deadlock | undefined {
+export function heldUpByOldPods(survey: FilterResults, walls: FilterFailure[]): Deadlock | undefined {
   const update = rollingUpdateOf(survey);
   const holdup = update && heldUpBy(survey, walls, update.old);
   return holdup && { ...holdup, update };

@@ -1,8 +1,7 @@
 import { groupBy } from '../../kube/group-by';
 import type { Message, Reason } from '../../scheduler/message';
 import { isControlPlaneTaint, stateBehind, wallNameOf } from './codes';
-import { ranked } from './walls';
-import type { Wall } from './walls';
+import { ranked, type FilterFailure } from './walls';
 
 const isControlPlane = ({ taint }: Reason): boolean => taint !== undefined && isControlPlaneTaint(taint);
 const isSelector = ({ kind }: Reason): boolean => kind === 'node-affinity' || kind === 'node-name';
@@ -24,7 +23,7 @@ function weightOf(reason: Reason, hasPassedSelector: boolean): number {
 }
 
 /** The walls that the scheduler's message alone tells of, the one that matters most first. */
-export function saidWalls({ reasons, total }: Message): Wall[] {
+export function saidWalls({ reasons, total }: Message): FilterFailure[] {
   const told = reasons.filter((reason) => wallNameOf(reason) !== undefined);
   const excludesAll = (reason: Reason): boolean => isSelector(reason) && reason.count === total && total !== undefined;
   const hasPassedSelector = reasons.some((reason) => !isSelector(reason) && !isBeforeSelector(reason));
@@ -38,7 +37,7 @@ export function saidWalls({ reasons, total }: Message): Wall[] {
   const foreground = choices.find(({ length }) => length > 0) ?? [];
   const isAmbiguous = foreground.some(isSelector) && foreground.some(isBeforeSelector);
   const hidesNodes = reasons.some((reason) => isSelector(reason) && !isPinned(reason));
-  const walls = [...groupBy(foreground, (reason) => wallNameOf(reason))].flatMap(([name, same]): Wall[] => {
+  const walls = [...groupBy(foreground, (reason) => wallNameOf(reason))].flatMap(([name, same]): FilterFailure[] => {
     const weight = Math.max(...same.map((reason) => weightOf(reason, hasPassedSelector)));
     const isUnnamed = same.some(({ kind, taint }) => kind === 'taint' && !taint);
     const mayBeElsewhere = same.some(isBeforeSelector) && hidesNodes;

@@ -1,26 +1,25 @@
-import { textOf } from '../../kube/events';
+import { quote, quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { eventText } from '../../kube/events';
 import type { Event } from '../../kube/objects/event';
 import { conditionOf } from '../../kube/status';
-import type { Evidence } from '../../report/types';
-import { parseMessage } from '../../scheduler/message';
-import type { Message } from '../../scheduler/message';
-import type { Case } from '../case';
-import { quote, quoteEvent } from '../quote';
+import type { Evidence } from '../../model/report';
+import { parseMessage, type Message } from '../../scheduler/message';
 
 /** The scheduler's last word on a pod. */
-export interface Said extends Message {
+export interface ReportedFitError extends Message {
   quote: Evidence;
 }
 
 /** Karpenter uses the scheduler's event reason for its own refusals. */
-const isKarpenters = (event: Event): boolean => textOf(event).startsWith('Failed to schedule pod, ');
+const isKarpenters = (event: Event): boolean => eventText(event).startsWith('Failed to schedule pod, ');
 
 /** The condition comes first: repeated events keep their first message, however the reasons change. */
-export function schedulerSaid({ pod, events, exists }: Case): Said | undefined {
+export function schedulerSaid({ pod, events, exists }: PodContext): ReportedFitError | undefined {
   const condition = conditionOf(pod, 'PodScheduled');
   if (!exists || condition?.reason === 'SchedulingGated') return undefined;
   const event = events.findLast((one) => one.reason === 'FailedScheduling' && !isKarpenters(one));
-  const text = condition?.message || (event && textOf(event));
+  const text = condition?.message || (event && eventText(event));
   if (!text) return undefined;
   const message = parseMessage(text);
   return { ...message, quote: quote('scheduler', message.gist) };
@@ -33,7 +32,7 @@ export interface AutoscalerWord {
 }
 
 /** What the cluster autoscaler or Karpenter last said about the pod. */
-export function autoscalerSaid({ events }: Case): AutoscalerWord | undefined {
+export function autoscalerSaid({ events }: PodContext): AutoscalerWord | undefined {
   const event = events.findLast(
     (one) => /^(TriggeredScaleUp|NotTriggerScaleUp|FailedScaleUp|Nominated)$/.test(one.reason) || isKarpenters(one),
   );

@@ -1,30 +1,27 @@
+import type { PodContext } from '../../facts/context';
 import type { Pod } from '../../kube/objects/pod';
 import { conditionOf } from '../../kube/status';
 import type { Cluster } from '../../scheduler/cluster';
 import { podsIn, readCluster, readNodes } from '../../scheduler/read-cluster';
-import { replay } from '../../scheduler/replay';
-import type { Verdict } from '../../scheduler/replay';
-import type { Case } from '../case';
-import { forecast, futurePod } from './forecast';
-import type { Forecast } from './forecast';
+import { replay, type NodeResult } from '../../scheduler/replay';
+import { forecast, futurePod, type Forecast } from './forecast';
 import { injectionOf } from './injected-selector';
-import { schedulerSaid } from './said';
-import type { Said } from './said';
+import { schedulerSaid, type ReportedFitError } from './said';
 
 /** What the replay and the scheduler each make of one pod. */
-export interface Survey {
-  subject: Case;
+export interface FilterResults {
+  ctx: PodContext;
   /** The pod that was judged. Of a manifest's replicas, it is the first that does not fit. */
   pod: Pod;
   cluster: Cluster;
-  verdicts: Verdict[];
-  said?: Said;
+  verdicts: NodeResult[];
+  said?: ReportedFitError;
   forecast?: Forecast;
   /** No pods were read: the scheduler has not been asked, so only what holds in any case is told. */
   cursory?: boolean;
 }
 
-export const awaitsScheduler = ({ pod, stage }: Case): boolean =>
+export const awaitsScheduler = ({ pod, stage }: PodContext): boolean =>
   !pod.spec.nodeName && (stage === 'creation' || stage === 'scheduling');
 
 export const usesDefaultScheduler = ({ spec }: Pod): boolean =>
@@ -34,15 +31,15 @@ export const isGated = (pod: Pod): boolean =>
   !!pod.spec.schedulingGates?.length ||
   (pod.partial === true && conditionOf(pod, 'PodScheduled')?.reason === 'SchedulingGated');
 
-function cursory(subject: Case): Survey | undefined {
-  const cluster = readNodes(subject.view.quietly);
-  const own = subject.exists ? subject.pod : futurePod(subject);
+function cursory(ctx: PodContext): FilterResults | undefined {
+  const cluster = readNodes(ctx.view.optional);
+  const own = ctx.exists ? ctx.pod : futurePod(ctx);
   const pod = { ...own, spec: { ...own.spec, volumes: undefined, resourceClaims: undefined } };
-  return cluster && { subject, pod, cluster, verdicts: replay(pod, cluster), cursory: true };
+  return cluster && { ctx, pod, cluster, verdicts: replay(pod, cluster), cursory: true };
 }
 
 /** What a pod from `describe` text seems to lack counts only where the scheduler names it too. */
-function confirmed(verdicts: Verdict[], said: Said | undefined): Verdict[] {
+function confirmed(verdicts: NodeResult[], said: ReportedFitError | undefined): NodeResult[] {
   const kinds = new Set(said?.reasons.map(({ kind }) => kind));
   return verdicts.map((verdict) => ({
     ...verdict,
@@ -50,33 +47,33 @@ function confirmed(verdicts: Verdict[], said: Said | undefined): Verdict[] {
   }));
 }
 
-function refused(subject: Case, said: Said | undefined): Survey | undefined {
-  const { pod, view } = subject;
+function refused(ctx: PodContext, said: ReportedFitError | undefined): FilterResults | undefined {
+  const { pod, view } = ctx;
   // The fixes need these. Asking now spares a second replay when they arrive.
   if (said?.reasons.some(({ kind }) => kind === 'resources'))
-    view.quietly.list('LimitRange', { namespace: pod.metadata.namespace });
-  injectionOf(subject);
+    view.optional.list('LimitRange', { namespace: pod.metadata.namespace });
+  injectionOf(ctx);
   const read = readCluster(
     view,
     pod,
     said?.reasons.some(({ kind }) => kind === 'existing-anti-affinity'),
   );
-  if (!read || (read.nodes.length === 0 && podsIn(view.quietly, pod.metadata.namespace).pending)) return undefined;
+  if (!read || (read.nodes.length === 0 && podsIn(view.optional, pod.metadata.namespace).pending)) return undefined;
   const cluster = {
     ...read,
     hasAllNodes: read.hasAllNodes || (read.nodes.length > 0 && said?.total === read.nodes.length),
   };
   const verdicts = replay(pod, cluster);
-  return { subject, pod, cluster, said, verdicts: pod.partial ? confirmed(verdicts, said) : verdicts };
+  return { ctx, pod, cluster, said, verdicts: pod.partial ? confirmed(verdicts, said) : verdicts };
 }
 
 /** Undefined while reads are on their way, and for a pod that the scheduler does not place. */
-export function survey(subject: Case): Survey | undefined {
-  const { pod } = subject;
-  if (!awaitsScheduler(subject)) return undefined;
-  if (subject.predicted) return forecast(subject);
-  const said = schedulerSaid(subject);
+export function survey(ctx: PodContext): FilterResults | undefined {
+  const { pod } = ctx;
+  if (!awaitsScheduler(ctx)) return undefined;
+  if (ctx.predicted) return forecast(ctx);
+  const said = schedulerSaid(ctx);
   const condition = conditionOf(pod, 'PodScheduled');
-  if (said ?? (condition?.status === 'False' && condition.reason !== 'SchedulingGated')) return refused(subject, said);
-  return pod.partial ? undefined : cursory(subject);
+  if (said ?? (condition?.status === 'False' && condition.reason !== 'SchedulingGated')) return refused(ctx, said);
+  return pod.partial ? undefined : cursory(ctx);
 }

@@ -2,22 +2,20 @@ import { groupBy } from '../../kube/group-by';
 import type { Taint } from '../../kube/objects/node';
 import { formatTaint } from '../../kube/selectors';
 import { formatDuration } from '../../kube/time';
-import { listed } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Fix } from '../../report/types';
+import { refTo } from '../../model/refs';
+import type { Fix } from '../../model/report';
 import { ofKind } from '../../scheduler/obstacle';
+import { listed } from '../../text/prose';
 import { advise } from '../advice';
-import type { Assessment } from './assessment';
+import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import type { SchedulingDiagnosis } from './assessment';
 import { checkedFixes } from './checked-fixes';
 import { isControlPlaneTaint, stateBehind } from './codes';
-import { defineWall, placesOf, remark } from './wall-cause';
-import type { Telling } from './wall-cause';
-import { obstaclesAt } from './walls';
-import type { Wall } from './walls';
+import { obstaclesAt, type FilterFailure } from './walls';
 
 const TAINT_COLUMNS = 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key';
 
-const listTaints = ({ subject: { cli } }: Assessment, summary: string): Fix =>
+const listTaints = ({ ctx: { cli } }: SchedulingDiagnosis, summary: string): Fix =>
   advise('cluster', summary, {
     description: "List the nodes' taints",
     command: cli.command('get', 'nodes', '-o', TAINT_COLUMNS),
@@ -27,7 +25,7 @@ const listTaints = ({ subject: { cli } }: Assessment, summary: string): Fix =>
 const nameOf = (taint: Taint): string => formatTaint(taint).replace(/:$/, '');
 
 /** The commonest first. */
-function taintsAt(wall: Wall): Taint[] {
+function taintsAt(wall: FilterFailure): Taint[] {
   const seen = ofKind(obstaclesAt(wall), 'taint').map(({ taint }) => taint);
   const said = wall.reasons.flatMap(({ taint }) => (taint ? { ...taint, effect: '' } : []));
   return [...groupBy(seen.length > 0 ? seen : said, nameOf).values()]
@@ -35,8 +33,8 @@ function taintsAt(wall: Wall): Taint[] {
     .flatMap((same) => same.slice(0, 1));
 }
 
-function unnamed(assessment: Assessment, wall: Wall): Telling {
-  const { places, one } = placesOf(wall);
+function unnamed(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
+  const { places, one } = nodesOf(wall);
   const text =
     "The scheduler does not name it. It may be disk or memory pressure, a node that is not ready, a reserved pool, or just the control plane's.";
   return {
@@ -51,7 +49,7 @@ function unnamed(assessment: Assessment, wall: Wall): Telling {
   };
 }
 
-function controlPlaneFixes(assessment: Assessment, wall: Wall): Fix[] {
+function controlPlaneFixes(assessment: SchedulingDiagnosis, wall: FilterFailure): Fix[] {
   const hasWorkers = assessment.verdicts.some(({ info }) => !info.node.spec.taints?.some(isControlPlaneTaint));
   const first = hasWorkers
     ? advise('namespace', 'Let it onto a worker node, by changing what it selects')
@@ -60,11 +58,11 @@ function controlPlaneFixes(assessment: Assessment, wall: Wall): Fix[] {
   return [first, ...checkedFixes(assessment, wall).map((fix): Fix => ({ ...fix, access: 'cluster' }))];
 }
 
-function tell(assessment: Assessment, wall: Wall): Telling {
+function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const taints = taintsAt(wall);
   const [taint] = taints;
   if (!taint) return unnamed(assessment, wall);
-  const { places, one } = placesOf(wall);
+  const { places, one } = nodesOf(wall);
   const names = listed(taints.map(nameOf), 3);
   const told = {
     summary: `It does not tolerate the ${taints.length > 1 ? 'taints' : 'taint'} ${names} on ${places}${one || wall.verdicts.length < 3 ? '' : ' that it could use'}.`,
@@ -102,8 +100,8 @@ export const taint = defineWall(
   tell,
 );
 
-function tellCordon({ subject: { view, cli } }: Assessment, wall: Wall): Telling {
-  const { places, one } = placesOf(wall);
+function tellCordon({ ctx: { view, cli } }: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
+  const { places, one } = nodesOf(wall);
   const nodes = wall.verdicts.map(({ info }) => info.node);
   const evidence = nodes.slice(0, 3).flatMap(({ metadata: { name, annotations }, spec }) => {
     const age = view.age(spec.taints?.find(({ key }) => key.endsWith('/unschedulable'))?.timeAdded);

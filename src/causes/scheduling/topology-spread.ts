@@ -1,20 +1,17 @@
 import { labelOf } from '../../kube/selectors';
-import { listed, plural } from '../../report/prose';
-import { refTo } from '../../report/refs';
+import { refTo } from '../../model/refs';
 import { hardConstraints } from '../../scheduler/filters/pod-topology-spread';
-import { ofKind } from '../../scheduler/obstacle';
-import type { Obstacle } from '../../scheduler/obstacle';
+import { ofKind, type Obstacle } from '../../scheduler/obstacle';
+import { listed, plural } from '../../text/prose';
 import { advise } from '../advice';
-import type { Assessment } from './assessment';
+import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import type { SchedulingDiagnosis } from './assessment';
 import { describeKind, domainNoun } from './describe';
-import { defineWall, placesOf, remark } from './wall-cause';
-import type { Telling } from './wall-cause';
-import { obstaclesAt } from './walls';
-import type { Wall } from './walls';
+import { obstaclesAt, type FilterFailure } from './walls';
 
 const SOFTEN = advise('namespace', 'Set whenUnsatisfiable: ScheduleAnyway on the constraint');
 
-function skewed({ verdicts }: Assessment, { constraint, domains, least }: Obstacle<'spread'>): Telling {
+function skewed({ verdicts }: SchedulingDiagnosis, { constraint, domains, least }: Obstacle<'spread'>): FindingDraft {
   const { topologyKey, maxSkew = 1, minDomains = 1, nodeTaintsPolicy } = constraint;
   const noun = domainNoun(topologyKey);
   const counts = [...domains].map(([domain, { length }]) => ({ domain, length })).sort((a, b) => a.length - b.length);
@@ -56,7 +53,7 @@ function skewed({ verdicts }: Assessment, { constraint, domains, least }: Obstac
   };
 }
 
-function tell(assessment: Assessment, wall: Wall): Telling {
+function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
   const obstacles = obstaclesAt(wall);
   const [[skew], [unlabelled]] = [ofKind(obstacles, 'spread'), ofKind(obstacles, 'spread-label')];
   if (skew) return skewed(assessment, skew);
@@ -64,7 +61,7 @@ function tell(assessment: Assessment, wall: Wall): Telling {
     ? [unlabelled.constraint.topologyKey]
     : hardConstraints(assessment.pod).map(({ topologyKey }) => topologyKey);
   const key = listed(keys, 3, 'or') || 'its topology key';
-  const { places, one } = placesOf(wall);
+  const { places, one } = nodesOf(wall);
   if (unlabelled ?? wall.reasons.every(({ kind }) => kind === 'spread-label')) {
     return {
       summary: `It is spread by the label ${key}, which ${places} ${one ? 'lacks' : 'lack'}.`,

@@ -2,15 +2,14 @@ import { groupBy } from '../../kube/group-by';
 import { isExtended } from '../../scheduler/lower-request';
 import type { Reason } from '../../scheduler/message';
 import type { Obstacle } from '../../scheduler/obstacle';
-import type { Verdict } from '../../scheduler/replay';
-import { CODES, isCondition, isControlPlaneTaint, stateBehind, wallNameOf } from './codes';
-import type { WallName } from './codes';
+import type { NodeResult } from '../../scheduler/replay';
+import { CODES, isCondition, isControlPlaneTaint, stateBehind, wallNameOf, type WallName } from './codes';
 
 /** One kind of obstacle, on the nodes that the pod was meant for. */
-export interface Wall {
+export interface FilterFailure {
   name: WallName;
   /** The nodes where it was seen, and where the least else is in the way. */
-  verdicts: Verdict[];
+  verdicts: NodeResult[];
   /** The scheduler's words for it, where it names more than was seen. */
   reasons: Reason[];
   /** The number of nodes on which it counts towards the ranking. */
@@ -18,10 +17,11 @@ export interface Wall {
   likely?: boolean;
 }
 
-export const obstaclesAt = ({ name, verdicts }: Wall): Obstacle[] =>
+export const obstaclesAt = ({ name, verdicts }: FilterFailure): Obstacle[] =>
   verdicts.flatMap(({ obstacles }) => obstacles.filter((obstacle) => wallNameOf(obstacle) === name));
 
-const namesOf = ({ obstacles }: Verdict): Set<WallName> => new Set(obstacles.map((obstacle) => wallNameOf(obstacle)));
+const namesOf = ({ obstacles }: NodeResult): Set<WallName> =>
+  new Set(obstacles.map((obstacle) => wallNameOf(obstacle)));
 
 type Test = (obstacle: Obstacle) => boolean;
 
@@ -39,17 +39,17 @@ const SECOND_CHOICE: Test[] = [
 ];
 
 /** A test that would leave no node is no background but the wall itself. */
-function narrow(verdicts: Verdict[], tests: Test[]): Verdict[] {
+function narrow(verdicts: NodeResult[], tests: Test[]): NodeResult[] {
   return tests.reduce((left, test) => {
     const passing = left.filter(({ obstacles }) => !obstacles.some(test));
     return passing.length > 0 ? passing : left;
   }, verdicts);
 }
 
-export const meantNodes = (verdicts: Verdict[]): Verdict[] => narrow(verdicts, NOT_MEANT);
+export const candidateNodes = (verdicts: NodeResult[]): NodeResult[] => narrow(verdicts, NOT_MEANT);
 
 /** The obstacle for which a node is mere background. */
-export const backgroundOf = ({ obstacles }: Verdict): Obstacle[] =>
+export const backgroundOf = ({ obstacles }: NodeResult): Obstacle[] =>
   NOT_MEANT.flatMap((test) => obstacles.filter(test)).slice(0, 1);
 
 /** A node that is out of service is what changed, so it outweighs a few that are merely full. */
@@ -58,19 +58,19 @@ const FAULT_FACTOR = 4;
 const BY_DESIGN = 0.5;
 const KEEPS_APART: WallName[] = ['scheduling/pod-anti-affinity', 'scheduling/host-port', 'scheduling/topology-spread'];
 
-function scoreOf({ name, weight }: Wall): number {
+function scoreOf({ name, weight }: FilterFailure): number {
   if (isCondition(name) || name === 'scheduling/cordon') return weight * FAULT_FACTOR;
   return KEEPS_APART.includes(name) ? Math.min(weight, BY_DESIGN) : weight;
 }
 
-export function ranked(walls: Wall[]): Wall[] {
+export function ranked(walls: FilterFailure[]): FilterFailure[] {
   const order: WallName[] = Object.values(CODES);
   return walls.toSorted((a, b) => scoreOf(b) - scoreOf(a) || order.indexOf(a.name) - order.indexOf(b.name));
 }
 
 /** The walls of the nodes that come closest to taking the pod. Those of second-choice nodes have no weight. */
-export function wallsOf(verdicts: Verdict[]): Wall[] {
-  const meant = meantNodes(verdicts);
+export function wallsOf(verdicts: NodeResult[]): FilterFailure[] {
+  const meant = candidateNodes(verdicts);
   const first = new Set(narrow(meant, SECOND_CHOICE));
   const fewest = [...first].reduce((least, verdict) => Math.min(least, namesOf(verdict).size), Infinity);
   const hits = meant.flatMap((verdict) => {

@@ -1,10 +1,9 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import type { Event } from '../../kube/objects/event';
-import { expectedValue, isInvalidValue, normaliseSysctl } from '../../kube/sysctls';
-import type { Sysctl } from '../../kube/sysctls';
-import { listed } from '../../report/prose';
-import type { Case } from '../case';
+import { expectedValue, isInvalidValue, normaliseSysctl, type Sysctl } from '../../kube/sysctls';
+import { listed } from '../../text/prose';
 import { defineCause } from '../cause';
-import { quoteEvent } from '../quote';
 import { lastSandboxError } from '../sandbox/last-error';
 import { isSame, remove, requestedBy, rewrite } from './requested';
 
@@ -14,15 +13,15 @@ const WRITE =
 const SHARED = /sysctl \\{0,7}"([\w./-]{1,253})\\{0,7}" is not in a separate kernel namespace/;
 
 /** The runtime's complaint about writing one of the pod's sysctls, if that is why its last sandbox failed. */
-export function failedWrite(subject: Case): { name: string; isBadValue: boolean; event: Event } | undefined {
-  const event = lastSandboxError(subject);
+export function failedWrite(ctx: PodContext): { name: string; isBadValue: boolean; event: Event } | undefined {
+  const event = lastSandboxError(ctx);
   const shared = SHARED.exec(event?.message ?? '')?.[1];
   if (event && shared) return { name: shared, isBadValue: false, event };
   const [, path, error = ''] = WRITE.exec(event?.message ?? '') ?? [];
   if (!event || path === undefined) return undefined;
   const [name, isBadValue] = [normaliseSysctl(path), /invalid|range/i.test(error)];
   // Network plugins and runtimes write sysctls of their own, but with valid values.
-  const requested = requestedBy(subject);
+  const requested = requestedBy(ctx);
   const isOwn =
     requested.some((sysctl) => isSame(sysctl.name, name)) ||
     (requested.length === 0 && !/network|\bcni\b/i.test(event.message) && (isBadValue || /no such/i.test(error)));

@@ -1,17 +1,17 @@
+import { quoteCreateError, quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { isBefore } from '../../kube/stages';
 import { isNamespaced, namespaceOf, normaliseSysctl } from '../../kube/sysctls';
-import { listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import type { Case } from '../case';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
 import { defineCause } from '../cause';
 import { changePod } from '../change-pod';
-import { quoteEvent, quoteRefusal } from '../quote';
 import { failedWrite } from './invalid-value';
 import { isSame, kubeletRefusal, remove, requestedBy } from './requested';
 
-function setOnNode(subject: Case, names: string[]): Fix {
+function setOnNode(ctx: PodContext, names: string[]): Fix {
   const settings = names.map((name) => {
-    const value = requestedBy(subject).find((one) => isSame(one.name, name))?.value;
+    const value = requestedBy(ctx).find((one) => isSame(one.name, name))?.value;
     return `${normaliseSysctl(name)}${value === undefined ? '' : `=${value}`}`;
   });
   const description = `Put ${listed(settings)} into /etc/sysctl.d on its nodes (on OpenShift, into a Tuned profile), and remove it from the pod`;
@@ -73,10 +73,11 @@ export const sysctlHostNamespace = defineCause({
     'own IPC. Both are refused, also for safe and for allowlisted sysctls: by the kubelet, and from 1.29 by the API server.',
   details: { sysctls: 'The sysctls.', field: 'hostNetwork or hostIPC.' },
   detect(subject) {
-    const { pod, refusal } = subject;
+    const { pod, createError } = subject;
     const said = kubeletRefusal(subject);
     const [, invalid, invalidField] =
-      /"([^"\s]{1,253})": may not be specified when '(hostNetwork|hostIPC)' is true/.exec(refusal?.text ?? '') ?? [];
+      /"([^"\s]{1,253})": may not be specified when '(hostNetwork|hostIPC)' is true/.exec(createError?.text ?? '') ??
+      [];
     return (['hostNetwork', 'hostIPC'] as const).flatMap((field) => {
       const own = pod.spec[field]
         ? requestedBy(subject)
@@ -87,7 +88,11 @@ export const sysctlHostNamespace = defineCause({
       const names = own.length > 0 || named === undefined ? own : [named];
       if (names.length === 0) return [];
       const quoted =
-        said?.host === field ? [said.evidence] : refusal && invalidField === field ? [quoteRefusal(refusal)] : [];
+        said?.host === field
+          ? [said.evidence]
+          : createError && invalidField === field
+            ? [quoteCreateError(createError)]
+            : [];
       return {
         summary: `It has ${field}: true, so it may not set ${listed(names)}: that would change the node itself.`,
         stage: subject.exists ? 'admission' : 'creation',

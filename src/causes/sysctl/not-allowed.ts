@@ -1,3 +1,6 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { moveTo } from '../../fixes/move-pod';
 import { byLastSeen } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
 import type { Node } from '../../kube/objects/node';
@@ -5,35 +8,30 @@ import { isTerminal } from '../../kube/status';
 import { allowlistCovers, isNamespaced, isSafeForKubelet } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
 import { kubeletOf } from '../../kubelet/effective';
-import { listed, plural } from '../../report/prose';
-import type { Evidence, Finding, Fix } from '../../report/types';
+import type { Evidence, Finding, Fix } from '../../model/report';
 import type { View } from '../../snapshot/view';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import { listed, plural } from '../../text/prose';
+import { defineCause, type Detection } from '../cause';
 import { replacePod } from '../change-pod';
-import { moveTo } from '../elsewhere';
 import { changeKubelet, kubeletFindings } from '../kubelet';
-import { quoteEvent } from '../quote';
 import { landingNodes } from '../scheduling';
 import { isSame, kubeletRefusal, remove, requestedBy } from './requested';
 
 /** Each kubelet is a read of its own, so a large cluster is only sampled. */
-const MOST_NODES = 16;
+const MAX_NODES = 16;
 const POOL_LABEL = /^node-role\.kubernetes\.io\/|node-?(pool|group)$|(^|\/)(agent)?pool$|sysctl/i;
 
 function sample(nodes: readonly Node[]): Node[] {
   const poolOf = ({ metadata }: Node): string =>
     JSON.stringify(Object.entries(metadata.labels ?? {}).filter(([key]) => POOL_LABEL.test(key)));
   const pools = [...groupBy(nodes, poolOf).values()];
-  const each =
-    nodes.length <= MOST_NODES ? MOST_NODES : Math.max(1, Math.min(3, Math.floor(MOST_NODES / pools.length)));
-  return pools.flatMap((pool) => pool.slice(0, each)).slice(0, MOST_NODES);
+  const each = nodes.length <= MAX_NODES ? MAX_NODES : Math.max(1, Math.min(3, Math.floor(MAX_NODES / pools.length)));
+  return pools.flatMap((pool) => pool.slice(0, each)).slice(0, MAX_NODES);
 }
 
 /** Of these sysctls, those that the node refuses. Undefined where its kubelet's settings are unknown. */
 function refusedOn(view: View, name: string, sysctls: string[]): string[] | undefined {
-  const info = view.quietly.get('Node', name).value?.status.nodeInfo;
+  const info = view.optional.get('Node', name).value?.status.nodeInfo;
   const unsafe = sysctls.filter(
     (sysctl) => !isSafeForKubelet(sysctl, minorOf(info?.kubeletVersion), info?.kernelVersion),
   );
@@ -41,10 +39,14 @@ function refusedOn(view: View, name: string, sysctls: string[]): string[] | unde
   return settings && unsafe.filter((sysctl) => !allowlistCovers(settings.allowedUnsafeSysctls ?? [], sysctl));
 }
 
-function elsewhere({ view }: Case, refusing: string, sysctls: string[]): { allowing: Node[]; evidence: Evidence[] } {
+function elsewhere(
+  { view }: PodContext,
+  refusing: string,
+  sysctls: string[],
+): { allowing: Node[]; evidence: Evidence[] } {
   const nodes = view.list('Node').items.filter(({ metadata }) => metadata.name !== refusing);
   const asked = sample(nodes)
-    .map((node) => ({ node, refused: refusedOn(view.quietly, node.metadata.name, sysctls) }))
+    .map((node) => ({ node, refused: refusedOn(view.optional, node.metadata.name, sysctls) }))
     .filter(({ refused }) => refused);
   const allowing = asked.filter(({ refused }) => refused?.length === 0).map(({ node }) => node);
   const extent =
@@ -57,30 +59,30 @@ function elsewhere({ view }: Case, refusing: string, sysctls: string[]): { allow
 }
 
 /** The allowlist was asked for, but did not take: its argument was ignored, or it has not been rolled out. */
-function lostAllowlist({ view, cli }: Case, node: string): Finding | undefined {
+function lostAllowlist({ view, cli }: PodContext, node: string): Finding | undefined {
   const isAbout = ({ severity, details }: Finding): boolean =>
     severity === 'blocker' && Array.isArray(details?.fields) && details.fields.includes('allowedUnsafeSysctls');
-  return kubeletFindings(view.quietly, cli, node).find(isAbout);
+  return kubeletFindings(view.optional, cli, node).find(isAbout);
 }
 
 function describe(
-  subject: Case,
+  ctx: PodContext,
   node: string,
   refused: string[],
   all: string[],
 ): Pick<Detection, 'details' | 'evidence' | 'fixes'> {
-  const { view, cli, pod } = subject;
+  const { view, cli, pod } = ctx;
   const settings = kubeletOf(view, node).value;
   const allowlist = settings?.allowedUnsafeSysctls ?? [];
-  const { allowing, evidence } = elsewhere(subject, node, all);
-  const lost = lostAllowlist(subject, node);
+  const { allowing, evidence } = elsewhere(ctx, node, all);
+  const lost = lostAllowlist(ctx, node);
   const allow: Fix = {
     summary: `Add ${listed(refused, 3)} to allowedUnsafeSysctls on ${node}${settings ? '' : ', keeping what is there'}`,
     access: 'node',
     disruptive: false,
     steps: [
       ...changeKubelet(view, cli, node, { allowedUnsafeSysctls: [...allowlist, ...refused] }),
-      ...(isTerminal(pod) ? replacePod(subject) : []),
+      ...(isTerminal(pod) ? replacePod(ctx) : []),
     ],
   };
   return {
@@ -100,16 +102,16 @@ function describe(
       ...evidence,
     ],
     fixes: [
-      ...moveTo(subject, allowing, 'where it is allowed'),
-      remove(subject, refused),
+      ...moveTo(ctx, allowing, 'where it is allowed'),
+      remove(ctx, refused),
       ...(lost?.fixes.length ? lost.fixes : [allow]),
     ],
   };
 }
 
-function onItsNode(subject: Case, node: string, requested: string[]): Detection | undefined {
-  const { view } = subject;
-  const refusal = kubeletRefusal(subject);
+function onItsNode(ctx: PodContext, node: string, requested: string[]): Detection | undefined {
+  const { view } = ctx;
+  const refusal = kubeletRefusal(ctx);
   const said = refusal && !refusal.host && isNamespaced(refusal.name) ? refusal : undefined;
   const withSaid = (names: string[]): string[] =>
     said ? [said.name, ...names.filter((name) => !isSame(name, said.name))] : names;
@@ -123,12 +125,12 @@ function onItsNode(subject: Case, node: string, requested: string[]): Detection 
       summary: `${node} refused ${said.name}, and has allowed it since. A refused pod is never tried again.`,
       details: { node, sysctls: [said.name] },
       evidence: [said.evidence, { source: `node/${node}`, text: `allowedUnsafeSysctls on ${node} covers it now.` }],
-      fixes: [{ summary: 'Replace the pod', access: 'namespace', disruptive: false, steps: replacePod(subject) }],
+      fixes: [{ summary: 'Replace the pod', access: 'namespace', disruptive: false, steps: replacePod(ctx) }],
     };
   }
   const refused = withSaid(now ?? []);
   if (refused.length === 0) return undefined;
-  const told = describe(subject, node, refused, withSaid(requested));
+  const told = describe(ctx, node, refused, withSaid(requested));
   return {
     ...told,
     summary: `${node} refuses the unsafe sysctl${refused.length > 1 ? 's' : ''} ${listed(refused)}, which its kubelet's allowedUnsafeSysctls does not list.`,
@@ -138,11 +140,11 @@ function onItsNode(subject: Case, node: string, requested: string[]): Detection 
 }
 
 /** The scheduler ignores sysctls, so the pod may land on any node that it is meant for. */
-function whereItMayLand(subject: Case, requested: string[]): Detection | undefined {
-  const { view } = subject;
+function whereItMayLand(ctx: PodContext, requested: string[]): Detection | undefined {
+  const { view } = ctx;
   if (requested.every((name) => isSafeForKubelet(name, 0))) return undefined;
-  const names = new Set(landingNodes(subject));
-  const candidates = view.quietly.list('Node').items.filter(({ metadata }) => names.has(metadata.name));
+  const names = new Set(landingNodes(ctx));
+  const candidates = view.optional.list('Node').items.filter(({ metadata }) => names.has(metadata.name));
   const verdicts = sample(candidates).map(({ metadata: { name } }) => ({
     name,
     refused: refusedOn(view, name, requested),
@@ -150,13 +152,13 @@ function whereItMayLand(subject: Case, requested: string[]): Detection | undefin
   const refusing = verdicts.filter(({ refused }) => refused?.length);
   const [first] = refusing;
   if (!first?.refused) return undefined;
-  const isCertain = refusing.length === verdicts.length || subject.owners[0]?.kind === 'DaemonSet';
+  const isCertain = refusing.length === verdicts.length || ctx.owners[0]?.kind === 'DaemonSet';
   const where = listed(
     refusing.map(({ name }) => name),
     3,
   );
   return {
-    ...describe(subject, first.name, first.refused, requested),
+    ...describe(ctx, first.name, first.refused, requested),
     summary: `${isCertain ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${where} does not list ${listed(first.refused)}.`,
     severity: isCertain ? 'blocker' : 'warning',
     confidence: verdicts.length === candidates.length ? 'confirmed' : 'likely',
@@ -165,8 +167,8 @@ function whereItMayLand(subject: Case, requested: string[]): Detection | undefin
 }
 
 /** A StatefulSet deletes a refused pod at once, so only the events of earlier pods with the same name tell of it. */
-function asItsPredecessor(subject: Case, requested: string[]): Detection | undefined {
-  const { view, pod, owners, predicted } = subject;
+function asItsPredecessor(ctx: PodContext, requested: string[]): Detection | undefined {
+  const { view, pod, owners, predicted } = ctx;
   if (owners[0]?.kind !== 'StatefulSet' || predicted) return undefined;
   const { name, namespace } = pod.metadata;
   const event = view
@@ -184,7 +186,7 @@ function asItsPredecessor(subject: Case, requested: string[]): Detection | undef
     refusedOn(view, node, refused)?.length === 0
   )
     return undefined;
-  const told = describe(subject, node, refused, requested);
+  const told = describe(ctx, node, refused, requested);
   const summary = `${node} refused its last pod: allowedUnsafeSysctls there does not list ${listed(refused)}.`;
   return { ...told, summary, confidence: 'likely', evidence: [quoteEvent(event), ...told.evidence] };
 }

@@ -1,28 +1,27 @@
+import { quoteCreateError } from '../../evidence/quote';
+import type { CreateError, PodContext } from '../../facts/context';
 import { isSafeForPolicy, normaliseSysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
-import { listed } from '../../report/prose';
-import type { Fix } from '../../report/types';
-import type { Case, Refusal } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { changePod, nudge } from '../change-pod';
-import { quoteRefusal } from '../quote';
+import type { Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { defineCause, type Detection } from '../cause';
+import { changePod, triggerResync } from '../change-pod';
 import { remove } from './requested';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
 /** The sysctls that Pod Security refused, and at which level. */
-export function refusedSysctls(refusal: Refusal | undefined): { level: string; names: string[] } | undefined {
+export function refusedSysctls(refusal: CreateError | undefined): { level: string; names: string[] } | undefined {
   const level = /violates PodSecurity "(\w+)/.exec(refusal?.text ?? '')?.[1];
   const names = /forbidden sysctls \(([^()]*)\)/.exec(refusal?.text ?? '')?.[1]?.split(', ');
   return level && names ? { level, names } : undefined;
 }
 
-function byPodSecurity(subject: Case): Detection | undefined {
-  const { view, cli, pod, refusal } = subject;
+function byPodSecurity(ctx: PodContext): Detection | undefined {
+  const { view, cli, pod, createError } = ctx;
   const { namespace = 'default' } = pod.metadata;
   const sysctls = pod.spec.securityContext?.sysctls ?? [];
-  const said = refusedSysctls(refusal);
+  const said = refusedSysctls(createError);
   if (!said && sysctls.every(({ name }) => isSafeForPolicy(name, 0))) return undefined;
   const labels = view.get('Namespace', namespace).value?.metadata.labels;
   // With no label, the cluster's default applies, which only a refusal tells.
@@ -42,7 +41,7 @@ function byPodSecurity(subject: Case): Detection | undefined {
         description: 'Label the namespace',
         command: cli.command('label', 'namespace', namespace, `${ENFORCE}=privileged`, '--overwrite'),
       },
-      ...nudge(subject),
+      ...triggerResync(ctx),
     ],
   };
   const rule = isSpelling
@@ -53,43 +52,44 @@ function byPodSecurity(subject: Case): Detection | undefined {
     rank: said ? 0 : 1,
     details: { policy: level, sysctls: names },
     culprits: [{ kind: 'Namespace', name: namespace }],
-    evidence: [...(said && refusal ? [quoteRefusal(refusal)] : []), { source: `namespace/${namespace}`, text: rule }],
+    evidence: [
+      ...(said && createError ? [quoteCreateError(createError)] : []),
+      { source: `namespace/${namespace}`, text: rule },
+    ],
     fixes: isSpelling
-      ? [changePod(subject, 'Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
-      : [remove(subject, names), relabel],
+      ? [changePod(ctx, 'Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
+      : [remove(ctx, names), relabel],
   };
 }
 
 /** Up to 1.24, a PodSecurityPolicy refused in the same words as an SCC does. */
-function byPodSecurityPolicy(subject: Case, refusal: Refusal, names: string[]): Detection {
+function byPodSecurityPolicy(ctx: PodContext, refusal: CreateError, names: string[]): Detection {
   const steps = [
     { description: `Add ${listed(names)} to its allowedUnsafeSysctls, and to the node's allowlist` },
-    ...nudge(subject),
+    ...triggerResync(ctx),
   ];
   return {
     summary: `No PodSecurityPolicy that the pod may use allows ${listed(names)}.`,
     details: { policy: 'psp', sysctls: names },
-    evidence: [quoteRefusal(refusal)],
-    fixes: [
-      remove(subject, names),
-      { summary: 'Allow it in that policy', access: 'cluster', disruptive: false, steps },
-    ],
+    evidence: [quoteCreateError(refusal)],
+    fixes: [remove(ctx, names), { summary: 'Allow it in that policy', access: 'cluster', disruptive: false, steps }],
   };
 }
 
 const UNUSABLE_SCC = /,? ?provider "[\w.-]{1,253}": Forbidden: not usable by user or serviceaccount/g;
 
-function bySecurityContextConstraint(subject: Case): Detection | undefined {
-  const { cli, pod, refusal } = subject;
+function bySecurityContextConstraint(ctx: PodContext): Detection | undefined {
+  const { cli, pod, createError } = ctx;
   const names = [
     ...new Set(
-      [...(refusal?.text ?? '').matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g)].flatMap(
+      [...(createError?.text ?? '').matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g)].flatMap(
         ([, name]) => name ?? [],
       ),
     ),
   ];
-  if (!refusal || names.length === 0) return undefined;
-  if (/PodSecurityPolicy|pod security policy/.test(refusal.text)) return byPodSecurityPolicy(subject, refusal, names);
+  if (!createError || names.length === 0) return undefined;
+  if (/PodSecurityPolicy|pod security policy/.test(createError.text))
+    return byPodSecurityPolicy(ctx, createError, names);
   const [account, namespace] = [pod.spec.serviceAccountName ?? 'default', pod.metadata.namespace ?? 'default'];
   const steps = [
     {
@@ -99,14 +99,14 @@ function bySecurityContextConstraint(subject: Case): Detection | undefined {
       description: 'Let its service account use that SCC',
       command: cli.oc.command('adm', 'policy', 'add-scc-to-user', 'sysctl-pods', '-z', account, '-n', namespace),
     },
-    ...nudge(subject),
+    ...triggerResync(ctx),
   ];
   return {
     summary: `No SecurityContextConstraint (SCC) of service account ${account} allows the sysctl${names.length > 1 ? 's' : ''} ${listed(names)}.`,
     details: { policy: 'scc', sysctls: names },
-    evidence: [quoteRefusal({ ...refusal, text: refusal.text.replace(UNUSABLE_SCC, '') })],
+    evidence: [quoteCreateError({ ...createError, text: createError.text.replace(UNUSABLE_SCC, '') })],
     fixes: [
-      remove(subject, names),
+      remove(ctx, names),
       {
         summary: "Allow it in an SCC; it must be on the node's allowlist as well",
         access: 'cluster',

@@ -1,21 +1,20 @@
-import { textOf } from '../../kube/events';
+import { quote } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { eventText } from '../../kube/events';
 import { conditionOf } from '../../kube/status';
-import { normaliseSysctl, sysctlsOf } from '../../kube/sysctls';
-import type { Sysctl } from '../../kube/sysctls';
+import { normaliseSysctl, sysctlsOf, type Sysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
-import { listed } from '../../report/prose';
-import type { Evidence, Fix } from '../../report/types';
-import type { Case } from '../case';
+import type { Evidence, Fix } from '../../model/report';
+import { listed } from '../../text/prose';
 import { changePod } from '../change-pod';
-import { quote } from '../quote';
 
 /** The sysctls that the pod's kubelet would act on. */
-export function requestedBy({ view, pod, exists }: Case): Sysctl[] {
+export function requestedBy({ view, pod, exists }: PodContext): Sysctl[] {
   const all = sysctlsOf(pod, undefined);
   if (!all.some(({ annotation }) => annotation)) return all;
   const node = pod.spec.nodeName
-    ? view.quietly.get('Node', pod.spec.nodeName).value
-    : view.quietly.list('Node', { limit: 1 }).items[0];
+    ? view.optional.get('Node', pod.spec.nodeName).value
+    : view.optional.list('Node', { limit: 1 }).items[0];
   // The ContainersReady condition came with 1.11, the first version to ignore the annotations.
   const guess = !exists || conditionOf(pod, 'ContainersReady') ? 11 : undefined;
   return sysctlsOf(pod, minorOf(node?.status.nodeInfo?.kubeletVersion) ?? guess);
@@ -29,9 +28,10 @@ export interface KubeletRefusal {
 }
 
 /** A kubelet names only the first sysctl that it refuses. */
-export function kubeletRefusal({ pod, events }: Case): KubeletRefusal | undefined {
+export function kubeletRefusal({ pod, events }: PodContext): KubeletRefusal | undefined {
   const event = events.findLast(({ reason }) => reason === 'SysctlForbidden');
-  const text = (pod.status.reason === 'SysctlForbidden' ? pod.status.message : undefined) ?? (event && textOf(event));
+  const text =
+    (pod.status.reason === 'SysctlForbidden' ? pod.status.message : undefined) ?? (event && eventText(event));
   const [, name, host] = /forbidden sysctl: "([^"]+)" not (?:allowed with host (net|ipc))?/i.exec(text ?? '') ?? [];
   if (name === undefined || text === undefined) return undefined;
   return {
@@ -44,8 +44,8 @@ export function kubeletRefusal({ pod, events }: Case): KubeletRefusal | undefine
 export const isSame = (a: string, b: string): boolean => normaliseSysctl(a) === normaliseSysctl(b);
 
 /** Gives sysctls new values, and removes those whose new value is undefined. */
-export function rewrite(subject: Case, summary: string, changes: Map<string, string | undefined>): Fix {
-  const all = requestedBy(subject);
+export function rewrite(ctx: PodContext, summary: string, changes: Map<string, string | undefined>): Fix {
+  const all = requestedBy(ctx);
   const changeOf = ({ name }: Sysctl): [string, string | undefined] | undefined =>
     [...changes].find(([other]) => isSame(name, other));
   const kept = all.flatMap((sysctl) => {
@@ -72,11 +72,11 @@ export function rewrite(subject: Case, summary: string, changes: Map<string, str
       : [],
   );
   const sysctls = keptIn(undefined).length > 0 ? keptIn(undefined) : null;
-  return changePod(subject, summary, {
+  return changePod(ctx, summary, {
     ...(annotations.length > 0 && { metadata: { annotations: Object.fromEntries(annotations) } }),
     ...(places.has(undefined) && { spec: { securityContext: { sysctls } } }),
   });
 }
 
-export const remove = (subject: Case, names: string[], rest = ', if it can run without'): Fix =>
-  rewrite(subject, `Remove ${listed(names, 3)}${rest}`, new Map(names.map((name) => [name, undefined])));
+export const remove = (ctx: PodContext, names: string[], rest = ', if it can run without'): Fix =>
+  rewrite(ctx, `Remove ${listed(names, 3)}${rest}`, new Map(names.map((name) => [name, undefined])));

@@ -1,14 +1,13 @@
+import type { PodContext } from '../../facts/context';
 import type { Claim } from '../../kube/objects/storage';
-import type { Fix } from '../../report/types';
+import type { Fix } from '../../model/report';
 import { advise } from '../advice';
-import type { Case } from '../case';
-import { isPlanned } from './claims';
-import type { Use } from './claims';
+import { isPlanned, type Use } from './claims';
 
 const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
 
 /** A claim's class cannot be changed. A claim that was never bound holds no data, so nothing is lost by replacing it. */
-export function useClass({ cli }: Case, { generated }: Use, claim: Claim, name: string): Fix {
+export function useClass({ cli }: PodContext, { generated }: Use, claim: Claim, name: string): Fix {
   const summary = `Use the class ${name}`;
   if (isPlanned(claim))
     return advise('namespace', summary, { description: `Set storageClassName: ${name} in the claim or its template.` });

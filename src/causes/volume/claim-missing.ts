@@ -1,42 +1,34 @@
-import { listed, nearNames } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Evidence } from '../../report/types';
-import { advise, fact, neighbour } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import type { PodContext } from '../../facts/context';
+import { captured } from '../../messages/match';
+import { refTo } from '../../model/refs';
+import type { Evidence } from '../../model/report';
+import { listed, nearNames } from '../../text/prose';
+import { advise, inPodNamespace, observed } from '../advice';
+import { defineCause, type Detection } from '../cause';
 import { changePod, replacePod } from '../change-pod';
-import { captured } from '../wording';
-import { claimStage, complaintAbout, usesOf } from './claims';
-import type { Use } from './claims';
+import { claimStage, complaintAbout, usesOf, type Use } from './claims';
 
 const MISSING =
   /persistentvolumeclaims? "([^"]+)" (?:not found|is being deleted)|pvc (?:\S{1,64}\/)?([\w.-]+):? (?:PVC )?is being deleted/i;
 
 type Told = Pick<Detection, 'summary' | 'evidence' | 'fixes'>;
 
-function tellAbsent(subject: Case, name: string, use: Use | undefined): Told {
-  const { namespace = 'its namespace' } = subject.pod.metadata;
-  const names = subject.view.quietly
+function tellAbsent(ctx: PodContext, name: string, use: Use | undefined): Told {
+  const { namespace = 'its namespace' } = ctx.pod.metadata;
+  const names = ctx.view.optional
     .list('PersistentVolumeClaim', { namespace })
     .items.map(({ metadata }) => metadata.name);
   const rename = (near: string, { volume }: Use): ReturnType<typeof changePod> =>
-    changePod(subject, `Use the claim ${near}`, {
+    changePod(ctx, `Use the claim ${near}`, {
       spec: { volumes: [{ name: volume.name, persistentVolumeClaim: { claimName: near } }] },
     });
   const own = use?.generated
-    ? [
-        advise(
-          'namespace',
-          'Replace the pod, so that its controller makes a new and empty claim',
-          ...replacePod(subject),
-        ),
-      ]
+    ? [advise('namespace', 'Replace the pod, so that its controller makes a new and empty claim', ...replacePod(ctx))]
     : nearNames(name, names, 1).flatMap((near) => (use ? rename(near, use) : []));
   return {
     summary: `Its PersistentVolumeClaim ${name} does not exist in ${namespace}.`,
     evidence: [
-      fact(
+      observed(
         'persistentvolumeclaims',
         names.length > 0
           ? `The claims there are ${listed(names)}.`
@@ -47,9 +39,9 @@ function tellAbsent(subject: Case, name: string, use: Use | undefined): Told {
   };
 }
 
-function tellDeleted(subject: Case, name: string): Told {
-  const { pod, view } = subject;
-  const users = view.quietly
+function tellDeleted(ctx: PodContext, name: string): Told {
+  const { pod, view } = ctx;
+  const users = view.optional
     .list('Pod', { namespace: pod.metadata.namespace })
     .items.filter(
       ({ spec }) => spec.nodeName && spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === name),
@@ -59,7 +51,7 @@ function tellDeleted(subject: Case, name: string): Told {
   return {
     summary: `Its PersistentVolumeClaim ${name} is being deleted, so no new pod can use it.`,
     evidence: [
-      fact(
+      observed(
         `persistentvolumeclaim/${name}`,
         `A deletion cannot be called off. It ends once ${held} ${users.length === 1 ? 'is' : 'are'} gone.`,
       ),
@@ -71,13 +63,13 @@ function tellDeleted(subject: Case, name: string): Told {
   };
 }
 
-function toDetection(subject: Case, name: string, told: Told, said: Evidence | undefined): Detection {
+function toDetection(ctx: PodContext, name: string, told: Told, said: Evidence | undefined): Detection {
   return {
     ...told,
-    stage: !subject.exists && said ? 'creation' : claimStage(subject),
+    stage: !ctx.exists && said ? 'creation' : claimStage(ctx),
     rank: -1,
     details: { claim: name },
-    culprits: [refTo(neighbour(subject, 'PersistentVolumeClaim', name))],
+    culprits: [refTo(inPodNamespace(ctx, 'PersistentVolumeClaim', name))],
     evidence: [...(said ? [said] : []), ...told.evidence],
   };
 }

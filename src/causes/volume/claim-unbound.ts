@@ -1,20 +1,17 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import type { Claim, StorageClass } from '../../kube/objects/storage';
 import { formatDuration } from '../../kube/time';
-import { listed, nearNames } from '../../report/prose';
-import { refTo } from '../../report/refs';
-
+import { captured } from '../../messages/match';
+import { refTo } from '../../model/refs';
 import { classNameOf } from '../../scheduler/claims';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
+import { listed, nearNames } from '../../text/prose';
+import { advise, observed } from '../advice';
+import { defineCause, type Detection } from '../cause';
 import { changePod } from '../change-pod';
-import { quoteEvent } from '../quote';
-import { captured } from '../wording';
 import { delayedClaimWall } from '../scheduling';
 import { useClass } from './change-class';
-import { claimStage, complaintAbout, isPlanned, usesOf } from './claims';
-import type { Use } from './claims';
+import { claimStage, complaintAbout, isPlanned, usesOf, type Use } from './claims';
 import { freeReleased, mismatches, nearVolumes } from './static-volumes';
 
 /** Its summary is the end of the sentence "Its claim is not bound: …". */
@@ -30,13 +27,13 @@ const isDefault = ({ metadata }: StorageClass): boolean =>
   );
 
 /** With no class to provision from, only a volume that exists can serve it. */
-function withoutProvisioner(subject: Case, claim: Claim, why: Reason): Reason | undefined {
-  const { items, complete } = subject.view.list('PersistentVolume');
+function withoutProvisioner(ctx: PodContext, claim: Claim, why: Reason): Reason | undefined {
+  const { items, complete } = ctx.view.list('PersistentVolume');
   if (items.some((volume) => mismatches(claim, volume).length === 0)) return undefined;
   const isNews =
     complete ||
     (!isPlanned(claim) &&
-      subject.view.eventsOf(claim).items.some(({ reason }) => /^(ProvisioningFailed|FailedBinding)$/.test(reason)));
+      ctx.view.eventsOf(claim).items.some(({ reason }) => /^(ProvisioningFailed|FailedBinding)$/.test(reason)));
   const size = claim.spec.resources?.requests?.storage ?? 'its size';
   return {
     ...why,
@@ -45,26 +42,26 @@ function withoutProvisioner(subject: Case, claim: Claim, why: Reason): Reason | 
     evidence: [...why.evidence, ...nearVolumes(claim, items)],
     fixes: [
       ...why.fixes,
-      ...freeReleased(subject, claim, items),
+      ...freeReleased(ctx, claim, items),
       advise('cluster', `Create a PersistentVolume of ${size} that matches the claim`),
     ],
   };
 }
 
-function withoutClass(subject: Case, use: Use, claim: Claim): Reason | undefined {
+function withoutClass(ctx: PodContext, use: Use, claim: Claim): Reason | undefined {
   const name = classNameOf(claim);
-  const classes = subject.view.list('StorageClass').items;
+  const classes = ctx.view.list('StorageClass').items;
   const names = classes.map(({ metadata }) => metadata.name);
   const preferred = [
     ...nearNames(name, names, 1),
     ...classes.filter(isDefault).map(({ metadata }) => metadata.name),
     ...(names.length === 1 ? names : []),
   ];
-  const evidence = names.length > 0 ? [fact('storageclasses', `The cluster's classes are ${listed(names)}.`)] : [];
-  const fixes = preferred.slice(0, 1).map((other) => useClass(subject, use, claim, other));
+  const evidence = names.length > 0 ? [observed('storageclasses', `The cluster's classes are ${listed(names)}.`)] : [];
+  const fixes = preferred.slice(0, 1).map((other) => useClass(ctx, use, claim, other));
   if (name) {
     const culprits = [{ kind: 'StorageClass', name }];
-    return withoutProvisioner(subject, claim, {
+    return withoutProvisioner(ctx, claim, {
       summary: `its StorageClass ${name} does not exist`,
       culprits,
       evidence,
@@ -75,11 +72,11 @@ function withoutClass(subject: Case, use: Use, claim: Claim): Reason | undefined
     claim.spec.storageClassName === ''
       ? 'its storageClassName is empty, which asks for an existing volume, and none fits'
       : `it names no StorageClass, and the cluster ${classes.some(isDefault) ? 'had no default when it was made' : 'has no default'}`;
-  return withoutProvisioner(subject, claim, { summary, evidence, fixes });
+  return withoutProvisioner(ctx, claim, { summary, evidence, fixes });
 }
 
-function ofNamedVolume(subject: Case, claim: Claim, name: string): Reason | undefined {
-  const { state, value: volume } = subject.view.get('PersistentVolume', name);
+function ofNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | undefined {
+  const { state, value: volume } = ctx.view.get('PersistentVolume', name);
   const culprits = [{ kind: 'PersistentVolume', name }];
   if (state === 'absent' || claim.status.phase === 'Lost') {
     const fixes = [
@@ -95,7 +92,7 @@ function ofNamedVolume(subject: Case, claim: Claim, name: string): Reason | unde
   const reasons = volume ? mismatches(claim, volume) : [];
   if (!volume || reasons.length === 0) return undefined;
   const fixes = [
-    ...freeReleased(subject, claim, [volume]),
+    ...freeReleased(ctx, claim, [volume]),
     advise('namespace', 'Replace the claim with one that matches the volume'),
   ];
   return {
@@ -107,8 +104,8 @@ function ofNamedVolume(subject: Case, claim: Claim, name: string): Reason | unde
 }
 
 /** Every CSI driver in common use has a CSIDriver object. Names with a slash are not CSI drivers. */
-function ofProvisioner(subject: Case, claim: Claim, provisioner: string | undefined): Reason | undefined {
-  const { view, cli, stuckAfter } = subject;
+function ofProvisioner(ctx: PodContext, claim: Claim, provisioner: string | undefined): Reason | undefined {
+  const { view, cli, stuckAfter } = ctx;
   const events = isPlanned(claim) ? [] : view.eventsOf(claim).items;
   const failure = events.findLast(({ reason }) => /^(ProvisioningFailed|FailedBinding|VolumeMismatch)$/.test(reason));
   const waiting = events.findLast(({ reason }) => /^(ExternalProvisioning|Provisioning)$/.test(reason));
@@ -135,7 +132,10 @@ function ofProvisioner(subject: Case, claim: Claim, provisioner: string | undefi
   if (isPlanned(claim)) return undefined;
   const hasAnswered = events.some(({ reason }) => reason === 'Provisioning');
   const isAbsent =
-    !hasAnswered && name !== undefined && !name.includes('/') && view.quietly.get('CSIDriver', name).state === 'absent';
+    !hasAnswered &&
+    name !== undefined &&
+    !name.includes('/') &&
+    view.optional.get('CSIDriver', name).state === 'absent';
   const age = view.age(claim.metadata.creationTimestamp);
   const isOld = (age ?? 0) >= stuckAfter && !claim.metadata.annotations?.[SELECTED_NODE];
   return {
@@ -145,8 +145,8 @@ function ofProvisioner(subject: Case, claim: Claim, provisioner: string | undefi
     fault: name && `provisioner ${name}`,
     evidence: [
       ...(waiting ? [quoteEvent(waiting)] : []),
-      ...(isAbsent ? [fact('csidrivers', `The cluster has no CSIDriver ${name}.`)] : []),
-      ...(isOld ? [fact('claim', `It has waited for ${formatDuration(age ?? 0)}.`)] : []),
+      ...(isAbsent ? [observed('csidrivers', `The cluster has no CSIDriver ${name}.`)] : []),
+      ...(isOld ? [observed('claim', `It has waited for ${formatDuration(age ?? 0)}.`)] : []),
     ],
     fixes: [
       advise('namespace', 'Use another StorageClass, in a new claim'),
@@ -155,37 +155,37 @@ function ofProvisioner(subject: Case, claim: Claim, provisioner: string | undefi
   };
 }
 
-function bypassesScheduler(subject: Case): Reason {
+function bypassesScheduler(ctx: PodContext): Reason {
   return {
     summary: 'its class waits for the scheduler to choose a node, and spec.nodeName bypasses the scheduler',
     evidence: [],
     fixes: [
-      changePod(subject, 'Choose the node with a nodeSelector', {
-        spec: { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': subject.pod.spec.nodeName } },
+      changePod(ctx, 'Choose the node with a nodeSelector', {
+        spec: { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': ctx.pod.spec.nodeName } },
       }),
     ],
   };
 }
 
-function reasonFor(subject: Case, use: Use, claim: Claim): Reason | undefined {
-  const { view, pod } = subject;
+function reasonFor(ctx: PodContext, use: Use, claim: Claim): Reason | undefined {
+  const { view, pod } = ctx;
   if (claim.status.phase === 'Bound' || claim.metadata.deletionTimestamp) return undefined;
-  if (claim.spec.volumeName) return ofNamedVolume(subject, claim, claim.spec.volumeName);
+  if (claim.spec.volumeName) return ofNamedVolume(ctx, claim, claim.spec.volumeName);
   const classes = view.list('StorageClass');
   const getsDefault = isPlanned(claim) && claim.spec.storageClassName === undefined && !classNameOf(claim);
   const storageClass = classes.items.find((one) =>
     getsDefault ? isDefault(one) : one.metadata.name === classNameOf(claim),
   );
-  if (!storageClass && classes.complete) return withoutClass(subject, use, claim);
+  if (!storageClass && classes.complete) return withoutClass(ctx, use, claim);
   const isSelected = claim.metadata.annotations?.[SELECTED_NODE] !== undefined;
   const waitsForPod = storageClass
     ? storageClass.volumeBindingMode === 'WaitForFirstConsumer'
     : view.eventsOf(claim).items.some(({ reason }) => /^WaitFor(FirstConsumer|PodScheduled)$/.test(reason)) ||
-      !complaintAbout(subject, UNBOUND);
-  if (waitsForPod && !isSelected) return storageClass && pod.spec.nodeName ? bypassesScheduler(subject) : undefined;
+      !complaintAbout(ctx, UNBOUND);
+  if (waitsForPod && !isSelected) return storageClass && pod.spec.nodeName ? bypassesScheduler(ctx) : undefined;
   if (storageClass?.provisioner !== 'kubernetes.io/no-provisioner')
-    return ofProvisioner(subject, claim, storageClass?.provisioner);
-  return withoutProvisioner(subject, claim, {
+    return ofProvisioner(ctx, claim, storageClass?.provisioner);
+  return withoutProvisioner(ctx, claim, {
     summary: `its class ${storageClass.metadata.name} makes no volumes, and no existing one fits`,
     evidence: [],
     fixes: [],
@@ -212,7 +212,7 @@ export const claimUnbound = defineCause({
       if (!reason || (reason.transient && !subject.exists)) return [];
       const evidence = [
         ...reason.evidence,
-        said ?? fact('claim', `The claim is ${claim.status.phase ?? 'yet to be created'}.`),
+        said ?? observed('claim', `The claim is ${claim.status.phase ?? 'yet to be created'}.`),
       ];
       const summary = `Its claim ${use.name} ${isPlanned(claim) ? 'will not be' : 'is not'} bound: ${reason.summary}.`;
       const details = { claim: use.name, storageClass: classNameOf(claim) || undefined };

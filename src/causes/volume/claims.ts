@@ -1,15 +1,14 @@
-import { textOf } from '../../kube/events';
+import { quote, quoteCreateError, quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { volumeFaultsOf } from '../../facts/volume-errors';
+import { claimNameOf } from '../../facts/volume-events';
+import { eventText } from '../../kube/events';
 import type { Volume } from '../../kube/objects/pod';
 import type { Claim } from '../../kube/objects/storage';
 import { controllerOf } from '../../kube/owners';
-import type { Stage } from '../../kube/stages';
 import { conditionOf } from '../../kube/status';
-import type { Evidence } from '../../report/types';
+import type { Evidence, Stage } from '../../model/report';
 import type { Lookup } from '../../snapshot/view';
-import type { Case } from '../case';
-import { quote, quoteEvent, quoteRefusal } from '../quote';
-import { claimNameOf } from './events';
-import { volumeFaultsOf } from './faults';
 
 export interface Use {
   volume: Volume;
@@ -21,11 +20,11 @@ export interface Use {
   generated: boolean;
 }
 
-export function usesOf(subject: Case): Use[] {
-  const { pod, view, owners } = subject;
+export function usesOf(ctx: PodContext): Use[] {
+  const { pod, view, owners } = ctx;
   const { namespace } = pod.metadata;
   return (pod.spec.volumes ?? []).flatMap((volume) => {
-    const name = claimNameOf(subject, volume);
+    const name = claimNameOf(ctx, volume);
     if (name === undefined) return [];
     const isOwn = name === `${volume.name}-${pod.metadata.name}` && controllerOf(pod)?.kind === 'StatefulSet';
     const ofSet = isOwn
@@ -44,18 +43,18 @@ export function usesOf(subject: Case): Use[] {
 }
 
 /** The scheduler checks claims before all else. A pod that was given its node meets them at the kubelet. */
-export const claimStage = ({ pod }: Case): Stage => (pod.spec.nodeName ? 'volumes' : 'scheduling');
+export const claimStage = ({ pod }: PodContext): Stage => (pod.spec.nodeName ? 'volumes' : 'scheduling');
 
 /** What the scheduler, the kubelet or a StatefulSet last said that matches. */
-export function complaintAbout(subject: Case, pattern: RegExp): Evidence | undefined {
-  const { pod, events, refusal, exists } = subject;
-  if (!exists) return refusal && pattern.test(refusal.text) ? quoteRefusal(refusal) : undefined;
+export function complaintAbout(ctx: PodContext, pattern: RegExp): Evidence | undefined {
+  const { pod, events, createError, exists } = ctx;
+  if (!exists) return createError && pattern.test(createError.text) ? quoteCreateError(createError) : undefined;
   if (pod.spec.nodeName) {
-    const fault = volumeFaultsOf(subject).find(({ kind, text }) => kind === 'claim' && pattern.test(text));
+    const fault = volumeFaultsOf(ctx).find(({ kind, text }) => kind === 'claim' && pattern.test(text));
     return fault && quoteEvent(fault.event);
   }
   const event = events.findLast(({ reason }) => reason === 'FailedScheduling');
-  const message = conditionOf(pod, 'PodScheduled')?.message ?? (event && textOf(event)) ?? '';
+  const message = conditionOf(pod, 'PodScheduled')?.message ?? (event && eventText(event)) ?? '';
   return pattern.test(message)
     ? quote('scheduler', message.replace(/\s?(no new claims to deallocate, )?preemption: .*/s, ''))
     : undefined;

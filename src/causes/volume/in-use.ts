@@ -1,27 +1,24 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { volumeFaultsOf, type VolumeFault } from '../../facts/volume-errors';
+import { claimNameOf, podVolumeOf, volumeNoun } from '../../facts/volume-events';
 import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
 import { mayBeAt } from '../../kube/stages';
 import { isTerminal, isTerminating } from '../../kube/status';
-import { listed } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
+import { captured } from '../../messages/match';
+import { refTo } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
 import { claimNamesOf } from '../../scheduler/claims';
-import { advise, fact, neighbour, nodeNoun } from '../advice';
-import type { Case } from '../case';
-import { defineCause } from '../cause';
-import type { Detection } from '../cause';
-import { ownersOf } from '../owners';
-import { quoteEvent } from '../quote';
+import { listed } from '../../text/prose';
+import { ownersOf } from '../../workloads/owners';
+import { advise, inPodNamespace, nodeNoun, observed } from '../advice';
+import { defineCause, type Detection } from '../cause';
 import { exclusiveClaimWall } from '../scheduling';
-import { captured } from '../wording';
-import { usesOf } from './claims';
-import type { Use } from './claims';
-import { claimNameOf, podVolumeOf, volumeNoun } from './events';
-import { volumeFaultsOf } from './faults';
-import type { VolumeFault } from './faults';
+import { usesOf, type Use } from './claims';
 
 /** The pods on other nodes that use the claim, and whether that is all of them. */
-function holdersOf({ view, pod }: Case, claim: string | undefined): { pods: Pod[]; complete: boolean } {
+function holdersOf({ view, pod }: PodContext, claim: string | undefined): { pods: Pod[]; complete: boolean } {
   if (claim === undefined) return { pods: [], complete: false };
   const { items, complete } = view.list('Pod', { namespace: pod.metadata.namespace });
   const isElsewhere = ({ spec }: Pod): boolean => spec.nodeName !== undefined && spec.nodeName !== pod.spec.nodeName;
@@ -31,8 +28,8 @@ function holdersOf({ view, pod }: Case, claim: string | undefined): { pods: Pod[
   };
 }
 
-function fixesFor(subject: Case, holder: Pod | undefined, names: string[]): Fix[] {
-  const { cli, view, owners, pod } = subject;
+function fixesFor(ctx: PodContext, holder: Pod | undefined, names: string[]): Fix[] {
+  const { cli, view, owners, pod } = ctx;
   const top = owners.at(-1);
   const shared = advise('namespace', 'Use a ReadWriteMany volume, or keep the pods that share this one on one node');
   const detach = advise(
@@ -57,7 +54,7 @@ function fixesFor(subject: Case, holder: Pod | undefined, names: string[]): Fix[
       detach,
     ];
   }
-  if (!holder || top?.kind !== 'Deployment' || ownersOf(view.quietly, holder).at(-1) !== top) {
+  if (!holder || top?.kind !== 'Deployment' || ownersOf(view.optional, holder).at(-1) !== top) {
     return [
       {
         ...advise('namespace', `Stop ${listed(names)}; in a Deployment, strategy Recreate does that on each rollout`),
@@ -83,57 +80,60 @@ function fixesFor(subject: Case, holder: Pod | undefined, names: string[]): Fix[
   ];
 }
 
-function tell(subject: Case, noun: string, pods: Pod[], names: string[], evidence: Evidence): Detection {
+function tell(ctx: PodContext, noun: string, pods: Pod[], names: string[], evidence: Evidence): Detection {
   const [holder] = pods;
   const where = holder?.spec.nodeName ?? 'another node';
   return {
-    summary: `${nodeNoun(subject)} cannot attach ${noun}: it is ${names.length > 0 ? `in use by ${listed(names, 3)} on` : 'still attached to'} ${where}.`,
+    summary: `${nodeNoun(ctx)} cannot attach ${noun}: it is ${names.length > 0 ? `in use by ${listed(names, 3)} on` : 'still attached to'} ${where}.`,
     details: { holders: names },
-    culprits: names.map((name) => refTo(neighbour(subject, 'Pod', name))),
+    culprits: names.map((name) => refTo(inPodNamespace(ctx, 'Pod', name))),
     evidence: [
       evidence,
       ...pods
         .filter(isTerminating)
         .slice(0, 1)
-        .map(({ metadata }) => fact('pod', `${metadata.name} is terminating.`)),
+        .map(({ metadata }) => observed('pod', `${metadata.name} is terminating.`)),
     ],
-    fixes: fixesFor(subject, holder, names),
+    fixes: fixesFor(ctx, holder, names),
   };
 }
 
-function ofFault(subject: Case, { volume, text, event }: VolumeFault): Detection {
-  const own = podVolumeOf(subject, volume);
-  const { pods, complete } = holdersOf(subject, own && claimNameOf(subject, own));
+function ofFault(ctx: PodContext, { volume, text, event }: VolumeFault): Detection {
+  const own = podVolumeOf(ctx, volume);
+  const { pods, complete } = holdersOf(ctx, own && claimNameOf(ctx, own));
   const told =
     captured(/used by pod\(s\) ([\w.-]+(?:, [\w.-]+)*)|attached by pod [\w-]{1,63}\/([\w-]+)/, text)?.split(', ') ?? [];
   const names = complete ? pods.map(({ metadata }) => metadata.name) : told;
   // A hand-over between two pods of one workload shows this error for some seconds.
   const transient =
     complete && pods.every(isTerminating) && text.startsWith('Multi-Attach') && !text.includes('different namespaces');
-  return { ...tell(subject, volumeNoun(subject, volume), pods, names, quoteEvent(event)), transient };
+  return { ...tell(ctx, volumeNoun(ctx, volume), pods, names, quoteEvent(event)), transient };
 }
 
 /** The controller says Multi-Attach only once, so a long wait outlives the event. */
-function derived(subject: Case, { name, found }: Use): Detection[] {
-  const { view } = subject;
+function derived(ctx: PodContext, { name, found }: Use): Detection[] {
+  const { view } = ctx;
   const { accessModes = [], volumeName } = found.value?.spec ?? {};
   if (!volumeName || accessModes.join() !== 'ReadWriteOnce') return [];
-  const { value: volume } = view.quietly.get('PersistentVolume', volumeName);
+  const { value: volume } = view.optional.get('PersistentVolume', volumeName);
   const driver = volume?.spec.csi?.driver;
   const isAttached =
-    !volume || (driver !== undefined && view.quietly.get('CSIDriver', driver).value?.spec.attachRequired !== false);
-  const pods = isAttached ? holdersOf(subject, name).pods.filter(({ status }) => status.phase === 'Running') : [];
+    !volume || (driver !== undefined && view.optional.get('CSIDriver', driver).value?.spec.attachRequired !== false);
+  const pods = isAttached ? holdersOf(ctx, name).pods.filter(({ status }) => status.phase === 'Running') : [];
   if (pods.length === 0) return [];
-  const evidence = fact(`persistentvolumeclaim/${name}`, 'The claim is ReadWriteOnce, which means one node at a time.');
+  const evidence = observed(
+    `persistentvolumeclaim/${name}`,
+    'The claim is ReadWriteOnce, which means one node at a time.',
+  );
   const names = pods.map(({ metadata }) => metadata.name);
-  return [{ ...tell(subject, `the volume of claim ${name}`, pods, names, evidence), confidence: 'likely', rank: 1 }];
+  return [{ ...tell(ctx, `the volume of claim ${name}`, pods, names, evidence), confidence: 'likely', rank: 1 }];
 }
 
-export function attachedElsewhere(subject: Case): Detection[] {
-  const faults = volumeFaultsOf(subject);
-  if (faults.length > 0) return faults.filter(({ kind }) => kind === 'in-use').map((fault) => ofFault(subject, fault));
-  const mayWait = subject.exists && subject.overdue && mayBeAt(subject, 'volumes');
-  return mayWait ? usesOf(subject).flatMap((use) => derived(subject, use)) : [];
+export function attachedElsewhere(ctx: PodContext): Detection[] {
+  const faults = volumeFaultsOf(ctx);
+  if (faults.length > 0) return faults.filter(({ kind }) => kind === 'in-use').map((fault) => ofFault(ctx, fault));
+  const mayWait = ctx.exists && ctx.overdue && mayBeAt(ctx, 'volumes');
+  return mayWait ? usesOf(ctx).flatMap((use) => derived(ctx, use)) : [];
 }
 
 export const inUse = defineCause({

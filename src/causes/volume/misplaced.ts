@@ -1,21 +1,21 @@
+import type { PodContext } from '../../facts/context';
+import type { VolumeFault } from '../../facts/volume-errors';
+import { volumeNoun } from '../../facts/volume-events';
 import { advise, nodeNoun, nodeRefs, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
 import type { Cause, Detection } from '../cause';
 import { nodeConflict, volumeLimit } from '../scheduling';
-import { volumeNoun } from './events';
-import type { VolumeFault } from './faults';
 import { each } from './mounts';
 
-function tellLimit(subject: Case, { volume }: VolumeFault): Detection {
-  const node = nodeNoun(subject);
-  const look = { description: 'See what is attached where', command: subject.cli.command('get', 'volumeattachments') };
+function tellLimit(ctx: PodContext, { volume }: VolumeFault): Detection {
+  const node = nodeNoun(ctx);
+  const look = { description: 'See what is attached where', command: ctx.cli.command('get', 'volumeattachments') };
   return {
-    summary: `${node} cannot attach ${volumeNoun(subject, volume)}: it has as many disks as it can take.`,
+    summary: `${node} cannot attach ${volumeNoun(ctx, volume)}: it has as many disks as it can take.`,
     fault: `volume limit ${node}`,
-    culprits: nodeRefs(subject),
+    culprits: nodeRefs(ctx),
     evidence: [],
     fixes: [
-      ...tryAnotherNode(subject),
+      ...tryAnotherNode(ctx),
       advise(
         'cluster',
         `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`,
@@ -25,12 +25,10 @@ function tellLimit(subject: Case, { volume }: VolumeFault): Detection {
   };
 }
 
-function tellConflict(subject: Case, { volume }: VolumeFault): Detection {
-  const steps = volume
-    ? [{ description: 'See where it is', command: subject.cli.command('describe', 'pv', volume) }]
-    : [];
+function tellConflict(ctx: PodContext, { volume }: VolumeFault): Detection {
+  const steps = volume ? [{ description: 'See where it is', command: ctx.cli.command('describe', 'pv', volume) }] : [];
   return {
-    summary: `${nodeNoun(subject)} is ruled out by the node affinity of ${volumeNoun(subject, volume)}.`,
+    summary: `${nodeNoun(ctx)} is ruled out by the node affinity of ${volumeNoun(ctx, volume)}.`,
     evidence: [],
     fixes: [
       advise('namespace', 'Run it where the volume is; spec.nodeName and some other schedulers ignore that', ...steps),
@@ -40,7 +38,7 @@ function tellConflict(subject: Case, { volume }: VolumeFault): Detection {
 }
 
 /** What the scheduler would have prevented is met on the node, where it was bypassed or misinformed. */
-const alsoOnNode = (wall: Cause, onNode: (subject: Case) => Detection[]): Cause => ({
+const alsoOnNode = (wall: Cause, onNode: (ctx: PodContext) => Detection[]): Cause => ({
   ...wall,
   stage: 'volumes',
   detect: (subject) =>

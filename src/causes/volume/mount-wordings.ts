@@ -1,4 +1,4 @@
-import type { Fix } from '../../report/types';
+import type { Fix } from '../../model/report';
 
 export interface StorageWording {
   when: RegExp;

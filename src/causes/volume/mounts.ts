@@ -1,27 +1,33 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { volumeFaultsOf, type VolumeFault } from '../../facts/volume-errors';
+import {
+  claimNameOf,
+  isCacheMiss,
+  isMountTimeout,
+  podVolumeOf,
+  unmountedIn,
+  volumeNoun,
+} from '../../facts/volume-events';
 import type { Event } from '../../kube/objects/event';
 import { mayBeAt } from '../../kube/stages';
-import { listed, nearNames } from '../../report/prose';
-import type { Evidence } from '../../report/types';
-import { advise, fact, nodeNoun, nodeRefs, runtimeLog, tryAnotherNode } from '../advice';
-import type { Case } from '../case';
+import { captured, rowFor } from '../../messages/match';
+import type { Evidence } from '../../model/report';
+import { listed, nearNames } from '../../text/prose';
+import { advise, nodeNoun, nodeRefs, observed, runtimeLog, tryAnotherNode } from '../advice';
 import type { Cause, Detection } from '../cause';
 import { changePod, editableSpec } from '../change-pod';
-import { quoteEvent } from '../quote';
-import { captured, rowFor } from '../wording';
-import { claimNameOf, isCacheMiss, isMountTimeout, podVolumeOf, unmountedIn, volumeNoun } from './events';
-import { volumeFaultsOf } from './faults';
-import type { VolumeFault } from './faults';
 import { attachedElsewhere } from './in-use';
 import { ATTACH_WORDINGS, MOUNT_WORDINGS } from './mount-wordings';
 
 /** One detection for each volume whose standing error is of that kind. */
 export const each =
-  (kind: VolumeFault['kind'], tell: (subject: Case, fault: VolumeFault) => Detection) =>
-  (subject: Case): Detection[] => {
-    const detections = volumeFaultsOf(subject)
+  (kind: VolumeFault['kind'], tell: (ctx: PodContext, fault: VolumeFault) => Detection) =>
+  (ctx: PodContext): Detection[] => {
+    const detections = volumeFaultsOf(ctx)
       .filter((fault) => fault.kind === kind)
       .map((fault) => {
-        const told = tell(subject, fault);
+        const told = tell(ctx, fault);
         return {
           ...told,
           details: { volume: fault.volume, ...told.details },
@@ -31,11 +37,11 @@ export const each =
     return detections.filter(({ summary }, index) => detections.findIndex((one) => one.summary === summary) === index);
   };
 
-function tellNoDriver(subject: Case, { text }: VolumeFault): Detection {
-  const { view, pod, cli } = subject;
-  const node = nodeNoun(subject);
+function tellNoDriver(ctx: PodContext, { text }: VolumeFault): Detection {
+  const { view, pod, cli } = ctx;
+  const node = nodeNoun(ctx);
   const driver = captured(/driver name (\S+) not found|(?:does not contain|not supported by) driver (\S+)/, text);
-  const registered = pod.spec.nodeName ? view.quietly.get('CSINode', node).value : undefined;
+  const registered = pod.spec.nodeName ? view.optional.get('CSINode', node).value : undefined;
   const names = registered?.spec.drivers?.map(({ name }) => name) ?? [];
   const [near] = nearNames(driver ?? '', names, 1);
   const isBack = driver !== undefined && !text.includes('no CSIDriver object') && names.includes(driver);
@@ -48,9 +54,9 @@ function tellNoDriver(subject: Case, { text }: VolumeFault): Detection {
     fault: `driver ${driver ?? ''} ${node}`,
     transient: isBack,
     details: { driver },
-    culprits: [...(driver ? [{ kind: 'CSIDriver', name: driver }] : []), ...nodeRefs(subject)],
+    culprits: [...(driver ? [{ kind: 'CSIDriver', name: driver }] : []), ...nodeRefs(ctx)],
     evidence: registered
-      ? [fact(`csinode/${node}`, `${node} has ${names.length > 0 ? listed(names) : 'no CSI driver'} now.`)]
+      ? [observed(`csinode/${node}`, `${node} has ${names.length > 0 ? listed(names) : 'no CSI driver'} now.`)]
       : [],
     fixes: [
       ...(near && !isBack ? [advise('cluster', `Name the driver ${near} in the volume`)] : []),
@@ -63,24 +69,24 @@ function tellNoDriver(subject: Case, { text }: VolumeFault): Detection {
   };
 }
 
-function tellAttach(subject: Case, { text, volume }: VolumeFault): Detection {
+function tellAttach(ctx: PodContext, { text, volume }: VolumeFault): Detection {
   const wording = rowFor(ATTACH_WORDINGS, text);
-  const look = { description: 'List the attachments', command: subject.cli.command('get', 'volumeattachments') };
+  const look = { description: 'List the attachments', command: ctx.cli.command('get', 'volumeattachments') };
   return {
-    summary: `${nodeNoun(subject)} cannot attach ${volumeNoun(subject, volume)}${wording ? `: ${wording.what}` : ''}.`,
+    summary: `${nodeNoun(ctx)} cannot attach ${volumeNoun(ctx, volume)}${wording ? `: ${wording.what}` : ''}.`,
     evidence: [],
     fixes: [advise('cluster', wording?.fix ?? "Read the logs of the storage driver's controller pod", look)],
   };
 }
 
-function tellHostPath(subject: Case, { volume }: VolumeFault, path: string, expected: string): Detection {
-  const node = nodeNoun(subject);
-  const own = editableSpec(subject).volumes?.find(({ name }) => name === volume);
+function tellHostPath(ctx: PodContext, { volume }: VolumeFault, path: string, expected: string): Detection {
+  const node = nodeNoun(ctx);
+  const own = editableSpec(ctx).volumes?.find(({ name }) => name === volume);
   const type = `${own?.hostPath?.type ?? ''}OrCreate`;
   const create =
     own && /^(Directory|File)OrCreate$/.test(type)
       ? [
-          changePod(subject, `Let the kubelet create it, empty, with type ${type}`, {
+          changePod(ctx, `Let the kubelet create it, empty, with type ${type}`, {
             spec: { volumes: [{ name: own.name, hostPath: { type } }] },
           }),
         ]
@@ -96,22 +102,22 @@ function tellHostPath(subject: Case, { volume }: VolumeFault, path: string, expe
   };
 }
 
-function tellMount(subject: Case, fault: VolumeFault): Detection {
+function tellMount(ctx: PodContext, fault: VolumeFault): Detection {
   const { text, volume, event } = fault;
-  const node = nodeNoun(subject);
+  const node = nodeNoun(ctx);
   const [, path, expected = ''] = /hostPath type check failed: (\S+) is not a ([\w ]+)/.exec(text) ?? [];
-  if (path) return tellHostPath(subject, fault, path, expected);
+  if (path) return tellHostPath(ctx, fault, path, expected);
   if (isCacheMiss(event)) {
     return {
-      summary: `The kubelet on ${node} has not yet fetched the content of ${volumeNoun(subject, volume)}.`,
+      summary: `The kubelet on ${node} has not yet fetched the content of ${volumeNoun(ctx, volume)}.`,
       transient: true,
       evidence: [],
       fixes: [
-        ...tryAnotherNode(subject),
+        ...tryAnotherNode(ctx),
         advise(
           'node',
           "Check the kubelet's connection to the API server, and restart it if this lasts",
-          ...runtimeLog(subject),
+          ...runtimeLog(ctx),
         ),
       ],
     };
@@ -119,22 +125,22 @@ function tellMount(subject: Case, fault: VolumeFault): Detection {
   const wording = rowFor(MOUNT_WORDINGS, text);
   const type = captured(/(?:mount|arguments:) -t (?!none)([\w.]+)/, text);
   return {
-    summary: `${node} cannot mount ${volumeNoun(subject, volume)}${type ? ` (${type})` : ''}${wording ? `: ${wording.what}` : ''}.`,
+    summary: `${node} cannot mount ${volumeNoun(ctx, volume)}${type ? ` (${type})` : ''}${wording ? `: ${wording.what}` : ''}.`,
     evidence: [],
     fixes: [
       wording
         ? advise(wording.access, wording.fix)
-        : advise('node', "Read the logs of the kubelet and of the volume's driver", ...runtimeLog(subject)),
+        : advise('node', "Read the logs of the kubelet and of the volume's driver", ...runtimeLog(ctx)),
     ],
   };
 }
 
-function tellOwnership(subject: Case, noun: string, evidence: Evidence[]): Detection {
-  const { fsGroup, fsGroupChangePolicy } = subject.pod.spec.securityContext ?? {};
+function tellOwnership(ctx: PodContext, noun: string, evidence: Evidence[]): Detection {
+  const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
   const policy = { spec: { securityContext: { fsGroupChangePolicy: 'OnRootMismatch' } } };
   const wait = advise('namespace', 'Let it finish: a new pod would start the change again from the beginning');
   const skip = changePod(
-    subject,
+    ctx,
     'Skip the change where it has been made before, with fsGroupChangePolicy: OnRootMismatch',
     policy,
   );
@@ -146,41 +152,39 @@ function tellOwnership(subject: Case, noun: string, evidence: Evidence[]): Detec
 }
 
 /** The generic timeout, where no error stands behind it. */
-function bareTimeout(subject: Case): Event | undefined {
-  const timeout = subject.exists && mayBeAt(subject, 'volumes') ? subject.events.findLast(isMountTimeout) : undefined;
-  return timeout && volumeFaultsOf(subject).length === 0 && attachedElsewhere(subject).length === 0
-    ? timeout
-    : undefined;
+function bareTimeout(ctx: PodContext): Event | undefined {
+  const timeout = ctx.exists && mayBeAt(ctx, 'volumes') ? ctx.events.findLast(isMountTimeout) : undefined;
+  return timeout && volumeFaultsOf(ctx).length === 0 && attachedElsewhere(ctx).length === 0 ? timeout : undefined;
 }
 
 /** Before 1.33 no event tells of the change. A claim's volume that is attached and silently not mounted points to it. */
-function suspectedOwnership(subject: Case): Detection[] {
-  const { fsGroup, fsGroupChangePolicy } = subject.pod.spec.securityContext ?? {};
-  const timeout = fsGroup === undefined || fsGroupChangePolicy === 'OnRootMismatch' ? undefined : bareTimeout(subject);
+function suspectedOwnership(ctx: PodContext): Detection[] {
+  const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
+  const timeout = fsGroup === undefined || fsGroupChangePolicy === 'OnRootMismatch' ? undefined : bareTimeout(ctx);
   const volume =
     timeout &&
     unmountedIn(timeout)
-      .map((name) => podVolumeOf(subject, name))
-      .find((one) => one && claimNameOf(subject, one));
-  if (!volume || !subject.events.some(({ reason }) => reason === 'SuccessfulAttachVolume')) return [];
+      .map((name) => podVolumeOf(ctx, name))
+      .find((one) => one && claimNameOf(ctx, one));
+  if (!volume || !ctx.events.some(({ reason }) => reason === 'SuccessfulAttachVolume')) return [];
   const evidence = [
     quoteEvent(timeout),
-    fact('spec', 'The volume is attached, no error is reported, and the pod has an fsGroup.'),
+    observed('spec', 'The volume is attached, no error is reported, and the pod has an fsGroup.'),
   ];
-  return [{ ...tellOwnership(subject, volumeNoun(subject, volume.name), evidence), confidence: 'likely', rank: 1 }];
+  return [{ ...tellOwnership(ctx, volumeNoun(ctx, volume.name), evidence), confidence: 'likely', rank: 1 }];
 }
 
-function silentMount(subject: Case): Detection[] {
-  const timeout = bareTimeout(subject);
-  if (!timeout || suspectedOwnership(subject).length > 0) return [];
+function silentMount(ctx: PodContext): Detection[] {
+  const timeout = bareTimeout(ctx);
+  if (!timeout || suspectedOwnership(ctx).length > 0) return [];
   const names = unmountedIn(timeout);
-  const summary = `${nodeNoun(subject)} has not mounted ${names.length > 0 ? `the volume ${listed(names)}` : 'its volumes'}, and no event says why.`;
+  const summary = `${nodeNoun(ctx)} has not mounted ${names.length > 0 ? `the volume ${listed(names)}` : 'its volumes'}, and no event says why.`;
   const fixes = [
     advise('cluster', 'Check that the volume is attached, and read the logs of its driver', {
       description: 'List the attachments',
-      command: subject.cli.command('get', 'volumeattachments'),
+      command: ctx.cli.command('get', 'volumeattachments'),
     }),
-    advise('node', 'Look for a mount that hangs, or for a change of ownership to an fsGroup', ...runtimeLog(subject)),
+    advise('node', 'Look for a mount that hangs, or for a change of ownership to an fsGroup', ...runtimeLog(ctx)),
   ];
   return [{ summary, rank: 4, details: { volume: names[0] }, evidence: [quoteEvent(timeout)], fixes }];
 }

@@ -1,11 +1,11 @@
+import type { PodContext } from '../../facts/context';
 import type { Claim, PersistentVolume } from '../../kube/objects/storage';
 import { parseQuantity } from '../../kube/quantity';
 import { selects } from '../../kube/selectors';
-import { qualifiedName, refTo } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
+import { qualifiedName, refTo } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
 import { classNameOf } from '../../scheduler/claims';
 import { advise } from '../advice';
-import type { Case } from '../case';
 
 /** Why the PersistentVolume controller will not bind the two. Empty where it will. */
 export function mismatches(claim: Claim, volume: PersistentVolume): string[] {
@@ -48,7 +48,7 @@ export function nearVolumes(claim: Claim, volumes: readonly PersistentVolume[]):
 }
 
 /** A volume that was retained keeps the UID of its last claim, and so fits no other. */
-export function freeReleased({ cli }: Case, claim: Claim, volumes: readonly PersistentVolume[]): Fix[] {
+export function freeReleased({ cli }: PodContext, claim: Claim, volumes: readonly PersistentVolume[]): Fix[] {
   const volume = volumes.find((one) => one.status.phase === 'Released' && mismatches(claim, one).length === 1);
   if (!volume) return [];
   const command = cli.on('patch', volume, '-p', JSON.stringify({ spec: { claimRef: null } }));

@@ -1,24 +1,24 @@
+import { quoteCreateError } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
 import { formatDuration } from '../../kube/time';
-import type { Case } from '../case';
 import { defineCause } from '../cause';
-import { nudge } from '../change-pod';
+import { triggerResync } from '../change-pod';
 import { mendedSince } from '../create';
 import { UNCOUNTED, UNCOVERED } from '../quota/coverage';
 import { exceededIn, unspecifiedIn } from '../quota/refusal';
-import { quoteRefusal } from '../quote';
 import { refusedSysctls } from '../sysctl/policy';
 
 /** The causes that these refusals belong to stay silent only on evidence that the refusal no longer holds. */
-function whatChanged(subject: Case): string | undefined {
-  const { refusal } = subject;
-  const [exceeded, unspecified] = [exceededIn(refusal), unspecifiedIn(refusal)];
+function whatChanged(ctx: PodContext): string | undefined {
+  const { createError } = ctx;
+  const [exceeded, unspecified] = [exceededIn(createError), unspecifiedIn(createError)];
   if (exceeded) return `Quota ${exceeded.quota} has room for the pod now.`;
   if (unspecified) return `The pod now has the resources that quota ${unspecified.quota} asks for.`;
-  if (UNCOUNTED.test(refusal?.text ?? '')) return "The quota's usage has been computed now.";
-  if (UNCOVERED.test(refusal?.text ?? '')) return 'A quota covers the pod now.';
+  if (UNCOUNTED.test(createError?.text ?? '')) return "The quota's usage has been computed now.";
+  if (UNCOVERED.test(createError?.text ?? '')) return 'A quota covers the pod now.';
   return (
-    mendedSince(subject) ??
-    (refusedSysctls(refusal) ? "The namespace's Pod Security level allows its sysctls now." : undefined)
+    mendedSince(ctx) ??
+    (refusedSysctls(createError) ? "The namespace's Pod Security level allows its sysctls now." : undefined)
   );
 }
 
@@ -32,15 +32,17 @@ export const awaitingRetry = defineCause({
     'tells it that a quota was raised or a service account created. Its events and its `ReplicaFailure` condition keep ' +
     'quoting the old error meanwhile. Any change to the workload, such as an annotation, makes it try at once.',
   detect(subject) {
-    const { view, refusal, owners } = subject;
+    const { view, createError, owners } = subject;
     const change = whatChanged(subject);
-    if (!refusal || change === undefined) return undefined;
-    const age = view.age(refusal.time);
+    if (!createError || change === undefined) return undefined;
+    const age = view.age(createError.time);
     const text = `The last refusal${age === undefined ? '' : `, ${formatDuration(age)} ago,`} is out of date, and the next try can be up to 17 minutes away:`;
     return {
       summary: `${change} The ${owners[0]?.kind ?? 'controller'} is still backing off.`,
-      evidence: [{ source: refusal.source, text }, quoteRefusal(refusal)],
-      fixes: [{ summary: 'Make it try again now', access: 'namespace', disruptive: false, steps: nudge(subject) }],
+      evidence: [{ source: createError.source, text }, quoteCreateError(createError)],
+      fixes: [
+        { summary: 'Make it try again now', access: 'namespace', disruptive: false, steps: triggerResync(subject) },
+      ],
     };
   },
 });

@@ -1,11 +1,11 @@
+import type { PodContext } from '../../facts/context';
 import type { Pod } from '../../kube/objects/pod';
 import type { Workload } from '../../kube/objects/workload';
 import { allContainers } from '../../kube/requests';
 import { isPlainWait } from '../../kube/stages';
 import { allStatuses, conditionOf, isTerminal, isTerminating } from '../../kube/status';
-import { refTo } from '../../report/refs';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { refTo } from '../../model/refs';
+import { advise, observed } from '../advice';
 import { defineCause } from '../cause';
 import { deletePod } from '../change-pod';
 
@@ -34,7 +34,7 @@ function whyKept({ kind, spec }: Workload): string | undefined {
 }
 
 /** A pod that is merely on its way is replaced once it has started. */
-const isInTrouble = ({ pod, overdue, events }: Case): boolean =>
+const isInTrouble = ({ pod, overdue, events }: PodContext): boolean =>
   overdue ||
   conditionOf(pod, 'PodScheduled')?.status === 'False' ||
   allStatuses(pod).some(({ state }) => !isPlainWait(state?.waiting?.reason) || state?.terminated?.exitCode) ||
@@ -71,7 +71,7 @@ export const outdatedPod = defineCause({
         updateRevision: owner.status.updateRevision,
       },
       culprits: [refTo(pod)],
-      evidence: [...imageChanges(pod, owner), why].map((text) => fact(owner.kind.toLowerCase(), text)),
+      evidence: [...imageChanges(pod, owner), why].map((text) => observed(owner.kind.toLowerCase(), text)),
       fixes: [advise('namespace', 'Delete the pod, so that it is made from the new template', deletePod(subject))],
     };
   },

@@ -1,6 +1,6 @@
-import { wasRefused } from '../../kube/stages';
+import { wasRejectedByKubelet } from '../../kube/stages';
 import { MINUTE, SECOND, formatDuration, parseTime } from '../../kube/time';
-import { advise, fact } from '../advice';
+import { advise, observed } from '../advice';
 import { defineCause } from '../cause';
 import { podsOfWorkload, selectorOf } from './own-pods';
 
@@ -21,8 +21,8 @@ export const storm = defineCause({
     const { pod, owners, view, cli, stage } = subject;
     const top = owners.at(-1);
     const labels = selectorOf(subject);
-    if (!top || !labels || !wasRefused(pod)) return undefined;
-    const refused = podsOfWorkload(subject).filter(wasRefused);
+    if (!top || !labels || !wasRejectedByKubelet(pod)) return undefined;
+    const refused = podsOfWorkload(subject).filter(wasRejectedByKubelet);
     if (refused.length < FEWEST_PODS) return undefined;
     const times = refused.flatMap(({ metadata }) => parseTime(metadata.creationTimestamp) ?? []).sort((a, b) => a - b);
     const [first = 0, last = 0] = [times[0], times.at(-1)];
@@ -44,7 +44,9 @@ export const storm = defineCause({
       severity: 'warning',
       stage,
       details: { pods: refused.length, perMinute },
-      evidence: [fact('pods', `They were created within ${formatDuration(span)}, and stay after the cause is mended.`)],
+      evidence: [
+        observed('pods', `They were created within ${formatDuration(span)}, and stay after the cause is mended.`),
+      ],
       fixes: [
         advise('namespace', 'Delete them, once the cause is mended', sweep),
         ...(canHalt ? [{ ...advise('namespace', 'Stop the storm now', halt, sweep, resume), disruptive: true }] : []),

@@ -1,24 +1,24 @@
+import { quoteEvent } from '../../evidence/quote';
+import type { PodContext } from '../../facts/context';
+import { openPullIn } from '../../facts/pulls';
 import type { Pod } from '../../kube/objects/pod';
 import { controllerOf, isControlledBy } from '../../kube/owners';
 import { conditionOf, isTerminal, isTerminating } from '../../kube/status';
 import { MINUTE, formatDuration, parseTime } from '../../kube/time';
-import { listed } from '../../report/prose';
-import { refTo } from '../../report/refs';
-import type { Evidence, Fix } from '../../report/types';
-import { advise, fact } from '../advice';
-import type { Case } from '../case';
+import { refTo } from '../../model/refs';
+import type { Evidence, Fix } from '../../model/report';
+import { listed } from '../../text/prose';
+import { advise, observed } from '../advice';
 import { defineCause } from '../cause';
-import { openPullIn } from '../image-pull/open-pull';
-import { quoteEvent } from '../quote';
 import { podsOfWorkload } from './own-pods';
 
 /** The terminating pods that the controller waits for. Other controllers replace a pod as soon as it is deleted. */
-function predecessors(subject: Case): Pod[] {
-  const { owners, pod } = subject;
+function predecessors(ctx: PodContext): Pod[] {
+  const { owners, pod } = ctx;
   const [controller] = owners;
   const top = owners.at(-1);
   if (!controller || !top) return [];
-  const leaving = (): Pod[] => podsOfWorkload(subject).filter(isTerminating);
+  const leaving = (): Pod[] => podsOfWorkload(ctx).filter(isTerminating);
   if (top.kind === 'StatefulSet') return leaving().filter(({ metadata }) => metadata.name === pod.metadata.name);
   if (top.kind === 'DaemonSet') return leaving().filter((one) => isControlledBy(one, top));
   if (top.spec.strategy?.type !== 'Recreate') return [];
@@ -27,11 +27,11 @@ function predecessors(subject: Case): Pod[] {
   return leaving().filter((one) => !isTerminal(one) && controllerOf(one) && isOld(one));
 }
 
-function hindrance(subject: Case, old: Pod): Evidence {
-  const { view } = subject;
+function hindrance(ctx: PodContext, old: Pod): Evidence {
+  const { view } = ctx;
   const { finalizers = [], deletionTimestamp, deletionGracePeriodSeconds: grace } = old.metadata;
   const left = (parseTime(deletionTimestamp) ?? 0) - (view.now ?? Infinity);
-  const tell = (text: string): Evidence => fact(`pod/${old.metadata.name}`, text);
+  const tell = (text: string): Evidence => observed(`pod/${old.metadata.name}`, text);
   if (finalizers.length > 0 && left <= 0) return tell(`It is held by the finalizer ${listed(finalizers)}.`);
   const name = old.spec.nodeName;
   const node = name && left <= 0 ? view.get('Node', name) : undefined;
@@ -51,7 +51,7 @@ function hindrance(subject: Case, old: Pod): Evidence {
   );
 }
 
-function release({ cli }: Case, old: Pod): Fix {
+function release({ cli }: PodContext, old: Pod): Fix {
   const { finalizers = [], name } = old.metadata;
   const force = {
     description: 'Remove the pod without waiting',
@@ -92,7 +92,7 @@ export const terminatingPod = defineCause({
       transient: true,
       // A pod may take all of its grace period, however long that is.
       ...(isInGrace && subject.stuckAfter >= MINUTE && { severity: 'note' }),
-      rank: subject.refusal ? 2 : -2,
+      rank: subject.createError ? 2 : -2,
       details: { pods: names },
       culprits: pods.map(refTo),
       evidence: [hindrance(subject, old)],

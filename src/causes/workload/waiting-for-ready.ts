@@ -1,11 +1,11 @@
+import { quoteEvent } from '../../evidence/quote';
+import { describeExit, lastExit, logStep } from '../../facts/exits';
 import { isControlledBy } from '../../kube/owners';
 import { hasStarted } from '../../kube/stages';
-import { holds, isTerminal, isTerminating } from '../../kube/status';
-import { refTo } from '../../report/refs';
-import { advise, fact } from '../advice';
+import { isConditionTrue, isTerminal, isTerminating } from '../../kube/status';
+import { refTo } from '../../model/refs';
+import { advise, observed } from '../advice';
 import { defineCause } from '../cause';
-import { describeExit, lastExit, logStep } from '../container/exits';
-import { quoteEvent } from '../quote';
 import { isOutdated, ordinalOf } from './outdated-pod';
 import { podsOfWorkload } from './own-pods';
 
@@ -26,7 +26,7 @@ export const waitingForReady = defineCause({
       return undefined;
     const [pod] = podsOfWorkload(subject)
       .filter((one) => isControlledBy(one, set) && ordinalOf(one) < ordinalOf(subject.pod))
-      .filter((one) => !holds(one, 'Ready') && !isTerminating(one) && !isTerminal(one))
+      .filter((one) => !isConditionTrue(one, 'Ready') && !isTerminating(one) && !isTerminal(one))
       .sort((a, b) => ordinalOf(a) - ordinalOf(b));
     if (!pod || !hasStarted(pod)) return undefined;
     const { name } = pod.metadata;
@@ -46,7 +46,7 @@ export const waitingForReady = defineCause({
       rank: -1,
       details: { pod: name },
       culprits: [refTo(pod)],
-      evidence: [fact(`pod/${name}`, state), ...(probe ? [quoteEvent(probe)] : [])],
+      evidence: [observed(`pod/${name}`, state), ...(probe ? [quoteEvent(probe)] : [])],
       fixes: [
         ...(isOutdated(pod, set)
           ? [{ ...advise('namespace', `Delete ${name}, which is from an older template`, replace), disruptive: true }]

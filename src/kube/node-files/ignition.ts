@@ -1,13 +1,15 @@
-import { always, alwaysListOf, isRecord, name, text } from '../objects/shape';
+import { isRecord, listOrEmpty, name, objectOrEmpty, text } from '../objects/shape';
+import { parseKubeletYaml } from '../yaml';
 import { parseEnvironment, parseUnit } from './systemd';
-import { parseKubeletYaml } from './yaml';
 
-const ignition = always({
-  storage: always({
-    files: alwaysListOf(always({ path: name, contents: always({ source: name, compression: text }) })),
+const ignition = objectOrEmpty({
+  storage: objectOrEmpty({
+    files: listOrEmpty(objectOrEmpty({ path: name, contents: objectOrEmpty({ source: name, compression: text }) })),
   }),
-  systemd: always({
-    units: alwaysListOf(always({ name, contents: text, dropins: alwaysListOf(always({ name, contents: name })) })),
+  systemd: objectOrEmpty({
+    units: listOrEmpty(
+      objectOrEmpty({ name, contents: text, dropins: listOrEmpty(objectOrEmpty({ name, contents: name })) }),
+    ),
   }),
 });
 

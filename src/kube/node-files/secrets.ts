@@ -33,14 +33,14 @@ export const isKubeletVariable = (name: string): boolean =>
 
 const DEEPEST = 6;
 /** YAML aliases can make a small file unfold without end. */
-const MOST_VALUES = 20_000;
+const MAX_VALUES = 20_000;
 
 /**
  * A KubeletConfiguration. Of its real fields only the static pod URL and its headers can hold a credential, and they
  * are dropped however they are spelt or indented.
  */
 export function maskConfiguration(config: Record<string, unknown>): Record<string, unknown> {
-  let left = MOST_VALUES;
+  let left = MAX_VALUES;
   const copy = (value: unknown, depth: number): unknown => {
     if (typeof value === 'string') return withoutLogins(value);
     if (typeof value !== 'object' || value === null) return value;

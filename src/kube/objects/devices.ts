@@ -1,8 +1,8 @@
 import { nodeSelector, objectOf } from './metadata';
-import { always, listOf, name, record, text } from './shape';
+import { listOf, name, objectOrEmpty, record, text } from './shape';
 
 const className = record({ deviceClassName: text });
-const claimSpec = always({
+const claimSpec = objectOrEmpty({
   devices: record({
     requests: listOf(record({ name, deviceClassName: text, exactly: className, firstAvailable: listOf(className) })),
   }),
@@ -10,9 +10,9 @@ const claimSpec = always({
 
 export const resourceClaim = objectOf('ResourceClaim', {
   spec: claimSpec,
-  status: always({ allocation: record({ nodeSelector }) }),
+  status: objectOrEmpty({ allocation: record({ nodeSelector }) }),
 });
 
-export const resourceClaimTemplate = objectOf('ResourceClaimTemplate', { spec: always({ spec: claimSpec }) });
+export const resourceClaimTemplate = objectOf('ResourceClaimTemplate', { spec: objectOrEmpty({ spec: claimSpec }) });
 
 export const deviceClass = objectOf('DeviceClass', {});

@@ -1,9 +1,8 @@
 import { objectOf } from './metadata';
-import { always, isRecord, name, number, record, text } from './shape';
-import type { Kept, Shape } from './shape';
+import { isRecord, name, number, objectOrEmpty, record, text, type Infer, type Shape } from './shape';
 
 const coreEvent = objectOf('Event', {
-  involvedObject: always({ kind: name, namespace: text, name, uid: text, fieldPath: text }),
+  involvedObject: objectOrEmpty({ kind: name, namespace: text, name, uid: text, fieldPath: text }),
   type: text,
   reason: name,
   message: name,
@@ -16,7 +15,7 @@ const coreEvent = objectOf('Event', {
   reportingComponent: text,
   reportingInstance: text,
 });
-export type Event = Kept<typeof coreEvent>;
+export type Event = Infer<typeof coreEvent>;
 
 /** Reads both Event APIs, and keeps the core one's field names. */
 export const event: Shape<Event> = (value) => {

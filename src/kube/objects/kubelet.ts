@@ -1,8 +1,20 @@
 import { kubeletFilesOf } from '../node-files/ignition';
 import { isKubeletVariable, maskArguments, maskConfiguration, maskLine } from '../node-files/secrets';
 import { conditions, labelSelector, objectOf } from './metadata';
-import { always, alwaysListOf, flag, isRecord, listOf, mapOf, name, record, text, texts } from './shape';
-import type { Kept, Shape } from './shape';
+import {
+  flag,
+  isRecord,
+  listOf,
+  listOrEmpty,
+  mapOf,
+  name,
+  objectOrEmpty,
+  record,
+  text,
+  texts,
+  type Infer,
+  type Shape,
+} from './shape';
 
 const configuration: Shape<Record<string, unknown>> = (value) => (isRecord(value) ? maskConfiguration(value) : {});
 
@@ -17,10 +29,10 @@ const args: Shape<string[] | undefined> = (value) => {
 export const nodeConfigz = objectOf('NodeConfigz', { kubeletconfig: configuration });
 
 /** A kubelet's /flagz reply, named after its node. */
-export const nodeFlagz = objectOf('NodeFlagz', { lines: alwaysListOf(line) });
+export const nodeFlagz = objectOf('NodeFlagz', { lines: listOrEmpty(line) });
 
 /** The lines of a kubelet's journal that tell its flags or why it would not start, named after its node. */
-export const nodeJournal = objectOf('NodeJournal', { lines: alwaysListOf(line) });
+export const nodeJournal = objectOf('NodeJournal', { lines: listOrEmpty(line) });
 
 const FORMATS = [
   /** A KubeletConfiguration: the main file or a drop-in. */
@@ -56,10 +68,10 @@ const pieceFields = {
   lines: listOf(line),
   problem: text,
 };
-const piece = always(pieceFields);
+const piece = objectOrEmpty(pieceFields);
 
 /** One file's, or one paste's, part in a kubelet's settings. */
-export type Piece = Kept<typeof piece>;
+export type KubeletConfigSource = Infer<typeof piece>;
 
 /** Something copied off a node, such as a config file or a `ps` line, named after the file that held it. */
 export const kubeletInput = objectOf('KubeletInput', {
@@ -67,32 +79,32 @@ export const kubeletInput = objectOf('KubeletInput', {
   /** It came through `--expect`: it tells what was asked for, and nothing of the node. */
   expected: flag,
 });
-export type KubeletInput = Kept<typeof kubeletInput>;
+export type KubeletInput = Infer<typeof kubeletInput>;
 
 export const kubeletConfig = objectOf('KubeletConfig', {
-  spec: always({ kubeletConfig: configuration, machineConfigPoolSelector: labelSelector }),
-  status: always({ conditions }),
+  spec: objectOrEmpty({ kubeletConfig: configuration, machineConfigPoolSelector: labelSelector }),
+  status: objectOrEmpty({ conditions }),
 });
-export type KubeletConfig = Kept<typeof kubeletConfig>;
+export type KubeletConfig = Infer<typeof kubeletConfig>;
 
 export const machineConfig = objectOf('MachineConfig', {
   /** A saved MachineConfig has `kubeletFiles` in place of its Ignition config. */
   spec: (value: unknown) => {
     const { config, kubeletFiles } = isRecord(value) ? value : {};
-    return { kubeletFiles: alwaysListOf(piece)(kubeletFiles ?? kubeletFilesOf(config)) };
+    return { kubeletFiles: listOrEmpty(piece)(kubeletFiles ?? kubeletFilesOf(config)) };
   },
 });
-export type MachineConfig = Kept<typeof machineConfig>;
+export type MachineConfig = Infer<typeof machineConfig>;
 
 const rendered = record({ name, source: listOf(record({ name })) });
 
 export const machineConfigPool = objectOf('MachineConfigPool', {
-  spec: always({
+  spec: objectOrEmpty({
     nodeSelector: labelSelector,
     machineConfigSelector: labelSelector,
     paused: flag,
     configuration: rendered,
   }),
-  status: always({ conditions, configuration: rendered }),
+  status: objectOrEmpty({ conditions, configuration: rendered }),
 });
-export type MachineConfigPool = Kept<typeof machineConfigPool>;
+export type MachineConfigPool = Infer<typeof machineConfigPool>;

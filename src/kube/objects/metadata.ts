@@ -1,5 +1,18 @@
-import { always, flag, listOf, mapOf, name, number, record, text, textMap, texts } from './shape';
-import type { Kept, Shape, Shaped } from './shape';
+import {
+  flag,
+  listOf,
+  mapOf,
+  name,
+  number,
+  objectOrEmpty,
+  record,
+  text,
+  textMap,
+  texts,
+  type Infer,
+  type Shape,
+  type Shaped,
+} from './shape';
 
 /** Annotations can hold anything, whole manifests and their secrets too, so only these are kept. */
 const KEPT_ANNOTATIONS = [
@@ -22,7 +35,7 @@ const KEPT_ANNOTATIONS = [
 
 export const annotations = mapOf(text, (key) => KEPT_ANNOTATIONS.some((pattern) => pattern.test(key)));
 
-const metadata = always({
+const metadata = objectOrEmpty({
   name,
   generateName: text,
   namespace: text,
@@ -36,7 +49,7 @@ const metadata = always({
   annotations,
   ownerReferences: listOf(record({ apiVersion: text, kind: name, name, uid: text, controller: flag })),
 });
-export type Metadata = Kept<typeof metadata>;
+export type Metadata = Infer<typeof metadata>;
 
 const header = {
   metadata,
@@ -49,7 +62,9 @@ export function objectOf<K extends string, F extends Record<string, Shape<unknow
   kind: K,
   fields: F,
 ): Shape<{ kind: K } & Shaped<typeof header> & Shaped<F>> {
-  return always({ kind: () => kind, ...header, ...fields }) as Shape<{ kind: K } & Shaped<typeof header> & Shaped<F>>;
+  return objectOrEmpty({ kind: () => kind, ...header, ...fields }) as Shape<
+    { kind: K } & Shaped<typeof header> & Shaped<F>
+  >;
 }
 
 const condition = record({
@@ -62,16 +77,16 @@ const condition = record({
   lastHeartbeatTime: text,
 });
 export const conditions = listOf(condition);
-export type Condition = Kept<typeof condition>;
+export type Condition = Infer<typeof condition>;
 
 const requirement = record({ key: name, operator: name, values: texts });
 const requirements = listOf(requirement);
-export type Requirement = Kept<typeof requirement>;
+export type Requirement = Infer<typeof requirement>;
 
 export const labelSelector = record({ matchLabels: textMap, matchExpressions: requirements });
-export type LabelSelector = Kept<typeof labelSelector>;
+export type LabelSelector = Infer<typeof labelSelector>;
 
 export const nodeSelector = record({
   nodeSelectorTerms: listOf(record({ matchExpressions: requirements, matchFields: requirements })),
 });
-export type NodeSelector = Kept<typeof nodeSelector>;
+export type NodeSelector = Infer<typeof nodeSelector>;

@@ -1,13 +1,12 @@
 import { conditions, objectOf } from './metadata';
-import { always, flag, listOf, name, number, record, text, textMap, texts } from './shape';
-import type { Kept } from './shape';
+import { flag, listOf, name, number, objectOrEmpty, record, text, textMap, texts, type Infer } from './shape';
 
 const taint = record({ key: name, value: text, effect: name, timeAdded: text });
-export type Taint = Kept<typeof taint>;
+export type Taint = Infer<typeof taint>;
 
 export const node = objectOf('Node', {
-  spec: always({ taints: listOf(taint), unschedulable: flag, podCIDR: text }),
-  status: always({
+  spec: objectOrEmpty({ taints: listOf(taint), unschedulable: flag, podCIDR: text }),
+  status: objectOrEmpty({
     capacity: textMap,
     allocatable: textMap,
     conditions,
@@ -24,7 +23,7 @@ export const node = objectOf('Node', {
   /** The totals that `describe node` prints, which stand in for a list of the node's pods. */
   allocated: record({ requests: textMap, limits: textMap }),
 });
-export type Node = Kept<typeof node>;
+export type Node = Infer<typeof node>;
 
 const filesystem = record({
   availableBytes: number,
@@ -34,12 +33,12 @@ const filesystem = record({
   inodes: number,
   inodesUsed: number,
 });
-export type Filesystem = Kept<typeof filesystem>;
+export type Filesystem = Infer<typeof filesystem>;
 const memory = record({ availableBytes: number, workingSetBytes: number });
 
 /** A kubelet's /stats/summary, named after its node. */
 export const nodeStats = objectOf('NodeStats', {
-  node: always({
+  node: objectOrEmpty({
     memory,
     fs: filesystem,
     runtime: record({ imageFs: filesystem, containerFs: filesystem }),
@@ -47,14 +46,14 @@ export const nodeStats = objectOf('NodeStats', {
   }),
   pods: listOf(
     record({
-      podRef: always({ name, namespace: name, uid: text }),
+      podRef: objectOrEmpty({ name, namespace: name, uid: text }),
       memory,
       'ephemeral-storage': record({ usedBytes: number, inodesUsed: number }),
       process_stats: record({ process_count: number }),
     }),
   ),
 });
-export type NodeStats = Kept<typeof nodeStats>;
+export type NodeStats = Infer<typeof nodeStats>;
 
 /** Enough of a node to read its events by, also where the node itself may not be read. */
 export const nodeNamed = (name: string): Node => node({ metadata: { name } });

@@ -1,9 +1,20 @@
 import { annotations, conditions, labelSelector, nodeSelector, objectOf } from './metadata';
-import { always, alwaysListOf, flag, listOf, name, number, record, text, textMap, texts } from './shape';
-import type { Kept } from './shape';
+import {
+  flag,
+  listOf,
+  listOrEmpty,
+  name,
+  number,
+  objectOrEmpty,
+  record,
+  text,
+  textMap,
+  texts,
+  type Infer,
+} from './shape';
 
 export const resources = record({ requests: textMap, limits: textMap });
-export type Resources = Kept<typeof resources>;
+export type Resources = Infer<typeof resources>;
 
 const keyReference = record({ name, key: name, optional: flag });
 const wholeReference = record({ name, optional: flag });
@@ -34,12 +45,12 @@ const container = record({
     seccompProfile,
   }),
 });
-export type Container = Kept<typeof container>;
+export type Container = Infer<typeof container>;
 
 const items = listOf(record({ key: name }));
 const projection = record({ name, optional: flag, items });
 
-export const claimSpec = always({
+export const claimSpec = objectOrEmpty({
   accessModes: texts,
   resources,
   selector: labelSelector,
@@ -64,7 +75,7 @@ const volume = record({
   iscsi: record({ iqn: name, readOnly: flag }),
   rbd: record({ monitors: texts, pool: text, image: name, readOnly: flag }),
 });
-export type Volume = Kept<typeof volume>;
+export type Volume = Infer<typeof volume>;
 
 const affinityTerm = record({
   topologyKey: name,
@@ -74,14 +85,14 @@ const affinityTerm = record({
   matchLabelKeys: texts,
   mismatchLabelKeys: texts,
 });
-export type AffinityTerm = Kept<typeof affinityTerm>;
+export type AffinityTerm = Infer<typeof affinityTerm>;
 const podAffinity = record({
   requiredDuringSchedulingIgnoredDuringExecution: listOf(affinityTerm),
   preferredDuringSchedulingIgnoredDuringExecution: listOf(record({ weight: number, podAffinityTerm: affinityTerm })),
 });
 
 export const toleration = record({ key: text, operator: text, value: text, effect: text, tolerationSeconds: number });
-export type Toleration = Kept<typeof toleration>;
+export type Toleration = Infer<typeof toleration>;
 
 const spreadConstraint = record({
   topologyKey: name,
@@ -93,10 +104,10 @@ const spreadConstraint = record({
   nodeAffinityPolicy: text,
   nodeTaintsPolicy: text,
 });
-export type SpreadConstraint = Kept<typeof spreadConstraint>;
+export type SpreadConstraint = Infer<typeof spreadConstraint>;
 
-const podSpec = always({
-  containers: alwaysListOf(container),
+const podSpec = objectOrEmpty({
+  containers: listOrEmpty(container),
   initContainers: listOf(container),
   resources,
   overhead: textMap,
@@ -134,10 +145,10 @@ const podSpec = always({
     seccompProfile,
   }),
 });
-export type PodSpec = Kept<typeof podSpec>;
+export type PodSpec = Infer<typeof podSpec>;
 
-export const podTemplate = always({ metadata: always({ labels: textMap, annotations }), spec: podSpec });
-export type PodTemplate = Kept<typeof podTemplate>;
+export const podTemplate = objectOrEmpty({ metadata: objectOrEmpty({ labels: textMap, annotations }), spec: podSpec });
+export type PodTemplate = Infer<typeof podTemplate>;
 
 const containerState = record({
   waiting: record({ reason: text, message: text }),
@@ -156,10 +167,10 @@ const containerStatus = record({
   resources,
   allocatedResources: textMap,
 });
-export type ContainerStatus = Kept<typeof containerStatus>;
+export type ContainerStatus = Infer<typeof containerStatus>;
 
 /** A termination message is the container's own output, and so a log, unless the runtime failed to start it. */
-function withoutOutput(state: Kept<typeof containerState> | undefined): Kept<typeof containerState> | undefined {
+function withoutOutput(state: Infer<typeof containerState> | undefined): Infer<typeof containerState> | undefined {
   const ended = state?.terminated;
   if (ended && ended.reason !== 'StartError' && ended.reason !== 'ContainerCannotRun') delete ended.message;
   return state;
@@ -167,7 +178,7 @@ function withoutOutput(state: Kept<typeof containerState> | undefined): Kept<typ
 
 export const pod = objectOf('Pod', {
   spec: podSpec,
-  status: always({
+  status: objectOrEmpty({
     phase: text,
     reason: text,
     message: text,
@@ -182,7 +193,7 @@ export const pod = objectOf('Pod', {
     resourceClaimStatuses: listOf(record({ name, resourceClaimName: text })),
   }),
 });
-export type Pod = Kept<typeof pod>;
+export type Pod = Infer<typeof pod>;
 
 /** The last lines of a container's log, named `POD/CONTAINER` or `POD/CONTAINER/previous`. Never saved. */
-export const podLog = objectOf('PodLog', { lines: alwaysListOf(text) });
+export const podLog = objectOf('PodLog', { lines: listOrEmpty(text) });

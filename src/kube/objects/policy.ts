@@ -1,28 +1,27 @@
 import { conditions, labelSelector, objectOf } from './metadata';
 import { toleration } from './pod';
-import { always, flag, listOf, name, number, record, text, textMap, texts } from './shape';
-import type { Kept } from './shape';
+import { flag, listOf, name, number, objectOrEmpty, record, text, textMap, texts, type Infer } from './shape';
 
-export const namespace = objectOf('Namespace', { status: always({ phase: text, conditions }) });
+export const namespace = objectOf('Namespace', { status: objectOrEmpty({ phase: text, conditions }) });
 
-const quotaSpec = always({
+const quotaSpec = objectOrEmpty({
   hard: textMap,
   scopes: texts,
   scopeSelector: record({ matchExpressions: listOf(record({ scopeName: name, operator: name, values: texts })) }),
 });
-export type QuotaSpec = Kept<typeof quotaSpec>;
-const quotaStatus = always({ hard: textMap, used: textMap });
+export type QuotaSpec = Infer<typeof quotaSpec>;
+const quotaStatus = objectOrEmpty({ hard: textMap, used: textMap });
 
 export const resourceQuota = objectOf('ResourceQuota', { spec: quotaSpec, status: quotaStatus });
 
 /** A ClusterResourceQuota as a project's users may read it. */
 export const appliedClusterResourceQuota = objectOf('AppliedClusterResourceQuota', {
-  spec: always({ quota: quotaSpec }),
-  status: always({ total: quotaStatus, namespaces: listOf(record({ namespace: name, status: quotaStatus })) }),
+  spec: objectOrEmpty({ quota: quotaSpec }),
+  status: objectOrEmpty({ total: quotaStatus, namespaces: listOf(record({ namespace: name, status: quotaStatus })) }),
 });
 
 export const limitRange = objectOf('LimitRange', {
-  spec: always({
+  spec: objectOrEmpty({
     limits: listOf(
       record({
         type: name,
@@ -35,7 +34,7 @@ export const limitRange = objectOf('LimitRange', {
     ),
   }),
 });
-export type LimitRange = Kept<typeof limitRange>;
+export type LimitRange = Infer<typeof limitRange>;
 
 export const priorityClass = objectOf('PriorityClass', { value: number, globalDefault: flag, preemptionPolicy: text });
 
@@ -58,4 +57,4 @@ export const mutatingWebhooks = objectOf('MutatingWebhookConfiguration', { webho
 export const validatingWebhooks = objectOf('ValidatingWebhookConfiguration', { webhooks });
 
 /** OpenShift's cluster-wide scheduler settings, named `cluster`. */
-export const schedulerConfig = objectOf('Scheduler', { spec: always({ defaultNodeSelector: text }) });
+export const schedulerConfig = objectOf('Scheduler', { spec: objectOrEmpty({ defaultNodeSelector: text }) });

@@ -1,27 +1,38 @@
 import { objectOf } from './metadata';
-import { always, flag, isRecord, listOf, name, record, text, textMap, texts } from './shape';
-import type { Kept, Shape } from './shape';
+import {
+  flag,
+  isRecord,
+  listOf,
+  name,
+  objectOrEmpty,
+  record,
+  text,
+  textMap,
+  texts,
+  type Infer,
+  type Shape,
+} from './shape';
 
 const keysOnly = objectOf('ConfigMap', { keys: texts });
 const keysOf = (value: unknown): string[] => (isRecord(value) ? Object.keys(value) : []);
 
 /** A ConfigMap's keys, without its values. */
-export const configMap: Shape<Kept<typeof keysOnly>> = (value) =>
+export const configMap: Shape<Infer<typeof keysOnly>> = (value) =>
   keysOnly(isRecord(value) ? { keys: [...keysOf(value.data), ...keysOf(value.binaryData)], ...value } : value);
 
 /** That a Secret exists, and nothing more: even its annotations can hold its values. */
-export const secret = always({
+export const secret = objectOrEmpty({
   kind: (): 'Secret' => 'Secret',
-  metadata: (value: unknown): Kept<typeof keysOnly>['metadata'] => always({ name, namespace: text })(value),
+  metadata: (value: unknown): Infer<typeof keysOnly>['metadata'] => objectOrEmpty({ name, namespace: text })(value),
   partial: flag,
 });
 
 export const serviceAccount = objectOf('ServiceAccount', { imagePullSecrets: listOf(record({ name })) });
 
-export const service = objectOf('Service', { spec: always({ selector: textMap }) });
+export const service = objectOf('Service', { spec: objectOrEmpty({ selector: textMap }) });
 
 export const endpointSlice = objectOf('EndpointSlice', {
   endpoints: listOf(record({ conditions: record({ ready: flag }), targetRef: record({ kind: text, name }) })),
 });
 
-export const lease = objectOf('Lease', { spec: always({ renewTime: text }) });
+export const lease = objectOf('Lease', { spec: objectOrEmpty({ renewTime: text }) });

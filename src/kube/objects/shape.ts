@@ -3,7 +3,7 @@
  * The object types are inferred from the shapes, so no analysis can read a field that a saved file would lack.
  */
 export type Shape<T> = (value: unknown) => T;
-export type Kept<S> = S extends Shape<infer T> ? NonNullable<T> : never;
+export type Infer<S> = S extends Shape<infer T> ? NonNullable<T> : never;
 
 type Fields = Record<string, Shape<unknown>>;
 type OptionalKeys<F extends Fields> = { [K in keyof F]: undefined extends ReturnType<F[K]> ? K : never }[keyof F];
@@ -50,7 +50,7 @@ export function mapOf<T>(
 }
 
 /** An object that is there even when the input lacks it. */
-export function always<F extends Fields>(fields: F): Shape<Shaped<F>> {
+export function objectOrEmpty<F extends Fields>(fields: F): Shape<Shaped<F>> {
   const entries = Object.entries(fields);
   return (value) => {
     const input = isRecord(value) ? value : {};
@@ -64,12 +64,12 @@ export function always<F extends Fields>(fields: F): Shape<Shaped<F>> {
 }
 
 export function record<F extends Fields>(fields: F): Shape<Shaped<F> | undefined> {
-  const shape = always(fields);
+  const shape = objectOrEmpty(fields);
   return (value) => (isRecord(value) ? shape(value) : undefined);
 }
 
 /** A list that is empty when the input lacks it. */
-export function alwaysListOf<T>(item: Shape<T>): Shape<NonNullable<T>[]> {
+export function listOrEmpty<T>(item: Shape<T>): Shape<NonNullable<T>[]> {
   const shape = listOf(item);
   return (value) => shape(value) ?? [];
 }

@@ -1,16 +1,15 @@
 import { conditions, labelSelector, nodeSelector, objectOf } from './metadata';
 import { claimSpec } from './pod';
-import { always, flag, listOf, name, number, record, text, textMap, texts } from './shape';
-import type { Kept } from './shape';
+import { flag, listOf, name, number, objectOrEmpty, record, text, textMap, texts, type Infer } from './shape';
 
 export const claim = objectOf('PersistentVolumeClaim', {
   spec: claimSpec,
-  status: always({ phase: text, accessModes: texts, capacity: textMap, conditions }),
+  status: objectOrEmpty({ phase: text, accessModes: texts, capacity: textMap, conditions }),
 });
-export type Claim = Kept<typeof claim>;
+export type Claim = Infer<typeof claim>;
 
 export const persistentVolume = objectOf('PersistentVolume', {
-  spec: always({
+  spec: objectOrEmpty({
     accessModes: texts,
     capacity: textMap,
     storageClassName: text,
@@ -20,22 +19,24 @@ export const persistentVolume = objectOf('PersistentVolume', {
     csi: record({ driver: name, volumeHandle: name }),
     nfs: record({ server: text, path: text }),
   }),
-  status: always({ phase: text }),
+  status: objectOrEmpty({ phase: text }),
 });
-export type PersistentVolume = Kept<typeof persistentVolume>;
+export type PersistentVolume = Infer<typeof persistentVolume>;
 
 export const storageClass = objectOf('StorageClass', {
   provisioner: name,
   volumeBindingMode: text,
   allowedTopologies: listOf(record({ matchLabelExpressions: listOf(record({ key: name, values: texts })) })),
 });
-export type StorageClass = Kept<typeof storageClass>;
+export type StorageClass = Infer<typeof storageClass>;
 
 export const csiNode = objectOf('CSINode', {
-  spec: always({ drivers: listOf(record({ name, allocatable: record({ count: number }) })) }),
+  spec: objectOrEmpty({ drivers: listOf(record({ name, allocatable: record({ count: number }) })) }),
 });
 
-export const csiDriver = objectOf('CSIDriver', { spec: always({ storageCapacity: flag, attachRequired: flag }) });
+export const csiDriver = objectOf('CSIDriver', {
+  spec: objectOrEmpty({ storageCapacity: flag, attachRequired: flag }),
+});
 
 export const csiStorageCapacity = objectOf('CSIStorageCapacity', {
   storageClassName: name,
@@ -45,6 +46,6 @@ export const csiStorageCapacity = objectOf('CSIStorageCapacity', {
 });
 
 export const volumeAttachment = objectOf('VolumeAttachment', {
-  spec: always({ attacher: name, nodeName: name, source: record({ persistentVolumeName: text }) }),
-  status: always({ attached: flag, attachError: record({ message: text }) }),
+  spec: objectOrEmpty({ attacher: name, nodeName: name, source: record({ persistentVolumeName: text }) }),
+  status: objectOrEmpty({ attached: flag, attachError: record({ message: text }) }),
 });

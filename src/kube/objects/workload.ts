@@ -1,9 +1,18 @@
-import { annotations, conditions, labelSelector, objectOf } from './metadata';
-import type { LabelSelector } from './metadata';
-import { claimSpec, podTemplate, resources } from './pod';
-import type { PodTemplate } from './pod';
-import { always, flag, isRecord, listOf, name, number, record, text, textMap } from './shape';
-import type { Kept, Shape } from './shape';
+import { annotations, conditions, labelSelector, objectOf, type LabelSelector } from './metadata';
+import { claimSpec, podTemplate, resources, type PodTemplate } from './pod';
+import {
+  flag,
+  isRecord,
+  listOf,
+  name,
+  number,
+  objectOrEmpty,
+  record,
+  text,
+  textMap,
+  type Infer,
+  type Shape,
+} from './shape';
 
 /** ReplicationControllers and DeploymentConfigs select with a plain map. */
 const selector: Shape<LabelSelector | undefined> = (value) =>
@@ -16,7 +25,7 @@ const run = { template: podTemplate, parallelism: number, completions: number, s
 
 /** The workload kinds differ in few fields, so they share one shape. */
 const fields = {
-  spec: always({
+  spec: objectOrEmpty({
     ...run,
     replicas: number,
     selector,
@@ -33,12 +42,12 @@ const fields = {
     updateStrategy: record({ type: text, rollingUpdate }),
     podManagementPolicy: text,
     ordinals: record({ start: number }),
-    volumeClaimTemplates: listOf(record({ metadata: always({ name, annotations }), spec: claimSpec })),
+    volumeClaimTemplates: listOf(record({ metadata: objectOrEmpty({ name, annotations }), spec: claimSpec })),
     schedule: text,
     concurrencyPolicy: text,
-    jobTemplate: record({ metadata: record({ labels: textMap }), spec: always(run) }),
+    jobTemplate: record({ metadata: record({ labels: textMap }), spec: objectOrEmpty(run) }),
   }),
-  status: always({
+  status: objectOrEmpty({
     conditions,
     observedGeneration: number,
     replicas: number,
@@ -71,6 +80,6 @@ export const workloads = {
   DeploymentConfig: objectOf('DeploymentConfig', fields),
 };
 export type WorkloadKind = keyof typeof workloads;
-export type Workload = Kept<(typeof workloads)[WorkloadKind]>;
+export type Workload = Infer<(typeof workloads)[WorkloadKind]>;
 
 export const templateOf = ({ spec }: Workload): PodTemplate => (spec.jobTemplate?.spec ?? spec).template;

@@ -1,8 +1,7 @@
-import { nearNames } from '../../report/prose';
+import { nearNames } from '../../text/prose';
 import type { CommandLine, Stray } from '../arguments';
 import type { Kubelet } from '../kubelet';
-import { NEWEST, OLDEST, definitionOfFlag, definitions, hasField } from '../table';
-import type { Definition } from '../table';
+import { NEWEST, OLDEST, definitionOfFlag, definitions, hasField, type Definition } from '../table';
 import type { Fault } from './fault';
 
 /** From this version a word that is no flag stops the kubelet. Before it, the word is passed over in silence. */

@@ -1,13 +1,11 @@
 import { parseQuantity } from '../../kube/quantity';
 import { isDropped, parseThreshold, readAmount } from '../../kube/thresholds';
 import { parseDuration } from '../../kube/time';
-import { nearNames } from '../../report/prose';
+import { nearNames } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';
-import { mapIn } from '../values';
-import type { Values } from '../values';
-import { restsOnGuess } from './fault';
-import type { Fault } from './fault';
+import { mapIn, type Values } from '../values';
+import { restsOnGuess, type Fault } from './fault';
 
 export const SIGNALS = [
   'memory.available',

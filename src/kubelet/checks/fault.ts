@@ -1,4 +1,4 @@
-import type { Finding, Ref, Step } from '../../report/types';
+import type { Finding, Ref, Step } from '../../model/report';
 import type { Values } from '../values';
 
 export type KubeletCode =

@@ -1,6 +1,6 @@
-import type { Piece } from '../../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../../kube/objects/kubelet';
 import { isRecord } from '../../kube/objects/shape';
-import { nearNames } from '../../report/prose';
+import { nearNames } from '../../text/prose';
 import type { ConfigFile } from '../config-file';
 import { baseName } from '../config-layers';
 import type { Kubelet } from '../kubelet';
@@ -100,7 +100,7 @@ function invalidField({ source }: ConfigFile, { key, value, expected }: ConfigFi
   return { ...shared, fields: [key], text, advice: `Correct ${key}` };
 }
 
-function checkHeader({ format, config = {}, file: source, repeated }: Piece, isDropIn: boolean): Fault[] {
+function checkHeader({ format, config = {}, file: source, repeated }: KubeletConfigSource, isDropIn: boolean): Fault[] {
   const faults: Fault[] = [];
   const { apiVersion, kind } = config;
   if (format === 'config' && (apiVersion !== API_VERSION || kind !== 'KubeletConfiguration')) {
@@ -130,7 +130,7 @@ function checkHeader({ format, config = {}, file: source, repeated }: Piece, isD
 
 /** Files that are in order, and that the kubelet never opens. */
 function checkUnread({ configs, process, declared, logged, minor, merged }: Kubelet): Fault[] {
-  const unread = (piece: Piece, why: string, advice: string, more: Partial<Fault> = {}): Fault => ({
+  const unread = (piece: KubeletConfigSource, why: string, advice: string, more: Partial<Fault> = {}): Fault => ({
     code: 'not-in-effect',
     fields: Object.keys(piece.config ?? {}).filter((key) => definitionOf(key)),
     source: piece.file,

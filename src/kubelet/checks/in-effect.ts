@@ -2,8 +2,7 @@ import { isRecord } from '../../kube/objects/shape';
 import { baseName } from '../config-layers';
 import type { Kubelet } from '../kubelet';
 import { definitionOf, definitionOfFlag, flagDefaultOf } from '../table';
-import { formatValue, isSame, isZero, textIn } from '../values';
-import type { Value, Values } from '../values';
+import { formatValue, isSame, isZero, textIn, type Value, type Values } from '../values';
 import type { Fault } from './fault';
 
 /** What the files say outright, without the defaults that the kubelet would add. */

@@ -32,7 +32,7 @@ const KINDS: [pattern: RegExp, code: KubeletCode, advice: string, fields?: strin
   ],
 ];
 
-const MOST_TOLD = 240;
+const MAX_TOLD = 240;
 
 function fatalFault(message: string, minor: number | undefined): Omit<Fault, 'source'> {
   const [, code = 'start-failed', advice = 'Mend what the message names', usual = []] =
@@ -56,7 +56,7 @@ function fatalFault(message: string, minor: number | undefined): Omit<Fault, 'so
     const instead = successor ? `Write --${successor} in place of --${flag}` : `Remove --${flag}`;
     return { ...base, code: 'removed-flag', text: `--${flag} was removed in 1.${removed}`, advice: instead };
   }
-  return { ...base, code, advice, text: reason.length > MOST_TOLD ? `${reason.slice(0, MOST_TOLD)}…` : reason };
+  return { ...base, code, advice, text: reason.length > MAX_TOLD ? `${reason.slice(0, MAX_TOLD)}…` : reason };
 }
 
 /** What the kubelet itself said. A kubelet that answers has got over its last fatal error. */

@@ -1,11 +1,10 @@
 import type { KubeletConfig, MachineConfigPool } from '../../kube/objects/kubelet';
 import type { Node } from '../../kube/objects/node';
 import { formatSelector } from '../../kube/selectors';
-import { holds } from '../../kube/status';
-import { refTo } from '../../report/refs';
+import { isConditionTrue } from '../../kube/status';
+import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';
-import { assemble } from '../kubelet';
-import type { Kubelet } from '../kubelet';
+import { assemble, type Kubelet } from '../kubelet';
 import { configsReaching, picks, pieceOfKubeletConfig, poolLabel, poolNameOf } from '../openshift';
 import { CURRENT_CONFIG, DESIRED_CONFIG } from '../platform';
 import type { Fault } from './fault';
@@ -82,7 +81,7 @@ function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string):
   }
   const steps = [{ description: 'See how far it is', words: ['describe', 'machineconfigpool', poolName] }];
   const reason = annotations['machineconfiguration.openshift.io/reason'];
-  return pool && holds(pool, 'Degraded')
+  return pool && isConditionTrue(pool, 'Degraded')
     ? {
         text: `${lead}: the pool ${poolName} is degraded${reason ? ` (${reason})` : ''}`,
         advice: 'Mend what degrades the pool',
@@ -96,7 +95,7 @@ function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string):
 }
 
 function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readonly KubeletConfig[]): Fault[] {
-  const { items: pools } = view.quietly.list('MachineConfigPool');
+  const { items: pools } = view.optional.list('MachineConfigPool');
   const poolName = poolNameOf(node, pools) ?? '';
   const reaching = configsReaching(poolName, pools, configs).filter((config) => failureOf(config) === undefined);
   const pool = pools.find(({ metadata }) => metadata.name === poolName);
@@ -133,7 +132,7 @@ export function checkKubeletConfigs(view: View, kubelet: Kubelet): Fault[] {
     configs: { main },
   } = kubelet;
   if (platform !== 'openshift-4') return [];
-  const [configs, pools] = [view.quietly.list('KubeletConfig'), view.quietly.list('MachineConfigPool')];
+  const [configs, pools] = [view.optional.list('KubeletConfig'), view.optional.list('MachineConfigPool')];
   if (configs.gap && configs.gap.reason !== 'not-collected') view.note(configs.gap);
   const own = configs.items.filter(
     (config) => main?.format !== 'kubelet-config' || main.file === pieceOfKubeletConfig(config).file,

@@ -1,16 +1,12 @@
 import { textMap } from '../../kube/objects/shape';
-import { formatBytes, formatQuantity, parseQuantity, toUnits } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
-import { isDropped, parseThreshold } from '../../kube/thresholds';
-import type { Threshold } from '../../kube/thresholds';
-import { listed } from '../../report/prose';
+import { formatBytes, formatQuantity, parseQuantity, toUnits, type Quantity } from '../../kube/quantity';
+import { isDropped, parseThreshold, type Threshold } from '../../kube/thresholds';
+import { listed } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { defaultOf, definitionOf } from '../table';
-import { mapIn, numberIn } from '../values';
-import type { Values } from '../values';
+import { mapIn, numberIn, type Values } from '../values';
 import { SIGNALS } from './eviction';
-import { restsOnGuess, sourceOf } from './fault';
-import type { Fault } from './fault';
+import { restsOnGuess, sourceOf, type Fault } from './fault';
 import { RESERVATIONS } from './values';
 
 const RESOURCES: Record<string, string> = { 'memory.available': 'memory', 'nodefs.available': 'ephemeral-storage' };

@@ -1,7 +1,6 @@
 import { isNamespaced, normaliseSysctl } from '../../kube/sysctls';
 import type { Kubelet } from '../kubelet';
-import { listIn } from '../values';
-import type { Values } from '../values';
+import { listIn, type Values } from '../values';
 import type { Fault } from './fault';
 
 const ALLOWLISTS = ['allowedUnsafeSysctls', '--experimental-allowed-unsafe-sysctls'];

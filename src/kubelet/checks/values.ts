@@ -1,14 +1,12 @@
 import { isRecord } from '../../kube/objects/shape';
 import { parseQuantity } from '../../kube/quantity';
 import { SECOND } from '../../kube/time';
-import { listed, nearNames } from '../../report/prose';
+import { listed, nearNames } from '../../text/prose';
 import { TAINT_EFFECTS } from '../flag-values';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';
-import { formatValue, isZero, listIn, mapIn, numberIn, partsOf, textIn } from '../values';
-import type { Values } from '../values';
-import { restsOnGuess, sourceOf } from './fault';
-import type { Fault } from './fault';
+import { formatValue, isZero, listIn, mapIn, numberIn, partsOf, textIn, type Values } from '../values';
+import { restsOnGuess, sourceOf, type Fault } from './fault';
 
 /** The settings that break a rule, what is wrong with them, and what to do. */
 type Breach = [fields: string[], text: string, advice: string];

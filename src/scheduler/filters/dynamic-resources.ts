@@ -3,8 +3,7 @@ import type { NodeSelector } from '../../kube/objects/metadata';
 import type { Pod } from '../../kube/objects/pod';
 import { selectsNode } from '../../kube/selectors';
 import type { View } from '../../snapshot/view';
-import { doubt } from '../obstacle';
-import type { Filter, Judge } from '../obstacle';
+import { doubt, type Filter, type Judge } from '../obstacle';
 
 /** One of a pod's `resourceClaims`, as far as it could be read. */
 export interface DeviceClaim {

@@ -4,8 +4,7 @@ import { labelOf, requirementsOf, selects } from '../../kube/selectors';
 import type { View } from '../../snapshot/view';
 import type { Cluster, NodeInfo } from '../cluster';
 import { selectorOf } from '../label-keys';
-import { doubt } from '../obstacle';
-import type { Filter, Judge } from '../obstacle';
+import { doubt, type Filter, type Judge } from '../obstacle';
 
 const NONE: AffinityTerm[] = [];
 

@@ -1,7 +1,6 @@
 import type { Pod } from '../../kube/objects/pod';
 import { isSidecar } from '../../kube/requests';
-import { doubt } from '../obstacle';
-import type { Filter, HostPort, Obstacle } from '../obstacle';
+import { doubt, type Filter, type HostPort, type Obstacle } from '../obstacle';
 
 const ANY_ADDRESS = '0.0.0.0';
 const SIDECARS_COUNT_FROM = 34;

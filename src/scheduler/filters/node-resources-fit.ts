@@ -1,6 +1,5 @@
 import { chargeOf } from '../cluster';
-import { doubt } from '../obstacle';
-import type { Filter, Judge } from '../obstacle';
+import { doubt, type Filter, type Judge } from '../obstacle';
 
 /** Before this, a pod that asked for anything was kept off a node whose cpu, memory or disk was overcommitted. */
 const ZERO_FITS_FROM = 27;

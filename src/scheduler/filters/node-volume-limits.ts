@@ -3,8 +3,7 @@ import type { Pod } from '../../kube/objects/pod';
 import type { View } from '../../snapshot/view';
 import { claimNamesOf, claimsOf } from '../claims';
 import type { NodeInfo } from '../cluster';
-import { doubt } from '../obstacle';
-import type { Filter, Judge } from '../obstacle';
+import { doubt, type Filter, type Judge } from '../obstacle';
 
 /** From this version on, volumes that are still attached count although their pods are gone. */
 const ATTACHMENTS_COUNT_FROM = 32;

@@ -1,10 +1,9 @@
 import type { Pod, SpreadConstraint } from '../../kube/objects/pod';
-import { isMeantFor, labelOf, requirementsOf, selects, untoleratedTaints } from '../../kube/selectors';
-import { holds, isTerminating } from '../../kube/status';
+import { labelOf, matchesNodeAffinity, requirementsOf, selects, untoleratedTaints } from '../../kube/selectors';
+import { isConditionTrue, isTerminating } from '../../kube/status';
 import type { Cluster } from '../cluster';
 import { selectorOf } from '../label-keys';
-import { doubt } from '../obstacle';
-import type { Filter, Judge } from '../obstacle';
+import { doubt, type Filter, type Judge } from '../obstacle';
 
 export const hardConstraints = ({ spec }: Pod): SpreadConstraint[] =>
   (spec.topologySpreadConstraints ?? []).filter(({ whenUnsatisfiable }) => whenUnsatisfiable !== 'ScheduleAnyway');
@@ -12,7 +11,7 @@ export const hardConstraints = ({ spec }: Pod): SpreadConstraint[] =>
 const EMPTY_COUNTS_NONE_FROM = 27;
 
 /** An empty selector counts no pod, except that updateWithPod counts the nominated ones. */
-const isNominee = (pod: Pod): boolean => !!pod.status.nominatedNodeName && !holds(pod, 'PodScheduled');
+const isNominee = (pod: Pod): boolean => !!pod.status.nominatedNodeName && !isConditionTrue(pod, 'PodScheduled');
 
 /** The matching pods of each domain. By default a tainted or full node still forms one, and so holds the minimum down. */
 function domainsOf(pod: Pod, constraint: SpreadConstraint, { nodes, minor }: Cluster): Map<string, Pod[]> {
@@ -26,7 +25,7 @@ function domainsOf(pod: Pod, constraint: SpreadConstraint, { nodes, minor }: Clu
   const domains = new Map<string, Pod[]>();
   for (const { node, pods } of nodes) {
     if (keys.some((key) => labelOf(node.metadata.labels, key) === undefined)) continue;
-    if (constraint.nodeAffinityPolicy !== 'Ignore' && !isMeantFor(pod.spec, node)) continue;
+    if (constraint.nodeAffinityPolicy !== 'Ignore' && !matchesNodeAffinity(pod.spec, node)) continue;
     if (constraint.nodeTaintsPolicy === 'Honor' && untoleratedTaints(pod.spec, node).length > 0) continue;
     const domain = labelOf(node.metadata.labels, constraint.topologyKey) ?? '';
     const members = domains.get(domain) ?? [];

@@ -1,14 +1,11 @@
 import type { NodeSelector } from '../../kube/objects/metadata';
 import type { Node } from '../../kube/objects/node';
 import type { Claim, PersistentVolume, StorageClass } from '../../kube/objects/storage';
-import { parseQuantity } from '../../kube/quantity';
-import type { Quantity } from '../../kube/quantity';
+import { parseQuantity, type Quantity } from '../../kube/quantity';
 import { formatRequirement, labelOf, meets, selects, selectsNode } from '../../kube/selectors';
 import type { View } from '../../snapshot/view';
-import { claimsOf, classNameOf } from '../claims';
-import type { PodClaim } from '../claims';
-import { doubt } from '../obstacle';
-import type { Filter, Judge, Obstacle } from '../obstacle';
+import { claimsOf, classNameOf, type PodClaim } from '../claims';
+import { doubt, type Filter, type Judge, type Obstacle } from '../obstacle';
 
 /** A claim that waits for its first consumer. */
 interface Delayed {

@@ -1,8 +1,6 @@
 import type { Pod, Volume } from '../../kube/objects/pod';
-import { claimsOf } from '../claims';
-import type { PodClaim } from '../claims';
-import { doubt } from '../obstacle';
-import type { Filter, Obstacle } from '../obstacle';
+import { claimsOf, type PodClaim } from '../claims';
+import { doubt, type Filter, type Obstacle } from '../obstacle';
 
 /** Mirrors isVolumeConflict: disks that a pod names directly, and that two pods on one node cannot both write. */
 function isSameDisk(a: Volume, b: Volume): boolean {

@@ -12,13 +12,12 @@ import {
   labelOf,
   problemOf,
   readBytes,
+  type Chunks,
 } from './bytes';
-import type { Chunks } from './bytes';
 import { isOftenNeeded } from './collections/layouts';
 import { openCollections } from './collections/open';
 import { LIMITS, LimitError, checkCount, tooLarge } from './limits';
-import { readLoose } from './loose';
-import type { Contents } from './loose';
+import { readLoose, type Contents } from './loose';
 import { openFolder } from './trees/folder';
 import type { Member, Tree } from './trees/tree';
 

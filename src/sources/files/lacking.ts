@@ -1,8 +1,6 @@
-import { KINDS, isWorkloadKind } from '../../kube/kinds';
-import type { Kind, KubeObject } from '../../kube/kinds';
-import { shellQuote } from '../../report/cli';
-import { describeQuery, parseField } from '../../snapshot/query';
-import type { Query } from '../../snapshot/query';
+import { KINDS, isWorkloadKind, type Kind, type KubeObject } from '../../kube/kinds';
+import { describeQuery, parseField, type Query } from '../../snapshot/query';
+import { shellQuote } from '../../text/command-line';
 import { UNNAMED } from './paste/identity';
 
 /** The value that a query demands of a field. */

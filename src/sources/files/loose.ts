@@ -5,13 +5,11 @@ import type { Source } from '../../snapshot/source';
 import { problemOf } from './bytes';
 import type { Collection } from './collections/collection';
 import { openDumpStream, withoutLogs } from './collections/dump-stream';
-import { looksLikeJson, parseDocuments } from './documents';
-import type { Documents } from './documents';
+import { looksLikeJson, parseDocuments, type Documents } from './documents';
 import { readKubeletInputs } from './kubelet';
 import { LIMITS } from './limits';
 import { itemsOf, keepItem } from './objects';
-import { readPaste } from './paste';
-import type { Paste } from './paste';
+import { readPaste, type Paste } from './paste';
 import { isUsable } from './paste/told';
 
 /** What one file holds, outside any layout. */

@@ -1,5 +1,4 @@
-import { KINDS, isKind, keep } from '../../kube/kinds';
-import type { Kind, KubeObject } from '../../kube/kinds';
+import { KINDS, isKind, prune, type Kind, type KubeObject } from '../../kube/kinds';
 import { isRecord, text } from '../../kube/objects/shape';
 
 export type Raw = Record<string, unknown>;
@@ -25,11 +24,11 @@ function kindOf(word: string, apiVersion: string | undefined): Kind | undefined 
   return [groupOf(KINDS[kind].apiVersion), OTHER_GROUPS[kind]].includes(groupOf(apiVersion)) ? kind : undefined;
 }
 
-const MOST_NESTED_LISTS = 8;
+const MAX_NESTED_LISTS = 8;
 
 /** The objects of a document, each with its `kind`. The items of a typed list, such as a PodList, may lack theirs. */
 export function itemsOf(value: unknown, inherited: Raw = {}, depth = 0): Raw[] {
-  if (depth > MOST_NESTED_LISTS) return [];
+  if (depth > MAX_NESTED_LISTS) return [];
   if (Array.isArray(value)) return value.flatMap((item) => itemsOf(item, inherited, depth + 1));
   if (!isRecord(value)) return [];
   const kind = text(value.kind) ?? '';
@@ -55,7 +54,7 @@ function inNamespace(object: KubeObject, namespace: string | undefined): KubeObj
 export function keepItem(item: Raw, home?: string): KubeObject[] {
   const kind = kindOf(text(item.kind) ?? '', text(item.apiVersion) || undefined);
   if (!kind) return [];
-  const object = keep(kind, item);
+  const object = prune(kind, item);
   if (object.kind === 'AppliedClusterResourceQuota' && !object.metadata.namespace && object.status.namespaces) {
     return object.status.namespaces.map(({ namespace }) => ({
       ...object,

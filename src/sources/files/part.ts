@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../kube/kinds';
-import { plural } from '../../report/prose';
 import type { Failure, Query } from '../../snapshot/query';
+import { plural } from '../../text/prose';
 
 /** What one part of the input has for a query. */
 export interface Answer {
@@ -22,11 +22,11 @@ export interface Part {
   read(query: Query): Promise<Answer>;
 }
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 /** The sentences on several damaged files, as one message. */
 export function joinDamage(sentences: (string | undefined)[]): string | undefined {
   const all = [...new Set(sentences)].filter((sentence) => sentence !== undefined);
-  const more = all.length > MOST_NAMED ? [`There is more damage in ${plural(all.length - MOST_NAMED, 'place')}.`] : [];
-  return [...all.slice(0, MOST_NAMED), ...more].join(' ') || undefined;
+  const more = all.length > MAX_NAMED ? [`There is more damage in ${plural(all.length - MAX_NAMED, 'place')}.`] : [];
+  return [...all.slice(0, MAX_NAMED), ...more].join(' ') || undefined;
 }

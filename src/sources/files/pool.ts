@@ -1,5 +1,4 @@
-import { WORKLOAD_KINDS } from '../../kube/kinds';
-import type { Kind, KubeObject } from '../../kube/kinds';
+import { WORKLOAD_KINDS, type Kind, type KubeObject } from '../../kube/kinds';
 import type { Event } from '../../kube/objects/event';
 import type { Query } from '../../snapshot/query';
 import { Snapshot } from '../../snapshot/snapshot';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { nodeConditions } from '../../../src/analysis/node-conditions';
+import { nodeConditions } from '../../../src/diagnose/node-conditions';
 import { asks, container, node, object, pod } from '../../builders';
 import { ago, analyse, context, event, failed, outsideNamespace, running, unschedulable, waiting } from '../../world';
 import { defineCases } from '../tester';

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { predict } from '../../../src/analysis/predict';
-import { keep } from '../../../src/kube/kinds';
+import { predict } from '../../../src/diagnose/predict';
+import { prune } from '../../../src/kube/kinds';
 import { asks, container, object, pod, quota, template, workload } from '../../builders';
 import { ago, analyse, context, event, ownedBy, running, stored } from '../../world';
 import { defineCases } from '../tester';
@@ -56,7 +56,7 @@ const withStrategy = { ...config, spec: { ...config.spec, strategy: { resources:
 const predicted =
   (...objects) =>
   () =>
-    analyse(objects, (snapshot) => predict(snapshot, context, [keep('Pod', stored(pod('web')))])).report.items[0]
+    analyse(objects, (snapshot) => predict(snapshot, context, [prune('Pod', stored(pod('web')))])).report.items[0]
       .findings;
 
 export default [

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { caseOfPod } from '../../../src/analysis/pod-case';
 import { delayedClaimWall } from '../../../src/causes/scheduling';
+import { existingPodContext } from '../../../src/diagnose/pod-case';
 import { View } from '../../../src/snapshot/view';
 import { object } from '../../builders';
 import { analyse, context, outsideNamespace } from '../../world';
@@ -23,7 +23,7 @@ function wallOf(message, objects, forbids = undefined) {
   const detect = (snapshot) => {
     const view = new View(snapshot);
     const pod = view.get('Pod', 'web', 'shop').value;
-    return pod && delayedClaimWall(caseOfPod(view, context, pod));
+    return pod && delayedClaimWall(existingPodContext(view, context, pod));
   };
   return analyse([web(message, mounts('data')), inZone('n1', 'a'), claim, ...objects], detect, forbids);
 }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { predict } from '../../../src/analysis/predict';
-import { keep } from '../../../src/kube/kinds';
+import { predict } from '../../../src/diagnose/predict';
+import { prune } from '../../../src/kube/kinds';
 import { node, object, pod, workload } from '../../builders';
 import { analyse, context, outsideNamespace, ownedBy, stored } from '../../world';
 import { ZONE, at, codesOf, disk, fixesOf, inZone, listens, mounts, rule, tainted, wants } from './parts';
 
 /** Asks `-f` about manifests, and returns the last one's diagnosis. */
 function foresee(manifests, cluster, forbids = undefined) {
-  const subjects = manifests.map((manifest) => keep(manifest.kind, stored(manifest)));
+  const subjects = manifests.map((manifest) => prune(manifest.kind, stored(manifest)));
   const { report } = analyse(
     [object('v1', 'Namespace', 'shop'), object('v1', 'ServiceAccount', 'default'), ...cluster],
     (snapshot) => predict(snapshot, context, subjects),

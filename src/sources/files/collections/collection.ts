@@ -1,13 +1,10 @@
 import { groupBy } from '../../../kube/group-by';
-import { KINDS, keep } from '../../../kube/kinds';
-import type { Kind, KubeObject } from '../../../kube/kinds';
+import { KINDS, prune, type Kind, type KubeObject } from '../../../kube/kinds';
 import { parseSelector } from '../../../kube/selectors';
-import { matcherOf, parseField } from '../../../snapshot/query';
-import type { Query } from '../../../snapshot/query';
+import { matcherOf, parseField, type Query } from '../../../snapshot/query';
 import { problemOf } from '../bytes';
 import { demanded } from '../lacking';
-import { joinDamage } from '../part';
-import type { Answer, Part } from '../part';
+import { joinDamage, type Answer, type Part } from '../part';
 import type { Place } from './layouts';
 import type { ObjectFile } from './object-file';
 
@@ -109,7 +106,7 @@ export class Collection implements Part {
     try {
       const lines = await shelf?.lines?.(container);
       // A collector leaves an empty file where its request failed.
-      const objects: KubeObject[] = lines?.length ? [keep(kind, { metadata: { name, namespace }, lines })] : [];
+      const objects: KubeObject[] = lines?.length ? [prune(kind, { metadata: { name, namespace }, lines })] : [];
       return { objects, isComplete: objects.length > 0 };
     } catch (error) {
       return { objects: [], isComplete: false, damage: problemOf(shelf?.label ?? name, error) };

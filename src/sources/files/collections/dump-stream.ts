@@ -4,8 +4,7 @@ import { chunksOf } from '../bytes';
 import { countLines } from '../documents';
 import { itemsOf, keepItem } from '../objects';
 import { newestTime } from '../present';
-import { Collection } from './collection';
-import type { Shelf } from './collection';
+import { Collection, type Shelf } from './collection';
 import { LOG_END, LOG_START, tailOfDumped } from './logs';
 import { fileOf } from './object-file';
 

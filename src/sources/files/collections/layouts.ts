@@ -1,5 +1,4 @@
-import { KINDS, kindNamed } from '../../../kube/kinds';
-import type { Kind } from '../../../kube/kinds';
+import { KINDS, kindNamed, type Kind } from '../../../kube/kinds';
 
 /** What a file is, by its path. */
 export interface Place {

@@ -4,7 +4,7 @@ import type { Chunks } from '../bytes';
 const LAST_LINES = 10;
 const LONGEST_LINE = 2 ** 16;
 /** A kubelet logs some 150 flags each time that it starts. */
-const MOST_JOURNAL_LINES = 5000;
+const MAX_JOURNAL_LINES = 5000;
 
 /** The lines of each chunk in turn, so that a log of any size passes through little memory. */
 async function* linesOf(chunks: Chunks): AsyncGenerator<string[]> {
@@ -26,7 +26,7 @@ async function lastOf(chunks: Chunks, most: number, keeps: (lines: string[]) => 
 
 /** A line is a slice that would keep its whole chunk alive, so it is copied. */
 export const journalOf = (chunks: Chunks): Promise<string[]> =>
-  lastOf(chunks, MOST_JOURNAL_LINES, (lines) => structuredClone(lines.filter(isTellingJournalLine)));
+  lastOf(chunks, MAX_JOURNAL_LINES, (lines) => structuredClone(lines.filter(isTellingJournalLine)));
 
 /** The collectors ask for timestamps, which a live answer does not have. */
 export const tailOf = async (chunks: Chunks): Promise<string[]> =>

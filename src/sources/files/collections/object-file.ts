@@ -1,8 +1,6 @@
-import { KINDS } from '../../../kube/kinds';
-import type { KubeObject } from '../../../kube/kinds';
+import { KINDS, type KubeObject } from '../../../kube/kinds';
 import { isRecord } from '../../../kube/objects/shape';
-import { countLines, looksLikeJson, parseDocuments } from '../documents';
-import type { Passage } from '../documents';
+import { countLines, looksLikeJson, parseDocuments, type Passage } from '../documents';
 import { itemsOf, keepItem } from '../objects';
 import type { Place } from './layouts';
 

@@ -4,15 +4,11 @@ import { latest, parseTime } from '../../../kube/time';
 import { gunzipped, problemOf } from '../bytes';
 import { LIMITS } from '../limits';
 import { newestTimeIn } from '../present';
-import { textOf } from '../trees/tree';
-import type { Member } from '../trees/tree';
-import { Collection } from './collection';
-import type { Proofs, Shelf } from './collection';
-import { isTimestampFile, placeOf } from './layouts';
-import type { Place } from './layouts';
+import { textOf, type Member } from '../trees/tree';
+import { Collection, type Proofs, type Shelf } from './collection';
+import { isTimestampFile, placeOf, type Place } from './layouts';
 import { journalOf, tailOf, tailOfDumped } from './logs';
-import { parseObjectFile } from './object-file';
-import type { ObjectFile } from './object-file';
+import { parseObjectFile, type ObjectFile } from './object-file';
 
 type Placed = Place & { member: Member };
 

@@ -1,10 +1,10 @@
 import { UsageError } from '../../../errors';
-import { parseKubeletYaml } from '../../../kube/node-files/yaml';
-import type { Piece } from '../../../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../../../kube/objects/kubelet';
 import { isRecord, text as scalar, textMap } from '../../../kube/objects/shape';
+import { parseKubeletYaml } from '../../../kube/yaml';
 import { definitions } from '../../../kubelet/table';
 
-export type Found = Omit<Piece, 'file'>;
+export type Found = Omit<KubeletConfigSource, 'file'>;
 
 const MARKS =
   /kind["']?: *["']?(KubeletConfiguration|NodeConfig)\b|kubelet\.config\.k8s\.io\/|"(kubelet|component)config" *:|^kubeletArguments:/m;

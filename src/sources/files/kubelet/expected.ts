@@ -1,9 +1,8 @@
 import { UsageError } from '../../../errors';
-import { keep } from '../../../kube/kinds';
-import type { Kind, ObjectOf } from '../../../kube/kinds';
+import { prune, type Kind, type ObjectOf } from '../../../kube/kinds';
 import type { KubeletInput } from '../../../kube/objects/kubelet';
 import { pieceOfKubeletConfig, piecesOfMachineConfigs } from '../../../kubelet/openshift';
-import { openFiles } from '..';
+import { openFiles } from '../index';
 
 /** What `--expect` names, in any of the formats that tell a kubelet's settings. */
 export async function readExpected(paths: string[]): Promise<KubeletInput[]> {
@@ -27,7 +26,7 @@ export async function readExpected(paths: string[]): Promise<KubeletInput[]> {
       );
     }
     return pieces.map((piece, index) =>
-      keep('KubeletInput', { ...piece, expected: true, metadata: { name: `expected ${index}` } }),
+      prune('KubeletInput', { ...piece, expected: true, metadata: { name: `expected ${index}` } }),
     );
   } finally {
     source.close();

@@ -1,15 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import { UsageError } from '../../../errors';
 import { groupBy } from '../../../kube/group-by';
-import { keep } from '../../../kube/kinds';
+import { prune } from '../../../kube/kinds';
 import { isKubeletVariable } from '../../../kube/node-files/secrets';
 import { parseEnvironment, parseUnit } from '../../../kube/node-files/systemd';
 import type { KubeletInput } from '../../../kube/objects/kubelet';
 import { isTellingJournalLine, readFlagz } from '../../../kubelet/journal';
 import { definitionOfFlag } from '../../../kubelet/table';
 import { readBareFlags, readCmdline, readCommands } from './commands';
-import { readDocuments } from './documents';
-import type { Found } from './documents';
+import { readDocuments, type Found } from './documents';
 
 /** Whether a variable is the kubelet's: by its name, or by the flags in it. */
 const holdsFlags = ([name, words]: [string, string[]]): boolean =>
@@ -94,5 +93,5 @@ export function readKubeletInputs(text: string, file: string): KubeletInput[] | 
   const nameOf = (index: number): string => (index === 0 ? file : `${file}#${index + 1}`);
   return found.length === 0
     ? undefined
-    : found.map((one, index) => keep('KubeletInput', { ...one, file, metadata: { name: nameOf(index) } }));
+    : found.map((one, index) => prune('KubeletInput', { ...one, file, metadata: { name: nameOf(index) } }));
 }

@@ -1,7 +1,6 @@
 import { byLastSeen, isAbout } from '../../../kube/events';
 import { groupBy } from '../../../kube/group-by';
-import { isWorkload, keep } from '../../../kube/kinds';
-import type { Kind, KubeObject } from '../../../kube/kinds';
+import { isWorkload, prune, type Kind, type KubeObject } from '../../../kube/kinds';
 import type { Event } from '../../../kube/objects/event';
 import type { Pod } from '../../../kube/objects/pod';
 import type { Workload } from '../../../kube/objects/workload';
@@ -33,7 +32,7 @@ function fromEventsAlone(known: Snapshot, histories: Event[][], complete: (pod: 
     const { kind, name, uid } = involvedObject;
     if (shown.has(`${kind} ${namespace ?? ''}`)) return [];
     if (kind !== 'Pod') return refusedWorkload(events) ?? [];
-    const pod = complete(keep('Pod', { metadata: { name, namespace, uid } }));
+    const pod = complete(prune('Pod', { metadata: { name, namespace, uid } }));
     return isTerminating(pod) || deleted.has(name) ? [] : pod;
   });
 }

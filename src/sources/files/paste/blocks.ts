@@ -1,6 +1,5 @@
 import { expandTabs, indentOf, isBlank } from './clean';
-import { commandOf, isFence } from './command';
-import type { Command } from './command';
+import { commandOf, isFence, type Command } from './command';
 import { isEventRow } from './event-rows';
 import { isTableHeader } from './pod-rows';
 import { NARROWEST } from './unwrap';

@@ -1,5 +1,4 @@
-import { kindNamed } from '../../../kube/kinds';
-import type { Kind } from '../../../kube/kinds';
+import { kindNamed, type Kind } from '../../../kube/kinds';
 
 /** What the command line above some output says about it. */
 export interface Command {

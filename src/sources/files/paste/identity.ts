@@ -1,6 +1,5 @@
 import type { Kind } from '../../../kube/kinds';
-import { kindOf } from './describe';
-import type { Identity } from './describe';
+import { kindOf, type Identity } from './describe';
 import type { EventRow } from './event-rows';
 import type { Sheet } from './sheet';
 

@@ -1,14 +1,10 @@
 import type { Passage } from '../documents';
-import { blocksOf } from './blocks';
-import type { Block } from './blocks';
+import { blocksOf, type Block } from './blocks';
 import { cleanLines, indentOf } from './clean';
-import { eventRows } from './event-rows';
-import type { EventRow } from './event-rows';
+import { eventRows, type EventRow } from './event-rows';
 import { Field } from './fields';
-import { podRow } from './pod-rows';
-import type { PodRow } from './pod-rows';
-import { sheetOf } from './sheet';
-import type { Sheet } from './sheet';
+import { podRow, type PodRow } from './pod-rows';
+import { sheetOf, type Sheet } from './sheet';
 import { cutWidth, rejoined, singleSpaced } from './unwrap';
 
 /** What someone copied out of a terminal. Its ages become times only when all the input is known. */

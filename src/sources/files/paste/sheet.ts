@@ -2,10 +2,8 @@ import { HOUR, latest } from '../../../kube/time';
 import type { Block } from './blocks';
 import { expandTabs, indentOf, tightened } from './clean';
 import type { Command } from './command';
-import { eventRows, isEventRow } from './event-rows';
-import type { EventRow } from './event-rows';
-import { fieldsOf } from './fields';
-import type { Field } from './fields';
+import { eventRows, isEventRow, type EventRow } from './event-rows';
+import { fieldsOf, type Field } from './fields';
 import { reindented } from './reindent';
 import { DATE, parseAge, parseDate } from './times';
 

@@ -1,5 +1,5 @@
-import { containerOf, firstSeen, textOf } from '../../../kube/events';
-import { isWorkloadKind, keep } from '../../../kube/kinds';
+import { containerOf, eventText, firstSeen } from '../../../kube/events';
+import { isWorkloadKind, prune } from '../../../kube/kinds';
 import type { Event } from '../../../kube/objects/event';
 import type { Pod } from '../../../kube/objects/pod';
 import type { Workload } from '../../../kube/objects/workload';
@@ -16,7 +16,7 @@ const BEFORE_NODE = /^(FailedScheduling|NotTriggerScaleUp|TriggeredScaleUp|Nomin
 
 /** What `get pods` would print as the status after this event. Undefined where the event does not tell. */
 function statusAfter(event: Event): string | undefined {
-  const [{ reason }, text] = [event, textOf(event)];
+  const [{ reason }, text] = [event, eventText(event)];
   const waiting = /^Error: (\w+)$/.exec(text)?.[1];
   if (waiting && WAITS.test(waiting)) return waiting;
 
@@ -46,7 +46,7 @@ function stateOf(status: string): Raw | undefined {
 function containerIn(events: readonly Event[]): { name: string; image?: string } {
   const telling = events.toReversed();
   const found = (pattern: RegExp): string | undefined =>
-    telling.map((event) => pattern.exec(textOf(event))?.[1]).find(Boolean);
+    telling.map((event) => pattern.exec(eventText(event))?.[1]).find(Boolean);
   return {
     name:
       telling.map(containerOf).find(Boolean) ??
@@ -86,7 +86,7 @@ export function completedPod(pod: Pod, events: readonly Event[], now: number, ro
   const statuses = state && [{ name: container.name, image: container.image, state, restartCount: row?.restarts }];
   const hasRun = !isInit && /^(Running|CrashLoopBackOff|Error|OOMKilled)$/.test(status);
   const isWaitingForNode = /^(Pending|SchedulingGated)$/.test(status);
-  return keep('Pod', {
+  return prune('Pod', {
     partial: true,
     metadata: { ...(status === 'Terminating' && { deletionTimestamp: formatTime(now) }), ...pod.metadata },
     spec: {
@@ -112,7 +112,7 @@ export function adopted(pod: Pod, controllerNamed: (name: string) => Workload | 
   if (!owner || pod.metadata.ownerReferences) return pod;
   const { metadata, spec } = owner.spec.template;
   const ownerReferences = controlledBy(owner.kind, owner.metadata.name);
-  return keep('Pod', {
+  return prune('Pod', {
     ...pod,
     metadata: { labels: metadata.labels, ...pod.metadata, ownerReferences },
     spec: { ...spec, nodeName: pod.spec.nodeName },
@@ -126,7 +126,7 @@ export function refusedWorkload(events: readonly Event[]): Workload | undefined 
   const [{ kind, name }, { namespace }] = [last.involvedObject, last.metadata];
   if (!isWorkloadKind(kind)) return undefined;
   const created = firstSeen(last);
-  return keep(kind, {
+  return prune(kind, {
     partial: true,
     metadata: { name, namespace, creationTimestamp: created === undefined ? undefined : formatTime(created) },
     status: {

@@ -1,12 +1,11 @@
-import { KINDS, isKind, keep } from '../../../kube/kinds';
-import type { KubeObject } from '../../../kube/kinds';
+import { KINDS, isKind, prune, type KubeObject } from '../../../kube/kinds';
 import type { Event } from '../../../kube/objects/event';
 import type { Pod } from '../../../kube/objects/pod';
 import { allContainers } from '../../../kube/requests';
-import type { Paste } from '.';
 import { objectsOf } from './describe';
 import type { EventRow } from './event-rows';
 import { UNNAMED, identityOf, namedIn } from './identity';
+import type { Paste } from './index';
 import type { PodRow } from './pod-rows';
 import { timestampOf } from './times';
 
@@ -26,7 +25,7 @@ function eventOf(row: EventRow, about: { kind: string; name: string; namespace?:
   const { type, reason, message, count, fieldPath, component, host } = row;
   const namespace = isKind(about.kind) && !KINDS[about.kind].namespaced ? undefined : about.namespace;
   const lastTimestamp = timestampOf(row.last, now);
-  return keep('Event', {
+  return prune('Event', {
     partial: true,
     metadata: { namespace: namespace ?? 'default' },
     involvedObject: { ...about, namespace, fieldPath },
@@ -36,14 +35,14 @@ function eventOf(row: EventRow, about: { kind: string; name: string; namespace?:
   });
 }
 
-const MOST_CONTAINERS = 100;
+const MAX_CONTAINERS = 100;
 const OF_CONTAINER = /^(Pulling|Pulled|Created|Started|Failed|BackOff|Unhealthy|InspectFailed|ErrImageNeverPull)$/;
 
 /** Since Kubernetes 1.8 the table does not name an event's container. It is plain where only one can be meant. */
 function fieldPathOf({ reason, message, fieldPath }: EventRow, object: KubeObject): string | undefined {
   if (fieldPath !== undefined || object.kind !== 'Pod' || !OF_CONTAINER.test(reason)) return fieldPath;
   const { containers, initContainers = [] } = object.spec;
-  if (containers.length + initContainers.length > MOST_CONTAINERS) return undefined;
+  if (containers.length + initContainers.length > MAX_CONTAINERS) return undefined;
   const all = allContainers(object.spec);
   const [meant, another] = all.length === 1 ? all : all.filter(({ image }) => message.includes(`"${image}"`));
   if (!meant || another) return undefined;
@@ -93,7 +92,7 @@ export function toldBy(paste: Paste, now: number, home = 'default'): Told {
     withAllEvents,
     pods: paste.pods.map((row) => ({
       row,
-      pod: keep('Pod', {
+      pod: prune('Pod', {
         metadata: { name: row.name, namespace: namespaceOf(row), creationTimestamp: timestampOf(row.age, now) },
       }),
     })),

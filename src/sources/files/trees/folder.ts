@@ -3,10 +3,9 @@ import { join, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { cannotRead, chunksOfFile } from '../bytes';
 import { checkCount } from '../limits';
-import { isClutter } from './tree';
-import type { Tree } from './tree';
+import { isClutter, type Tree } from './tree';
 
-const MOST_OPEN_FILES = 4;
+const MAX_OPEN_FILES = 4;
 
 function isFileWithin(root: string, link: string): boolean {
   try {
@@ -19,7 +18,7 @@ function isFileWithin(root: string, link: string): boolean {
 /** Paths are absolute, so that a folder from the middle of a must-gather still shows its place in it. */
 export function openFolder(folder: string): Tree {
   const root = realpathSync(folder);
-  const limit = pLimit(MOST_OPEN_FILES);
+  const limit = pLimit(MAX_OPEN_FILES);
   const tree: Tree = { members: [], damage: [] };
   const folders = [{ label: folder, path: resolve(folder).replaceAll(sep, '/') }];
   for (const parent of folders) {

@@ -1,14 +1,12 @@
 import { pipeline } from 'node:stream';
 import { extract } from 'tar-stream';
 import { UsageError } from '../../../errors';
-import { chunksOf, collect } from '../bytes';
-import type { Chunks } from '../bytes';
+import { chunksOf, collect, type Chunks } from '../bytes';
 import { LimitError, checkCount } from '../limits';
-import { isClutter } from './tree';
-import type { Tree } from './tree';
+import { isClutter, type Tree } from './tree';
 
 /** Beyond this, files are read by another pass over the archive. */
-const MOST_HELD_BYTES = 2 ** 29;
+const MAX_HELD_BYTES = 2 ** 29;
 
 interface File {
   /** Its place among the files, since names can repeat. */
@@ -82,7 +80,7 @@ class Rereader {
 export async function openTar(open: () => Chunks, label: string, holds: (path: string) => boolean): Promise<Tree> {
   const tree: Tree = { members: [], damage: [] };
   const rereader = new Rereader(open);
-  let room = MOST_HELD_BYTES;
+  let room = MAX_HELD_BYTES;
   try {
     for await (const { index, name, size, chunks } of filesOf(open())) {
       checkCount(label, index + 1);

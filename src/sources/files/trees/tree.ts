@@ -1,5 +1,4 @@
-import { collect, decode } from '../bytes';
-import type { Chunks } from '../bytes';
+import { collect, decode, type Chunks } from '../bytes';
 import { LIMITS, tooLarge } from '../limits';
 
 /** A file in a folder or an archive. */

@@ -5,10 +5,9 @@ import type { Entry, Options, ZipFile } from 'yauzl';
 import { UsageError } from '../../../errors';
 import type { Chunks } from '../bytes';
 import { LIMITS, checkCount, checkExpansion } from '../limits';
-import { isClutter } from './tree';
-import type { Member, Tree } from './tree';
+import { isClutter, type Member, type Tree } from './tree';
 
-const MOST_OPEN_FILES = 4;
+const MAX_OPEN_FILES = 4;
 /** Names are never used as paths, so one that would be unsafe to extract need not stop the reading. */
 const OPTIONS: Options = { autoClose: false, lazyEntries: true, decodeStrings: false };
 
@@ -29,7 +28,7 @@ function entriesOf(zip: ZipFile): Promise<Entry[]> {
 }
 
 function membersOf(zip: ZipFile, entries: Entry[], archive: string): Member[] {
-  const limit = pLimit(MOST_OPEN_FILES);
+  const limit = pLimit(MAX_OPEN_FILES);
   const open = promisify<Entry, Chunks>(zip.openReadStream.bind(zip));
   return entries.flatMap((entry): Member[] => {
     // PowerShell's Compress-Archive writes backslashes.

@@ -1,9 +1,6 @@
-import { isWorkloadKind } from '../../../../kube/kinds';
-import type { Kind, KubeObject } from '../../../../kube/kinds';
+import { isWorkloadKind, type Kind, type KubeObject } from '../../../../kube/kinds';
 import { isRecord } from '../../../../kube/objects/shape';
-import { keepItem } from '../../objects';
-import type { Raw } from '../../objects';
-
+import { keepItem, type Raw } from '../../objects';
 import type { Sheet } from '../sheet';
 import { metadataOf } from './metadata';
 import { nodeOf } from './node';

@@ -1,5 +1,5 @@
-import { parseSelector } from '../../../../kube/selectors';
 import type { LabelSelector } from '../../../../kube/objects/metadata';
+import { parseSelector } from '../../../../kube/selectors';
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
 import { timestampOf } from '../times';

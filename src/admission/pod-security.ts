@@ -1,0 +1,113 @@
+import type { Container, PodSpec } from '../kube/objects/pod';
+import { allContainers } from '../kube/requests';
+
+export const LEVELS = ['privileged', 'baseline', 'restricted'];
+
+/** A check of the Pod Security Standards that the kept fields decide. Mirrors pod-security-admission/policy. */
+export interface Check {
+  /** As the API server names it. */
+  name: string;
+  level: 'baseline' | 'restricted';
+  /** The minor version of the standard that brought it in. */
+  since?: number;
+  /** The restricted level does not ask this of Windows pods. */
+  linux?: boolean;
+  /** The names of the containers, volumes or fields at fault. */
+  offenders(spec: PodSpec): string[];
+  /** The securityContext that satisfies it, where setting that takes nothing away that the pod asked for. */
+  mend?: Record<string, unknown>;
+}
+
+const containers =
+  (fails: (own: NonNullable<Container['securityContext']>, pod: NonNullable<PodSpec['securityContext']>) => unknown) =>
+  (spec: PodSpec): string[] =>
+    allContainers(spec)
+      .filter(({ securityContext }) => fails(securityContext ?? {}, spec.securityContext ?? {}))
+      .map(({ name }) => name);
+
+const volumes =
+  (...types: (keyof NonNullable<PodSpec['volumes']>[number])[]) =>
+  (spec: PodSpec): string[] =>
+    (spec.volumes ?? []).filter((volume) => types.some((type) => volume[type])).map(({ name }) => name);
+
+const BASELINE_CAPABILITIES =
+  /^(AUDIT_WRITE|CHOWN|DAC_OVERRIDE|FOWNER|FSETID|KILL|MKNOD|NET_BIND_SERVICE|SETFCAP|SETGID|SETPCAP|SETUID|SYS_CHROOT)$/;
+
+export const CHECKS: Check[] = [
+  { name: 'privileged', level: 'baseline', offenders: containers((own) => own.privileged) },
+  {
+    name: 'host namespaces',
+    level: 'baseline',
+    offenders: (spec) => (['hostNetwork', 'hostPID', 'hostIPC'] as const).filter((field) => spec[field]),
+  },
+  { name: 'hostPath volumes', level: 'baseline', offenders: volumes('hostPath') },
+  {
+    name: 'hostPort',
+    level: 'baseline',
+    offenders: (spec) =>
+      allContainers(spec)
+        .filter(({ ports }) => ports?.some(({ hostPort }) => hostPort))
+        .map(({ name }) => name),
+  },
+  {
+    name: 'non-default capabilities',
+    level: 'baseline',
+    offenders: containers((own) => own.capabilities?.add?.some((one) => !BASELINE_CAPABILITIES.test(one))),
+  },
+  {
+    name: 'restricted volume types',
+    level: 'restricted',
+    offenders: volumes('nfs', 'iscsi', 'rbd', 'gcePersistentDisk', 'awsElasticBlockStore'),
+  },
+  {
+    name: 'allowPrivilegeEscalation != false',
+    level: 'restricted',
+    since: 8,
+    linux: true,
+    offenders: containers((own) => own.allowPrivilegeEscalation !== false),
+    mend: { allowPrivilegeEscalation: false },
+  },
+  {
+    name: 'unrestricted capabilities',
+    level: 'restricted',
+    since: 22,
+    linux: true,
+    offenders: containers(
+      ({ capabilities }) =>
+        !capabilities?.drop?.includes('ALL') || capabilities.add?.some((one) => one !== 'NET_BIND_SERVICE'),
+    ),
+    mend: { capabilities: { drop: ['ALL'] } },
+  },
+  {
+    name: 'runAsNonRoot != true',
+    level: 'restricted',
+    offenders: containers((own, pod) => !(own.runAsNonRoot ?? pod.runAsNonRoot)),
+    mend: { runAsNonRoot: true },
+  },
+  {
+    name: 'runAsUser=0',
+    level: 'restricted',
+    since: 23,
+    offenders: containers((own, pod) => own.runAsUser === 0 || pod.runAsUser === 0),
+  },
+  {
+    name: 'seccompProfile',
+    level: 'restricted',
+    since: 19,
+    linux: true,
+    offenders: containers(
+      (own, pod) => !/^(RuntimeDefault|Localhost)$/.test((own.seccompProfile ?? pod.seccompProfile)?.type ?? ''),
+    ),
+    mend: { seccompProfile: { type: 'RuntimeDefault' } },
+  },
+];
+
+export function failedChecks(spec: PodSpec, level: string, minor = Infinity): Check[] {
+  return CHECKS.filter(
+    (check) =>
+      LEVELS.indexOf(level) >= LEVELS.indexOf(check.level) &&
+      minor >= (check.since ?? 0) &&
+      !(check.linux && spec.os?.name === 'windows') &&
+      check.offenders(spec).length > 0,
+  );
+}

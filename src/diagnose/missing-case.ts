@@ -1,0 +1,93 @@
+import type { CreateError, DiagnoseOptions, PodContext } from '../facts/context';
+import { byLastSeen, eventText, firstSeen, lastSeen } from '../kube/events';
+import type { Event } from '../kube/objects/event';
+import type { Workload } from '../kube/objects/workload';
+import { isTerminal } from '../kube/status';
+import { SECOND, latest, parseTime } from '../kube/time';
+import { refTo, typedName } from '../model/refs';
+import type { View } from '../snapshot/view';
+import { ownersOf } from '../workloads/owners';
+import { deployerPod, podFromTemplate, withAdmissionDefaults } from './future-pod';
+import { isOverdue } from './pod-case';
+import type { Revision } from './revision';
+
+const REFUSED =
+  /^(FailedCreate|FailedRetry|DeploymentCreationFailed|ReplicaSetCreateError|ReplicationControllerCreateError)$/;
+
+/** The case of the pods that a workload wants and does not have. */
+export function missingPodContext(
+  view: View,
+  options: DiagnoseOptions,
+  revision: Revision,
+  missing: number,
+): PodContext {
+  const [controller] = revision.owners;
+  const top = revision.owners.at(-1) ?? controller;
+  const tellers = revision.deployer ? revision.owners : [controller];
+  const events = tellers.flatMap((owner) => view.eventsOf(owner).items).sort(byLastSeen);
+  const createError = refusalInEvents(events) ?? refusalInStatus(controller);
+  const since = sinceOf(revision, events);
+  const next = revision.deployer ? deployerPod(top) : podFromTemplate(controller, firstFreeOrdinal(revision));
+  return {
+    ...options,
+    view,
+    pod: withAdmissionDefaults(view, next),
+    exists: false,
+    predicted: false,
+    missing,
+    stage: 'creation',
+    furthest: 'creation',
+    since,
+    overdue: isOverdue(view, since, options),
+    owners: [...revision.owners, ...ownersOf(view, top)],
+    events,
+    createError,
+  };
+}
+
+/** The newest refusal, unless a pod was created after it. */
+function refusalInEvents(events: Event[]): CreateError | undefined {
+  const refusal = events.findLast(({ reason }) => REFUSED.test(reason));
+  if (!refusal) return undefined;
+  const time = lastSeen(refusal);
+  const success = events.findLast(
+    ({ reason, message }) => reason === 'SuccessfulCreate' && !/^create Claim/i.test(message),
+  );
+  if (success && time !== undefined && (lastSeen(success) ?? 0) > time + SECOND) return undefined;
+  return { text: eventText(refusal), source: typedName(refusal.involvedObject), time };
+}
+
+/** The condition outlives the events, but keeps the first error however the reason changes. */
+function refusalInStatus(controller: Workload): CreateError | undefined {
+  const failure = controller.status.conditions?.find(({ reason = '' }) => REFUSED.test(reason));
+  // `describe` prints a condition without its message.
+  const text = failure?.message ?? failure?.reason;
+  return text === undefined
+    ? undefined
+    : { text, source: typedName(refTo(controller)), time: parseTime(failure?.lastTransitionTime) };
+}
+
+function sinceOf({ owners, pods }: Revision, events: Event[]): number | undefined {
+  const leftAt = ({ metadata }: (typeof pods.items)[number]): number | undefined => {
+    const deadline = parseTime(metadata.deletionTimestamp);
+    return deadline && deadline - (metadata.deletionGracePeriodSeconds ?? 0) * SECOND;
+  };
+  const conditions = owners.flatMap(({ status }) => status.conditions ?? []).filter(({ status }) => status === 'True');
+  const firstRefusal = events.find(({ reason }) => REFUSED.test(reason));
+  return latest([
+    parseTime(owners[0].metadata.creationTimestamp),
+    ...conditions.map((condition) => parseTime(condition.lastUpdateTime ?? condition.lastTransitionTime)),
+    ...events.filter(({ type }) => type === 'Normal').map(lastSeen),
+    firstRefusal && firstSeen(firstRefusal),
+    ...pods.items.flatMap((pod) => [parseTime(pod.metadata.creationTimestamp), leftAt(pod)]),
+  ]);
+}
+
+function firstFreeOrdinal({ owners: [{ metadata, spec }], pods }: Revision): number {
+  const taken = new Set(
+    pods.items.filter((pod) => !isTerminal(pod) && !pod.metadata.deletionTimestamp).map((pod) => pod.metadata.name),
+  );
+  let ordinal = 0;
+  while (taken.has(`${metadata.name}-${(spec.ordinals?.start ?? 0) + ordinal}`)) ordinal++;
+  return ordinal;
+}

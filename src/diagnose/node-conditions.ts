@@ -1,0 +1,115 @@
+import { toFinding } from '../causes/cause';
+import { notReady, notReadyStory } from '../causes/node/not-ready';
+import { allocationsOf, overcommitment, overcommitted } from '../causes/node/overcommitted';
+import { PRESSURE_CODES } from '../causes/node/pressure';
+import { SHORT_OF, storyOf } from '../causes/node/pressure-story';
+import type { DiagnoseOptions } from '../facts/context';
+import { describeSlots, queueOn, type Queue } from '../facts/pull-queue';
+import { isHung } from '../facts/pulls';
+import { formatAmount, signalsOf, type Pressure, type Signal } from '../facts/signals';
+import type { Node } from '../kube/objects/node';
+import { formatQuantity } from '../kube/quantity';
+import { isConditionTrue } from '../kube/status';
+import { formatDuration, formatTime } from '../kube/time';
+import { compareText, qualifiedName, typedName } from '../model/refs';
+import type { Finding, NodeReport } from '../model/report';
+import type { Snapshot } from '../snapshot/snapshot';
+import { View } from '../snapshot/view';
+import { plural } from '../text/prose';
+import { findNodes } from './find-subject';
+import { reportOf, type Answer, type Question } from './question';
+
+export function nodeConditions(snapshot: Snapshot, options: DiagnoseOptions, question: Question): Answer<NodeReport> {
+  const view = new View(snapshot);
+  const { nodes, unanswered } = findNodes(view, question);
+  const isBlocked = ({ findings }: NodeReport): boolean => findings.some(({ severity }) => severity === 'blocker');
+  const items = nodes
+    .map((node) => reportOn(new View(snapshot), options, node))
+    .sort((a, b) => Number(isBlocked(b)) - Number(isBlocked(a)) || compareText(a.node, b.node));
+  return { report: reportOf(snapshot, 'NodeReportList', items, view.gaps), blocked: items.some(isBlocked), unanswered };
+}
+
+function reportOn(view: View, options: DiagnoseOptions, node: Node): NodeReport {
+  const { name } = node.metadata;
+  const queue = queueOn(view, name, undefined, true);
+  const [down, crowding] = [notReadyStory(view, options.cli, node), overcommitment(view, node)];
+  const pressures = (Object.keys(PRESSURE_CODES) as Pressure[]).filter((pressure) => isConditionTrue(node, pressure));
+  return {
+    node: name,
+    conditions: (node.status.conditions ?? []).map(({ type, status, lastTransitionTime, reason, message }) => ({
+      type,
+      status,
+      since: lastTransitionTime,
+      reason,
+      message,
+    })),
+    taints: (node.spec.taints ?? []).map(({ key, value, effect }) => ({ key, value, effect })),
+    signals: signalsOf(view, name).map(signalRow),
+    resources: allocationsOf(view, node).map(({ resource, allocatable, requested, limits }) => {
+      const format = (amount: bigint | undefined): string | undefined =>
+        amount === undefined ? undefined : formatQuantity(amount, resource);
+      return {
+        resource,
+        allocatable: formatQuantity(allocatable, resource),
+        requested: format(requested),
+        limits: format(limits),
+      };
+    }),
+    pulls: queue.pulls.map(({ ref, image, since }) => ({
+      pod: ref,
+      image,
+      since: since === undefined ? undefined : formatTime(since),
+    })),
+    findings: [
+      ...(down ? [toFinding(notReady.code, down)] : []),
+      ...pressures.map((pressure) => pressureFinding(view, options, name, pressure)),
+      ...hungPull(view, options, queue),
+      ...(crowding ? [toFinding(overcommitted.code, crowding)] : []),
+    ],
+    gaps: view.gaps,
+  };
+}
+
+function signalRow(signal: Signal): NodeReport['signals'][number] {
+  const { name, threshold, available, capacity, limit } = signal;
+  const format = (amount: number | undefined): string | undefined =>
+    amount === undefined ? undefined : formatAmount(signal, amount);
+  const headroom = available === undefined || limit === undefined ? undefined : available - limit;
+  return {
+    signal: name,
+    threshold,
+    available: format(available),
+    capacity: format(capacity),
+    headroom: format(headroom),
+  };
+}
+
+function pressureFinding(view: View, { cli }: DiagnoseOptions, node: string, pressure: Pressure): Finding {
+  const { state, ...story } = storyOf(view, cli, node, pressure);
+  const summary = `${node} ${state === 'holding' ? 'was' : 'is'} short of ${SHORT_OF[pressure]} (${pressure}), and takes no new pods.`;
+  return toFinding(PRESSURE_CODES[pressure], { ...story, summary, fault: `${pressure} ${node}` });
+}
+
+function hungPull(view: View, { cli, stuckAfter }: DiagnoseOptions, queue: Queue): Finding[] {
+  const [head] = queue.pulls;
+  if (!head || !isHung(view, head, stuckAfter)) return [];
+  const behind = queue.pulls.slice(queue.slots ?? Infinity);
+  const { ref } = behind[0] ?? head;
+  const steps = [
+    {
+      description: 'Ask about the pod',
+      command: cli.plugin('why-pending', typedName(ref), '-n', ref.namespace ?? 'default'),
+    },
+  ];
+  const holdsUp = behind.length > 0 ? `, and holds up ${plural(behind.length, 'other pod')}` : '';
+  return [
+    toFinding('image-pull/hung', {
+      severity: 'warning',
+      confidence: 'likely',
+      summary: `The pull of ${head.image} for ${qualifiedName(head.ref)} has not ended in ${formatDuration(view.age(head.since) ?? 0)}${holdsUp}.`,
+      culprits: [head.ref],
+      evidence: [{ source: `node/${queue.node}`, text: describeSlots(queue) }],
+      fixes: [{ summary: 'Get the fixes from why-pending', access: 'namespace', disruptive: false, steps }],
+    }),
+  ];
+}

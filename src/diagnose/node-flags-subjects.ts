@@ -1,0 +1,84 @@
+import type { KubeletConfigSource } from '../kube/objects/kubelet';
+import type { Node } from '../kube/objects/node';
+import { conditionOf } from '../kube/status';
+import { isLacking, piecesOf } from '../kubelet/gather';
+import {
+  inputsIn,
+  isSameHost,
+  looseOpenShiftPieces,
+  nodeNamedIn,
+  piecesAbout,
+  splitByKubelet,
+} from '../kubelet/inputs';
+import type { Told } from '../kubelet/kubelet';
+import type { Snapshot } from '../snapshot/snapshot';
+import { View } from '../snapshot/view';
+import { findNodes } from './find-subject';
+import type { Question } from './question';
+
+/** One kubelet to report on, with a view of its own for its gaps. */
+export interface Subject {
+  view: View;
+  told: Told;
+}
+
+/** Beyond this many nodes, only those that are not Ready have their flags and journals read. */
+const MAX_IN_DEPTH = 5;
+
+function nodeSubject(snapshot: Snapshot, name: string, node: Node | undefined, inDepth: boolean): Subject {
+  const view = new View(snapshot);
+  const isReady = node && conditionOf(node, 'Ready')?.status === 'True';
+  return { view, told: { name, node, pieces: piecesOf(view, name, node, inDepth || !isReady) } };
+}
+
+/** Files that were copied off nodes are the subject themselves, with their Node if that is at hand too. */
+function fileSubjects(snapshot: Snapshot, groups: KubeletConfigSource[][], nodes: Node[]): Subject[] {
+  return groups.map((pieces) => {
+    const named = nodeNamedIn(pieces);
+    const only = groups.length === 1 && nodes.length === 1 ? nodes[0] : undefined;
+    const node = named === undefined ? only : nodes.find(({ metadata }) => isSameHost(metadata.name, named));
+    const name = node?.metadata.name ?? named;
+    const isOwn = node && piecesAbout(groups.flat(), node.metadata.name).includes(pieces[0] as KubeletConfigSource);
+    return isOwn
+      ? nodeSubject(snapshot, node.metadata.name, node, true)
+      : { view: new View(snapshot), told: { name, node, pieces } };
+  });
+}
+
+/** A user may read a kubelet and not its Node, and files may tell of a node that they hold no Node for. */
+function namedSubjects(
+  snapshot: Snapshot,
+  view: View,
+  question: Question,
+): { subjects: Subject[]; unanswered: string[] } {
+  const unanswered: string[] = [];
+  const subjects = question.targets.flatMap((target) => {
+    const lookup = view.optional.get('Node', target.name);
+    const subject = nodeSubject(snapshot, target.name, lookup.value, question.targets.length <= MAX_IN_DEPTH);
+    if (lookup.value ?? (lookup.state === 'unknown' && subject.told.pieces.length > 0)) return [subject];
+    const configz = view.optional.get('NodeConfigz', target.name);
+    const isRefused = lookup.state === 'unknown' && configz.state === 'unknown' && configz.gap.reason === 'forbidden';
+    unanswered.push(...(isRefused ? [configz.gap.message] : findNodes(view, { targets: [target] }).unanswered));
+    return [];
+  });
+  return { subjects, unanswered };
+}
+
+export function subjectsOf(
+  snapshot: Snapshot,
+  view: View,
+  question: Question,
+): { subjects: Subject[]; unanswered: string[] } {
+  // Where a file was damaged or not understood, every list that it might have added to says so.
+  const { gap } = view.optional.list('MachineConfig');
+  if (gap?.reason === 'unreadable') view.note({ ...gap, resource: 'kubelet files' });
+  if (question.targets.length > 0) return namedSubjects(snapshot, view, question);
+  const { nodes, unanswered } = findNodes(view.optional, question);
+  const listing = view.optional.list('Node', { labels: question.labels });
+  const groups = question.labels === undefined ? splitByKubelet(inputsIn(view)) : [];
+  const mayBeLoose = nodes.length === 0 && isLacking(listing);
+  const loose = groups.length === 0 && mayBeLoose ? looseOpenShiftPieces(view) : groups;
+  if (loose.length > 0) return { subjects: fileSubjects(snapshot, loose, nodes), unanswered: [] };
+  const inDepth = nodes.length === 1;
+  return { subjects: nodes.map((node) => nodeSubject(snapshot, node.metadata.name, node, inDepth)), unanswered };
+}

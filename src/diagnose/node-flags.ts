@@ -1,0 +1,135 @@
+import { driftFinding, labelOf } from '../causes/kubelet/drift';
+import { byGravity, findingsOf } from '../causes/kubelet/findings';
+import { checkExpected, checkKubelet } from '../kubelet/checks';
+import { checkKubeletConfigs } from '../kubelet/checks/openshift';
+import { compare, poolOf } from '../kubelet/drift';
+import { inputsIn, splitByKubelet } from '../kubelet/inputs';
+import { assemble, type Kubelet } from '../kubelet/kubelet';
+import { defaultOf, definitionOf } from '../kubelet/table';
+import { textIn } from '../kubelet/values';
+import { compareText } from '../model/refs';
+import type { Finding, KubeletReport, Setting } from '../model/report';
+import type { Snapshot } from '../snapshot/snapshot';
+import { View } from '../snapshot/view';
+import type { CommandLine } from '../text/command-line';
+import { listed } from '../text/prose';
+import { subjectsOf } from './node-flags-subjects';
+import { reportOf, type Answer, type Question } from './question';
+
+function settingsOf({ effective, likelyMinor }: Kubelet): Setting[] {
+  const settings = [...effective].flatMap(([key, { value, origin, source, assumed }]): Setting[] => {
+    const definition = definitionOf(key);
+    if (assumed) return [];
+    if (!definition) return [{ field: key, value, origin, source }];
+    const { field, flag, decisive } = definition;
+    // Some defaults follow other settings, or whether there is a config file.
+    const byDefault = origin === 'default' ? value : defaultOf(definition, likelyMinor);
+    return [{ field, flag: flag && `--${flag}`, value, default: byDefault ?? undefined, origin, source, decisive }];
+  });
+  const order = ({ field, flag = '' }: Setting): string => field?.toLowerCase() ?? `~${flag}`;
+  return settings.sort((a, b) => compareText(order(a), order(b)));
+}
+
+/** Says what would have changed the answer, and was not at hand. */
+function noteGaps(view: View, kubelet: Kubelet, findings: Finding[]): void {
+  const { name, pieces, observed, isComplete, merged, declared, process, logged, files, minor } = kubelet;
+  const lacks = (what: string): void =>
+    view.note({ resource: 'kubelet files', reason: 'not-collected', message: `The input lacks ${what}.` });
+  for (const { file, problem } of pieces.filter(({ format }) => format === 'unreadable')) {
+    view.note({
+      resource: 'kubelet files',
+      reason: 'unreadable',
+      message: `${file} cannot be read: ${problem ?? 'its format is not known'}.`,
+    });
+  }
+  if (minor === undefined && findings.some(({ code }) => code === 'kubelet/removed-flag')) {
+    lacks("the kubelet's version, which decides whether those flags stop it; give it with --kubelet-version");
+  }
+  if (observed) return;
+  const line = process ?? declared;
+  const hasFiles = files.length > 0 || line !== undefined;
+  if (name !== undefined && !isComplete && !hasFiles && kubelet.node) view.get('NodeConfigz', name);
+  else if (!isComplete && kubelet.platform === 'openshift-3') lacks('node-config.yaml; add it with another --from');
+  else if (!isComplete)
+    lacks(`${textIn(merged, '--config') || "the kubelet's config file"}; add it with another --from`);
+  else if (!line && !logged && kubelet.platform !== 'openshift-4')
+    lacks("the kubelet's flags, which beat its files; add its ps line with another --from");
+  const dropIns = textIn(merged, '--config-dir');
+  if (dropIns && kubelet.configs.dropIns.length === 0)
+    lacks(`any drop-ins of ${dropIns}; add that folder with another --from`);
+  const unresolved = [...(line?.unresolved ?? [])].filter((key) => !merged.has(key) && definitionOf(key)?.decisive);
+  if (unresolved.length > 0) lacks(`the value of ${listed(unresolved)}, which the unit takes from a file on the node`);
+}
+
+function judge(view: View, cli: CommandLine, kubelet: Kubelet): KubeletReport {
+  const { name, node, version, platform, pieces } = kubelet;
+  const expected = splitByKubelet(inputsIn(view, true)).map((own) =>
+    assemble({ node, version, platform, pieces: own }),
+  );
+  const faults = [
+    ...checkKubelet(kubelet),
+    ...checkKubeletConfigs(view, kubelet),
+    ...expected.flatMap((one) => checkExpected(one, kubelet)),
+  ];
+  const findings = findingsOf(view, cli, kubelet, faults);
+  noteGaps(view, kubelet, findings);
+  const sources = [...new Set(pieces.map(({ file }) => file))];
+  return {
+    node: name,
+    version,
+    pool: poolOf(kubelet),
+    sources,
+    settings: settingsOf(kubelet),
+    findings,
+    gaps: view.gaps,
+  };
+}
+
+const isBlocked = ({ findings }: KubeletReport): boolean => findings.some(({ severity }) => severity === 'blocker');
+
+function byItemOrder(a: KubeletReport, b: KubeletReport): number {
+  const rank = (item: KubeletReport): number =>
+    ['blocker', 'warning'].findIndex((one) => one === item.findings[0]?.severity) >>> 0;
+  return rank(a) - rank(b) || compareText(a.node ?? '', b.node ?? '');
+}
+
+/** @param version the kubelet version to judge by, in place of each node's own */
+export function nodeFlags(
+  snapshot: Snapshot,
+  cli: CommandLine,
+  question: Question,
+  version?: string,
+): Answer<KubeletReport> {
+  const shared = new View(snapshot);
+  const { subjects, unanswered } = subjectsOf(snapshot, shared, question);
+  const isExpecting = inputsIn(shared, true).length > 0;
+  const reports = new Map(
+    subjects.map(({ view, told }) => {
+      const kubelet = assemble({ ...told, version });
+      return [kubelet, judge(view, cli, kubelet)];
+    }),
+  );
+  for (const agreement of compare([...reports.keys()].filter(({ isComplete }) => isComplete))) {
+    for (const group of agreement.groups) {
+      const finding = driftFinding(shared, cli, agreement, group);
+      for (const report of group.flatMap((kubelet) => reports.get(kubelet) ?? [])) {
+        if (agreement.keys.length > 0) report.differs = agreement.keys;
+        if (finding) report.findings = [...report.findings, finding].sort(byGravity);
+      }
+    }
+  }
+  // A kubelet of which nothing is known must not pass for one that is in order.
+  const isBlank = ([kubelet, { findings }]: [Kubelet, KubeletReport]): boolean =>
+    findings.length === 0 &&
+    (isExpecting ? !kubelet.isComplete : kubelet.pieces.every(({ format }) => format === 'unreadable'));
+  const blank = [...reports].filter(isBlank);
+  const isAllBlank = blank.length === reports.size;
+  const reasons = blank.map(([kubelet, { gaps }]) => gaps[0]?.message ?? `Nothing is known of ${labelOf(kubelet)}.`);
+  const failures = question.targets.length > 0 ? reasons : isAllBlank ? reasons.slice(0, 1) : [];
+  const items = isAllBlank ? [] : [...reports.values()].sort(byItemOrder);
+  return {
+    report: reportOf(snapshot, 'KubeletReportList', items, shared.gaps),
+    blocked: items.some(isBlocked),
+    unanswered: [...new Set([...unanswered, ...failures])],
+  };
+}

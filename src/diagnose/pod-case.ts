@@ -1,0 +1,28 @@
+import type { DiagnoseOptions, PodContext } from '../facts/context';
+import type { Pod } from '../kube/objects/pod';
+import { hasStarted, lastProgress, positionOf } from '../kube/stages';
+import type { View } from '../snapshot/view';
+import { ownersOf } from '../workloads/owners';
+
+export const isOverdue = (view: View, since: number | undefined, { stuckAfter }: DiagnoseOptions): boolean =>
+  (view.age(since) ?? 0) >= stuckAfter;
+
+export function existingPodContext(view: View, options: DiagnoseOptions, pod: Pod): PodContext {
+  // A pod that has started is answered from its status alone, in one read.
+  const started = hasStarted(pod);
+  const events = started ? [] : view.eventsOf(pod).items;
+  const since = lastProgress(pod, events);
+  return {
+    ...options,
+    ...positionOf(pod, events),
+    view,
+    pod,
+    exists: true,
+    predicted: false,
+    missing: 0,
+    since,
+    overdue: !started && isOverdue(view, since, options),
+    owners: started ? [] : ownersOf(view, pod),
+    events,
+  };
+}

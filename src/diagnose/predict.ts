@@ -1,0 +1,176 @@
+import { landingNodes } from '../causes/scheduling';
+import type { DiagnoseOptions, PodContext, Rollout } from '../facts/context';
+import type { Pod, PodTemplate } from '../kube/objects/pod';
+import { templateOf, type Workload } from '../kube/objects/workload';
+import { controllerOf } from '../kube/owners';
+import { parseResources } from '../kube/quantity';
+import { allContainers } from '../kube/requests';
+import { formatSelector, parseSelector, requirementsOf } from '../kube/selectors';
+import { refTo } from '../model/refs';
+import type { Diagnosis, Gap } from '../model/report';
+import type { Snapshot } from '../snapshot/snapshot';
+import { ACTIVE, View } from '../snapshot/view';
+import type { Subject } from './find-subject';
+import { podFromTemplate, withAdmissionDefaults } from './future-pod';
+import { diagnosePod } from './pod';
+import type { Answer } from './question';
+import { answerWith } from './why-pending';
+
+const UNKNOWABLE: Gap = {
+  resource: 'manifests',
+  reason: 'not-collected',
+  message:
+    'Only applying it tells what webhooks, admission policies and SCCs say, whether the registry serves its images, and whether its volumes mount.',
+};
+
+/** Judges the pods and workloads of manifests as if they were applied, in this order. */
+export function predict(snapshot: Snapshot, options: DiagnoseOptions, subjects: Subject[]): Answer<Diagnosis> {
+  const earlier: Rollout['earlier'] = [];
+  const items = subjects.map((manifest): Diagnosis => {
+    const subject = caseOfManifest(new View(snapshot), options, manifest, [...earlier]);
+    const { pod, missing, rollout, view } = subject;
+    const base = { subject: refTo(manifest), predicted: true };
+    if (manifest.kind !== 'Pod' && replicasOf(manifest) === 0)
+      return { ...base, verdict: 'idle', findings: [], gaps: [] };
+    const diagnosis = diagnosePod(subject);
+    // What is refused at creation takes nothing from those that follow.
+    if (diagnosis.stage !== 'creation' || diagnosis.verdict !== 'stuck')
+      earlier.push({ pod, count: missing, replaces: rollout?.replaces ?? [] });
+    return {
+      ...diagnosis,
+      ...base,
+      stage: diagnosis.findings.find(({ severity }) => severity === 'blocker')?.stage,
+      gaps: view.gaps,
+    };
+  });
+  // With the cluster out of reach, finding nothing is no all-clear.
+  const outage = items
+    .flatMap(({ gaps }) => gaps)
+    .find(({ reason, resource }) => reason === 'unreachable' && resource !== 'nodes/proxy');
+  if (!outage) return answerWith(snapshot, items, [UNKNOWABLE], []);
+  return answerWith(
+    snapshot,
+    items.filter(({ verdict }) => verdict === 'stuck'),
+    [UNKNOWABLE],
+    [outage.message],
+  );
+}
+
+function replicasOf({ kind, spec }: Workload): number {
+  const run = spec.jobTemplate?.spec ?? spec;
+  if (kind !== 'Job' && kind !== 'CronJob') return spec.replicas ?? 1;
+  return spec.suspend ? 0 : Math.min(run.parallelism ?? 1, run.completions ?? Infinity);
+}
+
+function caseOfManifest(
+  view: View,
+  options: DiagnoseOptions,
+  manifest: Subject,
+  earlier: Rollout['earlier'],
+): PodContext {
+  const complete = (raw: Pod): Pod => withProjectSelector(view, withAdmissionDefaults(view, raw));
+  const pod = complete(manifest.kind === 'Pod' ? { ...manifest, status: {} } : podFromTemplate(manifest));
+  const owners = manifest.kind === 'Pod' ? [] : [manifest];
+  const ctx: PodContext = {
+    ...options,
+    view,
+    pod,
+    exists: false,
+    predicted: true,
+    missing: 1,
+    stage: 'creation',
+    furthest: 'creation',
+    overdue: false,
+    owners,
+    events: [],
+  };
+  const { name, namespace } = manifest.metadata;
+  if (manifest.kind === 'Pod') {
+    const present = view.get('Pod', name, namespace).value;
+    return { ...ctx, rollout: { replaces: present ? [present] : [], mustSurge: false, earlier } };
+  }
+  const present = view.get(manifest.kind, name, namespace).value;
+  const pods = present?.spec.selector
+    ? view
+        .list('Pod', { namespace, labels: formatSelector(present.spec.selector), fields: ACTIVE })
+        .items.filter(controllerOf)
+    : [];
+  // A manifest that leaves `replicas` out leaves it as it is, as for an autoscaler.
+  const replicas =
+    manifest.kind === 'DaemonSet'
+      ? (landingNodes(ctx)?.length ?? 1)
+      : replicasOf({ ...manifest, spec: { replicas: present?.spec.replicas, ...manifest.spec } });
+  const isNewTemplate = present !== undefined && essenceOf(templateOf(present)) !== essenceOf(templateOf(manifest));
+  // Variables and arguments are not read, so a template that looks the same at the same size may still be a new one.
+  const rollsOut = isNewTemplate || (pods.length === replicas && present?.spec.replicas === replicas);
+  const mustSurge = isNewTemplate && pods.length > 0 && needsSurge(manifest, replicas);
+  const rollout = { replaces: rollsOut ? pods : [], mustSurge, earlier };
+  if (rollsOut && !isNewTemplate && needsSurge(manifest, replicas)) {
+    const message = `The template of ${name} looks unchanged. If its variables or arguments differ, the rollout needs room for one more pod, which was not checked.`;
+    view.note({ resource: 'manifests', reason: 'not-collected', message });
+  }
+  if (rollsOut) return { ...ctx, missing: replicas, rollout };
+  return {
+    ...ctx,
+    pod: complete(podFromTemplate(manifest, pods.length)),
+    missing: Math.max(0, replicas - pods.length),
+    rollout,
+  };
+}
+
+/** What is known of a template and has no default that the API server would fill in. */
+function essenceOf({ metadata, spec }: PodTemplate): string {
+  const sorted = (map: Record<string, string> = {}): string[][] => Object.entries(map).sort();
+  const amounts = (list: Record<string, string> | undefined): string[] => [...parseResources(list)].map(String).sort();
+  return JSON.stringify([
+    sorted(metadata.labels),
+    sorted(metadata.annotations),
+    sorted(spec.nodeSelector),
+    [
+      spec.affinity,
+      spec.tolerations,
+      spec.topologySpreadConstraints,
+      spec.securityContext?.sysctls,
+      spec.priorityClassName,
+    ],
+    spec.volumes?.map(({ name, persistentVolumeClaim, configMap, secret }) => [
+      name,
+      persistentVolumeClaim?.claimName,
+      configMap?.name,
+      secret?.secretName,
+    ]),
+    allContainers(spec).map(({ name, image, resources, env = [], envFrom = [], ports = [] }) => [
+      name,
+      image,
+      amounts(resources?.requests),
+      amounts(resources?.limits),
+      env,
+      envFrom,
+      ports.map((port) => port.hostPort),
+    ]),
+  ]);
+}
+
+/** A rolling update that may take no old pod away first. Percentages round down, and the default is 25%. */
+function needsSurge({ kind, spec: { strategy } }: Workload, replicas: number): boolean {
+  if ((kind !== 'Deployment' && kind !== 'DeploymentConfig') || strategy?.type === 'Recreate') return false;
+  const { maxUnavailable = '25%', maxSurge = '25%' } = strategy?.rollingUpdate ?? strategy?.rollingParams ?? {};
+  const unavailable = maxUnavailable.endsWith('%')
+    ? Math.floor((replicas * parseFloat(maxUnavailable)) / 100)
+    : Number(maxUnavailable);
+  return unavailable === 0 && parseFloat(maxSurge) > 0;
+}
+
+/** OpenShift adds the project's node selector to every pod, or the cluster's default where the project has none. */
+function withProjectSelector(view: View, pod: Pod): Pod {
+  const project = view.optional.get('Namespace', pod.metadata.namespace ?? 'default').value?.metadata.annotations?.[
+    'openshift.io/node-selector'
+  ];
+  const selector = parseSelector(
+    project ?? view.optional.get('Scheduler', 'cluster').value?.spec.defaultNodeSelector ?? '',
+  );
+  const added = requirementsOf(selector ?? {}).map(({ key, values }): [string, string] => [key, values?.[0] ?? '']);
+  return added.length === 0
+    ? pod
+    : { ...pod, spec: { ...pod.spec, nodeSelector: { ...Object.fromEntries(added), ...pod.spec.nodeSelector } } };
+}

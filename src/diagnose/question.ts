@@ -1,0 +1,38 @@
+import type { SubjectKind } from '../kube/kinds';
+import { formatTime } from '../kube/time';
+import type { Gap, Report } from '../model/report';
+import type { Snapshot } from '../snapshot/snapshot';
+
+/** What the user asked about. */
+export interface Question {
+  /** Undefined means every namespace. Node commands ignore it. */
+  namespace?: string;
+  /** With none, the question is about everything that `kind` and `labels` let through. */
+  targets: NamedSubject[];
+  kind?: SubjectKind;
+  labels?: string;
+}
+
+export interface NamedSubject {
+  /** With no kind the name is a node's for the node commands, and otherwise a pod's, else a workload's. */
+  kind?: SubjectKind;
+  name: string;
+}
+
+export interface Answer<Item> {
+  report: Report<Item>;
+  /** Something is stuck, or a node has a blocker: exit 1. */
+  blocked: boolean;
+  /** One line for each subject that has no answer: exit 3, unless something is blocked. */
+  unanswered: string[];
+}
+
+export function reportOf<Item>(
+  snapshot: Snapshot,
+  kind: Report<Item>['kind'],
+  items: Item[],
+  gaps: Gap[],
+): Report<Item> {
+  const observedAt = snapshot.clock && formatTime(snapshot.clock.now);
+  return { apiVersion: 'why-pending/v1', kind, observedAt, items, gaps };
+}

@@ -1,0 +1,160 @@
+import { unexplained } from '../causes/unexplained';
+import type { DiagnoseOptions } from '../facts/context';
+import { groupBy } from '../kube/group-by';
+import type { Pod } from '../kube/objects/pod';
+import type { Workload } from '../kube/objects/workload';
+import { hasStarted, lastProgress } from '../kube/stages';
+import { allStatuses, isTerminal, isTerminating } from '../kube/status';
+import { MINUTE, parseTime } from '../kube/time';
+import { refTo } from '../model/refs';
+import type { Diagnosis, Gap } from '../model/report';
+import type { Snapshot } from '../snapshot/snapshot';
+import { View } from '../snapshot/view';
+import { plural } from '../text/prose';
+import { missingPodContext } from './missing-case';
+import { bySeverity } from './order';
+import { diagnosePod } from './pod';
+import { existingPodContext } from './pod-case';
+import { groupAlike } from './pod-groups';
+import { revisionsOf, type Revision } from './revision';
+
+/** Of pods that look alike, those on this many nodes are examined. Each node costs several reads. */
+const MAX_NODES = 10;
+const LONGEST_BACK_OFF = 17 * MINUTE;
+
+export interface WorkloadDiagnoses {
+  /** One for each cause, worst first. Empty where nothing could be told. */
+  diagnoses: Diagnosis[];
+  gaps: Gap[];
+}
+
+export function diagnoseWorkload(snapshot: Snapshot, options: DiagnoseOptions, workload: Workload): WorkloadDiagnoses {
+  const view = new View(snapshot);
+  const all = revisionsOf(view, workload).flatMap((revision) => diagnoseRevision(snapshot, options, view, revision));
+  // A CronJob's finished run is no news beside one that is stuck.
+  const unfinished = all.filter(({ stage }) => stage);
+  const diagnoses = byCause(unfinished.length > 0 ? unfinished : all).map((diagnosis) => ({
+    ...diagnosis,
+    subject: refTo(workload),
+    gaps: mergeGaps([view.gaps, diagnosis.gaps]),
+  }));
+  return { diagnoses, gaps: view.gaps };
+}
+
+function diagnoseRevision(snapshot: Snapshot, options: DiagnoseOptions, view: View, revision: Revision): Diagnosis[] {
+  const {
+    wanted,
+    desired = wanted,
+    pods,
+    owners: [controller],
+  } = revision;
+  if (pods.pending) return [];
+  const present = pods.items.filter((pod) => !isTerminating(pod));
+  const active = present.filter((pod) => !isTerminal(pod));
+  const started = (controller.kind === 'Job' ? present : active).filter(hasStarted);
+  const waiting = active.filter((pod) => !hasStarted(pod));
+  const failed = present.filter(
+    (pod) => isTerminal(pod) && !hasStarted(pod) && !isReplaced(pod, started, active, revision),
+  );
+  // A pod can be missing for no fault of its own: it was just refused, its Job pauses, or it waits for its turn.
+  const isAccountedFor =
+    failed.length > 0 ||
+    (controller.kind === 'Job' && started.length > 0) ||
+    (controller.kind === 'StatefulSet' && controller.spec.podManagementPolicy !== 'Parallel' && waiting.length > 0);
+
+  // Among equals, what stops a pod now comes before what ended an earlier one, unless it has ended many: those can
+  // fill a quota, which is then only a symptom.
+  const absent = diagnoseMissing(new View(snapshot), options, revision, active.length, isAccountedFor);
+  const ended = diagnosePods(snapshot, options, view, failed);
+  const diagnoses = [
+    ...diagnosePods(snapshot, options, view, waiting),
+    ...(failed.length > 2 * wanted ? [...ended, ...absent] : [...absent, ...ended]),
+  ];
+  if (diagnoses.length > 0)
+    return diagnoses.map((diagnosis) => ({ ...diagnosis, replicas: { wanted: desired, started: started.length } }));
+
+  const { status } = controller;
+  const ready = pods.complete ? 0 : (status.readyReplicas ?? status.availableReplicas ?? status.numberReady ?? 0);
+  const replicas = { wanted: desired, started: Math.max(started.length, ready) };
+  if (!pods.complete && replicas.started < wanted) return [];
+  const troubled = started.filter((pod) => allStatuses(pod).some((one) => one.restartCount || !one.state?.running));
+  const verdict = wanted > 0 || started.length > 0 || status.succeeded ? 'started' : 'idle';
+  const findings = diagnosePods(snapshot, options, view, troubled).sort(bySeverity)[0]?.findings ?? [];
+  return [{ subject: refTo(controller), verdict, pods: started.map(refTo), replicas, findings, gaps: [] }];
+}
+
+function diagnoseMissing(
+  view: View,
+  options: DiagnoseOptions,
+  revision: Revision,
+  active: number,
+  isAccountedFor: boolean,
+): Diagnosis[] {
+  const {
+    wanted,
+    pods,
+    owners: [{ status }],
+  } = revision;
+  const counted = status.replicas ?? status.currentNumberScheduled;
+  const missing = wanted - (pods.complete ? active : Math.max(active, counted ?? 0));
+  if (missing <= 0) return [];
+  const subject = missingPodContext(view, options, revision, missing);
+  const isKnown = pods.complete || counted !== undefined || subject.createError !== undefined;
+  const diagnosis = diagnosePod(isAccountedFor ? { ...subject, overdue: false } : subject);
+  const [first] = diagnosis.findings;
+  const isOwnCause =
+    first?.stage === 'creation' && (first.code !== unexplained.code || subject.createError !== undefined);
+  const isNews = !isAccountedFor || (diagnosis.verdict === 'stuck' && isOwnCause);
+  return isKnown && isNews ? [{ ...diagnosis, pods: [] }] : [];
+}
+
+/** Diagnoses the pods of one controller, one for each group that looks alike. */
+export function diagnosePods(
+  snapshot: Snapshot,
+  options: DiagnoseOptions,
+  view: View,
+  pods: readonly Pod[],
+): Diagnosis[] {
+  return groupAlike(pods).flatMap((byNode) => {
+    const skipped = byNode.slice(MAX_NODES).flat();
+    if (skipped.length > 0) {
+      const message = `Did not examine ${plural(skipped.length, 'more pod')} with the same symptom on other nodes.`;
+      view.note({ resource: 'pods', reason: 'not-collected', message });
+    }
+    return byNode
+      .slice(0, MAX_NODES)
+      .map((group) => ({
+        ...diagnosePod(existingPodContext(new View(snapshot), options, group[0])),
+        pods: group.map(refTo),
+      }));
+  });
+}
+
+/**
+ * A failed pod no longer counts once its workload has all that it wants, or a younger pod has started in its place.
+ * A pod that was created long after it ended is not its replacement but a later one's.
+ */
+function isReplaced(failed: Pod, started: Pod[], active: Pod[], { owners: [{ kind }], wanted }: Revision): boolean {
+  if (started.length >= wanted && (kind !== 'Job' || started.length > 0)) return true;
+  const created = ({ metadata }: Pod): number => parseTime(metadata.creationTimestamp) ?? 0;
+  const isInItsPlace = ({ spec }: Pod): boolean => kind !== 'DaemonSet' || spec.nodeName === failed.spec.nodeName;
+  const ended = lastProgress(failed, []) ?? Infinity;
+  return (
+    started.some((pod) => isInItsPlace(pod) && created(pod) > created(failed)) ||
+    active.some((pod) => isInItsPlace(pod) && created(pod) > ended + LONGEST_BACK_OFF)
+  );
+}
+
+export const mergeGaps = (lists: Gap[][]): Gap[] => [
+  ...new Map(lists.flat().map((gap) => [gap.message, gap])).values(),
+];
+
+/** Joins the diagnoses that have the same cause, and puts the worst first. */
+export function byCause(diagnoses: Diagnosis[]): Diagnosis[] {
+  const causeOf = ({ verdict, findings: [first] }: Diagnosis): string => `${verdict} ${first?.code ?? ''}`;
+  return [...groupBy(diagnoses.toSorted(bySeverity), causeOf).values()].map((same) => ({
+    ...same[0],
+    node: same.every(({ node }) => node === same[0].node) ? same[0].node : undefined,
+    pods: same.flatMap(({ pods = [] }) => pods),
+  }));
+}

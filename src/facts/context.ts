@@ -1,0 +1,59 @@
+import type { Event } from '../kube/objects/event';
+import type { Pod } from '../kube/objects/pod';
+import type { Workload } from '../kube/objects/workload';
+import type { Stage } from '../model/report';
+import type { View } from '../snapshot/view';
+import type { CommandLine } from '../text/command-line';
+
+/** What every analysis is told about the user. */
+export interface DiagnoseOptions {
+  cli: CommandLine;
+  /** How long a pod may make no progress before that alone makes it stuck, in milliseconds. */
+  stuckAfter: number;
+}
+
+/** What a cause examines: one pod, or the next pod that a workload is trying to create. */
+export interface PodContext extends DiagnoseOptions {
+  view: View;
+  /** Where it does not exist, the pod as the API server would store it, with its defaults. */
+  pod: Pod;
+  exists: boolean;
+  /** It comes from a manifest that has not been applied. Such a pod does not exist either. */
+  predicted: boolean;
+  /** What else applying the manifest does. Set for predicted pods only. */
+  rollout?: Rollout;
+  /** How many pods like it are yet to be created; 0 for a pod that exists. */
+  missing: number;
+  /** The first stage that the pod is not known to have passed; undefined once it has started. */
+  stage?: Stage;
+  /** The last stage at which it may be. It is after `stage` when no event tells how far the kubelet got. */
+  furthest?: Stage;
+  /** The time of its last progress. */
+  since?: number;
+  /** It has made no progress for `stuckAfter`. */
+  overdue: boolean;
+  /** Its owners that could be read, nearest first: a ReplicaSet, then a Deployment. */
+  owners: Workload[];
+  /** Oldest first: the pod's events, or its controller's where the pod does not exist. */
+  events: readonly Event[];
+  /** What the API server last answered when the controller tried to create the pod. */
+  createError?: CreateError;
+}
+
+export interface Rollout {
+  /** The workload's present pods, which the new ones replace. */
+  replaces: readonly Pod[];
+  /** One new pod must start before any of those goes. */
+  mustSurge: boolean;
+  /** What the manifests before this one in the same input add, and what they replace. */
+  earlier: { pod: Pod; count: number; replaces: readonly Pod[] }[];
+}
+
+export interface CreateError {
+  /** The whole message, with any `Error creating: pods "…" is forbidden: ` in front. */
+  text: string;
+  /** The object that holds it, such as `replicaset/web-5d4f`. */
+  source: string;
+  /** When it was last seen. */
+  time?: number;
+}

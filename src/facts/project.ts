@@ -1,0 +1,12 @@
+import { captured } from '../messages/match';
+import type { PodContext } from './context';
+
+/** The `nonroot` user of distroless images, which no distribution gives to a system account. */
+export const UNPRIVILEGED_USER = 65532;
+
+/** The first user ID of an OpenShift project's range. Undefined on other clusters. */
+export function projectUser({ view, pod }: PodContext): number | undefined {
+  const namespace = view.optional.get('Namespace', pod.metadata.namespace ?? 'default').value;
+  const first = captured(/^(\d{1,10})\b/, namespace?.metadata.annotations?.['openshift.io/sa.scc.uid-range'] ?? '');
+  return first === undefined ? undefined : Number(first);
+}

@@ -1,0 +1,127 @@
+import { byLastSeen, isAbout, lastSeen } from '../kube/events';
+import type { Event } from '../kube/objects/event';
+import { nodeNamed } from '../kube/objects/node';
+import type { Pod } from '../kube/objects/pod';
+import { allStatuses } from '../kube/status';
+import { formatDuration, latest } from '../kube/time';
+import { kubeletOf } from '../kubelet/effective';
+import { compareText, qualifiedName } from '../model/refs';
+import type { Evidence } from '../model/report';
+import { ACTIVE, type Listing, type View } from '../snapshot/view';
+import { openPullIn, pullOf, pullOfEvent, type Pull } from './pulls';
+
+/** Events cannot be selected by node, so the search for deleted pods' pulls reads the cluster's, up to this many. */
+const MAX_EVENTS = 500;
+/** Each deleted pod costs one more read. */
+const MAX_DELETED = 10;
+
+/** The pulls in flight on one node. */
+export interface Queue {
+  node: string;
+  /** How many run at once; undefined where the kubelet's settings are unknown. */
+  slots?: number;
+  /** Oldest first. */
+  pulls: Pull[];
+  /** The pods of every namespace were seen. */
+  complete: boolean;
+}
+
+/** The subject's pull, and its place among the others on its node. */
+export interface Standing {
+  own: Pull;
+  queue: Queue;
+  /** The pulls that it waits for; none where it runs. */
+  holders: Pull[];
+  /** The pulls that wait for it. */
+  behind: Pull[];
+}
+
+function slotsOf(view: View, node: string): number | undefined {
+  const settings = kubeletOf(view, node).value;
+  if (!settings) return undefined;
+  return (settings.serializeImagePulls ?? true) ? 1 : (settings.maxParallelImagePulls ?? Infinity);
+}
+
+const isWaiting = (pod: Pod): boolean =>
+  pod.status.phase === 'Pending' || allStatuses(pod).some(({ state }) => state?.waiting);
+const isFrom = (node: string, event: Event): boolean => (event.source?.host ?? event.reportingInstance) === node;
+
+/**
+ * @param namespace where to look if other namespaces may not be read
+ * @param withDeleted also look for the pulls of pods that are gone, which costs a read of the cluster's events
+ */
+export function queueOn(view: View, node: string, namespace: string | undefined, withDeleted: boolean): Queue {
+  const slots = slotsOf(view, node);
+  const everywhere = view.podsOn(node);
+  const isNarrowed = everywhere.gap?.reason === 'forbidden' && namespace !== undefined;
+  const pods = isNarrowed ? view.list('Pod', { namespace, fields: [`spec.nodeName=${node}`, ...ACTIVE] }) : everywhere;
+  // Other pods' gaps would only repeat the node's.
+  const pulls = pods.items.filter(isWaiting).flatMap((pod) => pullOf(view.optional, pod) ?? []);
+  if (withDeleted && slots !== Infinity)
+    pulls.push(
+      ...pullsOfDeleted(view, { node, slots, pulls, complete: false }, pods, isNarrowed ? namespace : undefined),
+    );
+  const created = ({ pod }: Pull): string => pod?.metadata.creationTimestamp ?? '';
+  pulls.sort((a, b) => (a.since ?? 0) - (b.since ?? 0) || compareText(created(a), created(b)));
+  return { node, slots, pulls, complete: everywhere.complete };
+}
+
+/** Deleting a pod does not cancel its pull. Only its events, which outlive it, tell of that pull. */
+function pullsOfDeleted(
+  view: View,
+  { node, slots, pulls }: Queue,
+  pods: Listing<Pod>,
+  namespace: string | undefined,
+): Pull[] {
+  const events = view.optional.list('Event', { namespace, fields: ['reason=Pulling'], limit: MAX_EVENTS });
+  if (events.gap && pods.complete && events.gap.reason !== 'forbidden') {
+    const message = `Not every Pulling event was read, so a deleted pod's pull may be missing from the queue of ${node}.`;
+    view.note({ ...events.gap, message });
+  } else if (events.gap && pods.complete) view.note(events.gap);
+  const here = events.items.filter((event) => isFrom(node, event)).sort(byLastSeen);
+  const podOf = (event: Event): Pod | undefined =>
+    pods.items.find((pod) => pod.metadata.namespace === event.involvedObject.namespace && isAbout(event, pod));
+  // A restart empties the queue. So does, on a serial node, a later pull that has ended.
+  const ended = here.filter((event) => slots === 1 && podOf(event) && !pulls.some(({ pod }) => pod === podOf(event)));
+  const gone = pods.complete ? here.filter((event) => !podOf(event)).slice(-MAX_DELETED) : [];
+  if (gone.length === 0) return [];
+  const restart = view.optional
+    .eventsOf(nodeNamed(node))
+    .items.findLast(({ reason, message }) => reason === 'Starting' && message.includes('kubelet'));
+  const open = gone.flatMap((event) => {
+    const { namespace: home, name, uid } = event.involvedObject;
+    const own = view.optional.list('Event', { namespace: home, fields: [`involvedObject.name=${name}`] });
+    const pull = own.complete
+      ? openPullIn(own.items.filter((one) => one.involvedObject.uid === uid).sort(byLastSeen))
+      : undefined;
+    if (own.complete && !pull && slots === 1) ended.push(event);
+    return pull?.event === event ? [pull] : [];
+  });
+  const clearedAt = latest([restart && lastSeen(restart), ...ended.map((event) => pullOfEvent(event).since)]) ?? 0;
+  return open.filter(({ since = 0 }) => since > clearedAt);
+}
+
+export function describeSlots({ node, slots }: Queue): string {
+  if (slots === undefined) return `Unless serializeImagePulls is false, ${node} pulls one image at a time.`;
+  if (slots === 1) return `${node} pulls one image at a time (serializeImagePulls: true).`;
+  if (slots === Infinity)
+    return `${node} pulls images in parallel (serializeImagePulls: false), so no pull waits for another.`;
+  return `${node} pulls ${slots} images at a time (maxParallelImagePulls: ${slots}).`;
+}
+
+export function queueEvidence(view: View, queue: Queue, subject?: Pod): Evidence {
+  const { node, slots = 1, pulls } = queue;
+  const rows = pulls.map(({ ref, pod, image, since, event }, index) => {
+    const age = view.age(since);
+    const notes = [
+      index < slots && pulls.length > slots && 'holds the queue',
+      pod === subject && subject && 'this pod',
+      !pod && 'pod deleted',
+      pod?.metadata.deletionTimestamp && 'terminating',
+      !event && 'inferred',
+    ];
+    return [qualifiedName(ref), image, age === undefined ? '?' : formatDuration(age), notes.filter(Boolean).join(', ')];
+  });
+  const table = { head: ['POD', 'IMAGE', 'WAITING', ''], rows };
+  return { source: `node/${node}`, text: `${describeSlots(queue)} Oldest first:`, table };
+}

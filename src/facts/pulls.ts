@@ -1,0 +1,120 @@
+import { alwaysPulls } from '../admission/defaults';
+import { containerOf, countOf, eventText, firstNanosecond, lastSeen } from '../kube/events';
+import type { Event } from '../kube/objects/event';
+import type { Node } from '../kube/objects/node';
+import type { Container, Pod } from '../kube/objects/pod';
+import { allContainers, isSidecar } from '../kube/requests';
+import { isPlainWait, lastProgress, mayBeAt, positionOf } from '../kube/stages';
+import { allStatuses, conditionOf } from '../kube/status';
+import { MINUTE, SECOND } from '../kube/time';
+import { refTo } from '../model/refs';
+import type { Ref } from '../model/report';
+import type { View } from '../snapshot/view';
+import type { PodContext } from './context';
+
+/** A pull that has begun, or is queued, and has not ended. The two look the same from outside. */
+export interface Pull {
+  ref: Ref;
+  /** Undefined where the pod has been deleted or has failed, which does not cancel its pull. */
+  pod?: Pod;
+  image: string;
+  since?: number;
+  /** Undefined where the events have expired, and the pull is inferred from the pod's silence. */
+  event?: Event;
+}
+
+/** A kubelet lists only its largest images. */
+const MAX_LISTED_IMAGES = 50;
+/** After a burst of this many events about one pod, a kubelet sends one in five minutes. */
+const EVENT_BURST = 25;
+
+const isOutcome = (event: Event): boolean =>
+  /^(Pulled|Created|Started|FailedCreatePodSandBox)$/.test(event.reason) ||
+  /^(Failed to pull image|Back-off pulling image|Error: (ErrImagePull|ImagePullBackOff))/.test(eventText(event));
+
+/** The last `Pulling` of one pod's events, if nothing came of it. One pod's containers pull one after another. */
+export function openPullIn(events: readonly Event[]): Pull | undefined {
+  const event = events.findLast((one) => one.reason === 'Pulling' || isOutcome(one));
+  return event?.reason === 'Pulling' ? pullOfEvent(event) : undefined;
+}
+
+export function pullOfEvent(event: Event): Pull {
+  const { kind, namespace, name } = event.involvedObject;
+  const [second = 0, nanosecond] = [lastSeen(event), firstNanosecond(event)];
+  const exact = countOf(event) === 1 && nanosecond ? Number(nanosecond / 1000n) / 1000 : NaN;
+  const since = Math.abs(exact - second) < SECOND ? exact : lastSeen(event);
+  return { ref: { kind, namespace, name }, image: /"([^"]*)"/.exec(event.message)?.[1] ?? '', since, event };
+}
+
+/** Undefined where the node does not tell. */
+export function isCached(node: Node | undefined, image: string): boolean | undefined {
+  if (!node || node.partial) return undefined;
+  const { images = [] } = node.status;
+  const tagged = /[:@][^/]*$/.test(image) ? image.replace(/:[^/@]*@/, '@') : `${image}:latest`;
+  const isListed = images.some(({ names }) => names?.some((name) => name === tagged || name.endsWith(`/${tagged}`)));
+  return isListed || (images.length < MAX_LISTED_IMAGES ? false : undefined);
+}
+
+/** The container that the kubelet is working on: the first that has not got going. */
+function nextContainer(pod: Pod): Container | undefined {
+  const statuses = allStatuses(pod);
+  return allContainers(pod.spec).find(({ name }) => statuses.find((status) => status.name === name)?.state?.waiting);
+}
+
+export function pullOf(view: View, pod: Pod): Pull | undefined {
+  const events = view.eventsOf(pod);
+  const pull = openPullIn(events.items);
+  if (!pull?.event) return events.complete ? inferredPull(view, pod, events.items) : undefined;
+  const name = containerOf(pull.event);
+  const statuses = allStatuses(pod).filter((status) => status.state && (name === undefined || status.name === name));
+  const waits = statuses.flatMap(({ state }) => state?.waiting ?? []);
+  if (statuses.length > 0 && waits.length === 0) return undefined;
+  // The events that would end a failing pull's retry may have been dropped, but not for much longer than five minutes.
+  const isThrottled = events.items.reduce((sum, event) => sum + countOf(event), 0) >= EVENT_BURST;
+  const mayHaveEnded =
+    isThrottled && waits.some(({ reason }) => !isPlainWait(reason)) && (view.age(pull.since) ?? 0) < 6 * MINUTE;
+  return mayHaveEnded ? undefined : { ...pull, pod };
+}
+
+/** Errors are repeated and so never expire. `Pulling` is said once, so a long silence points to a pull. */
+function inferredPull(view: View, pod: Pod, events: readonly Event[]): Pull | undefined {
+  const first = nextContainer(pod);
+  const isPlain = allStatuses(pod).every(({ state }) => isPlainWait(state?.waiting?.reason));
+  const isBusy = (event: Event): boolean => event.type === 'Warning' && (view.age(lastSeen(event)) ?? 0) < 5 * MINUTE;
+  if (!first || !isPlain || pod.partial || !mayBeAt(positionOf(pod, events), 'image') || events.some(isBusy))
+    return undefined;
+  if (waitsForInit(pod)) return undefined;
+  const node = view.get('Node', pod.spec.nodeName ?? '').value;
+  if (node && conditionOf(node, 'Ready')?.status !== 'True') return undefined;
+  // A kubelet starts all of a pod's own containers before it reports on any, so the pull can be a later one's.
+  const candidates = pod.spec.containers.includes(first)
+    ? pod.spec.containers.slice(pod.spec.containers.indexOf(first))
+    : [first];
+  const container =
+    candidates.find(({ image }) => isCached(node, image) === false) ??
+    candidates.find((one) => !isCached(node, one.image) || alwaysPulls(one));
+  // Attaching a volume, and changing its owner, are silent waits too.
+  const mayWaitForVolume =
+    mayBeAt(positionOf(pod, events), 'volumes') &&
+    pod.spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.csi ?? volume.nfs ?? volume.ephemeral);
+  if (!container || (mayWaitForVolume && isCached(node, container.image) !== false)) return undefined;
+  return { ref: refTo(pod), pod, image: container.image, since: lastProgress(pod, events) };
+}
+
+/** An init container that is still running, or a sidecar that is not yet up, holds back the next container. */
+function waitsForInit({ spec, status }: Pod): boolean {
+  const sidecars = (spec.initContainers ?? []).filter(isSidecar).map(({ name }) => name);
+  return (status.initContainerStatuses ?? []).some(({ name, state, started }) =>
+    state?.running ? !(started && sidecars.includes(name)) : Boolean(state?.terminated?.exitCode),
+  );
+}
+
+/** In whole seconds, as a pod's last progress is, so that no moment lies between `starting` and this. */
+export const isHung = (view: View, { since }: Pull, stuckAfter: number): boolean =>
+  (view.age(since && since - (since % SECOND)) ?? 0) >= stuckAfter;
+
+/** The subject's own pull, where it has had no outcome for `stuckAfter`. An older pull error is then stale. */
+export function hangingPull({ view, pod, exists, stuckAfter, stage }: PodContext): Pull | undefined {
+  const pull = exists && pod.spec.nodeName && stage !== 'admission' ? pullOf(view, pod) : undefined;
+  return pull && isHung(view, pull, stuckAfter) ? pull : undefined;
+}

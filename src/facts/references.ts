@@ -1,0 +1,81 @@
+import type { Container, Pod, Volume } from '../kube/objects/pod';
+import { allContainers } from '../kube/requests';
+import { allStatuses } from '../kube/status';
+import { captured, unescaped } from '../messages/match';
+
+/** A pod's need for a ConfigMap or a Secret, or for one key of it. */
+export interface Reference {
+  kind: 'ConfigMap' | 'Secret';
+  name: string;
+  key?: string;
+  volume?: string;
+  container?: string;
+  variable?: string;
+}
+
+type Source = { name: string; optional?: boolean; items?: { key: string }[] };
+
+function ofVolume({ name: volume, configMap, secret, projected }: Volume): Reference[] {
+  const of = (kind: Reference['kind'], source: Source | undefined): Reference[] => {
+    if (!source?.name || source.optional) return [];
+    const keys = source.items?.length ? source.items.map(({ key }) => key) : [undefined];
+    return keys.map((key) => ({ kind, name: source.name, key, volume }));
+  };
+  return [
+    ...of('ConfigMap', configMap),
+    ...of('Secret', secret && { ...secret, name: secret.secretName }),
+    ...(projected?.sources ?? []).flatMap((source) => [
+      ...of('ConfigMap', source.configMap),
+      ...of('Secret', source.secret),
+    ]),
+  ];
+}
+
+function ofContainer({ name: container, env = [], envFrom = [] }: Container): Reference[] {
+  const of = (
+    kind: Reference['kind'],
+    source: (Source & { key?: string }) | undefined,
+    variable?: string,
+  ): Reference[] =>
+    source?.name && !source.optional ? [{ kind, name: source.name, key: source.key, container, variable }] : [];
+  return [
+    ...envFrom.flatMap(({ configMapRef, secretRef }) => [...of('ConfigMap', configMapRef), ...of('Secret', secretRef)]),
+    ...env.flatMap(({ name, valueFrom }) => [
+      ...of('ConfigMap', valueFrom?.configMapKeyRef, name),
+      ...of('Secret', valueFrom?.secretKeyRef, name),
+    ]),
+  ];
+}
+
+/** What the pod cannot start without. A kubelet skips a volume that no container mounts. */
+export function referencesOf(pod: Pod): Reference[] {
+  const containers = allContainers(pod.spec);
+  const mounted = new Set(containers.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name)));
+  const created = new Set(
+    allStatuses(pod)
+      .filter(({ state }) => state?.running ?? state?.terminated?.startedAt)
+      .map(({ name }) => name),
+  );
+  return [
+    ...(pod.spec.volumes ?? []).filter(({ name }) => mounted.has(name)).flatMap(ofVolume),
+    ...containers.filter(({ name }) => !created.has(name)).flatMap(ofContainer),
+  ];
+}
+
+const kindOf = (word: string): Reference['kind'] => (/^secret/i.test(word) ? 'Secret' : 'ConfigMap');
+
+/** What a kubelet says is missing. For a key of a volume it names no object, and before 1.15 not the key either. */
+export function referencesIn(message: string): Reference[] {
+  const text = unescaped(message);
+  const volume = captured(/^MountVolume\S{0,20} failed for volume "([^"]+)"/, text);
+  const [, key, holder, name = ''] =
+    /ouldn't find key (\S+) in (ConfigMap|Secret) (?:[^\s/]+\/)?([\w.-]+)/.exec(text) ?? [];
+  if (holder) return [{ kind: kindOf(holder), name, key }];
+  const [, type, item = ''] = /references non-existent (config|secret) key(?:: ([\w.-]+))?/.exec(text) ?? [];
+  if (type) return [{ kind: kindOf(type), name: '', key: item, volume }];
+  return [...text.matchAll(/\b(configmap|secret)s? "([^"]+)" not found/gi)].map(([, kind = '', name = '']) => ({
+    kind: kindOf(kind),
+    name,
+    volume,
+  }));
+}

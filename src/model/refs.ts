@@ -1,0 +1,14 @@
+import type { Ref } from './report';
+
+export function refTo({ kind, metadata }: { kind: string; metadata: { namespace?: string; name: string } }): Ref {
+  return { kind, ...(metadata.namespace ? { namespace: metadata.namespace } : {}), name: metadata.name };
+}
+
+/** `deployment/web`, as kubectl takes it. */
+export const typedName = ({ kind, name }: Ref): string => `${kind.toLowerCase()}/${name}`;
+
+/** `shop/web`, or the bare name of what has no namespace. */
+export const qualifiedName = ({ namespace, name }: Ref): string => (namespace ? `${namespace}/${name}` : name);
+
+/** Compares by code unit, so that the order is the same in every locale. */
+export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));

@@ -1,0 +1,157 @@
+/** The JSON that users' programs read. Later releases may add fields, codes and enum values, and never remove one. */
+export interface Report<Item> {
+  apiVersion: 'why-pending/v1';
+  kind: 'DiagnosisList' | 'KubeletReportList' | 'NodeReportList' | 'Timeline';
+  /** When the cluster was in this state. RFC 3339, as all times are. */
+  observedAt?: string;
+  items: Item[];
+  /** The gaps that belong to no one item. */
+  gaps: Gap[];
+}
+
+export interface Ref {
+  kind: string;
+  namespace?: string;
+  name: string;
+}
+
+export type Verdict = 'stuck' | 'starting' | 'started' | 'idle';
+
+/** An item of `why-pending`. */
+export interface Diagnosis {
+  subject: Ref;
+  verdict: Verdict;
+  /** The first stage that the pod has not passed. */
+  stage?: Stage;
+  /** The last progress. */
+  since?: string;
+  node?: string;
+  /** What a pod that is `starting` was last seen doing. */
+  activity?: string;
+  /** A workload's pods that share this diagnosis. */
+  pods?: Ref[];
+  /** How many pods a workload's newest revision wants, and how many have started. */
+  replicas?: { wanted: number; started: number };
+  /** Set where the subject comes from a manifest, and the verdict is about what would happen. */
+  predicted?: boolean;
+  /** The root cause first; then what will stop the pod next; then the rest. */
+  findings: Finding[];
+  nodes?: NodeFit[];
+  gaps: Gap[];
+}
+
+export interface NodeFit {
+  name: string;
+  fits: boolean;
+  /** Every reason, each under its finding code. */
+  reasons: { code: string; message: string }[];
+}
+
+/** An item of `node-flags`. */
+export interface KubeletReport {
+  node?: string;
+  version?: string;
+  /** The pool or the roles within which the node is compared. */
+  pool?: string;
+  /** The endpoints and files that were read. */
+  sources?: string[];
+  settings: Setting[];
+  /** The settings in which the nodes of its pool differ from each other. */
+  differs?: string[];
+  findings: Finding[];
+  gaps: Gap[];
+}
+
+export interface Setting {
+  field?: string;
+  flag?: string;
+  value: unknown;
+  default?: unknown;
+  /** `set`: not the default, and its source is unknown. */
+  origin: 'default' | 'file' | 'drop-in' | 'flag' | 'set';
+  /** The file or endpoint that gave the value. */
+  source?: string;
+  /** It decides whether pods start, so text output shows it even at its default. */
+  decisive?: boolean;
+}
+
+/** An item of `node-conditions`. */
+export interface NodeReport {
+  node: string;
+  conditions: { type: string; status: string; since?: string; reason?: string; message?: string }[];
+  taints: { key: string; value?: string; effect: string }[];
+  signals: { signal: string; threshold?: string; available?: string; capacity?: string; headroom?: string }[];
+  resources: { resource: string; allocatable: string; requested?: string; limits?: string }[];
+  pulls: { pod: Ref; image: string; since?: string }[];
+  findings: Finding[];
+  gaps: Gap[];
+}
+
+/** An item of `pod-events`; the oldest comes first. */
+export interface TimelineEntry {
+  object: Ref;
+  type: string;
+  reason: string;
+  message: string;
+  count: number;
+  first?: string;
+  last?: string;
+}
+
+export interface Finding {
+  code: string;
+  severity: 'blocker' | 'warning' | 'note';
+  /** `confirmed`: Kubernetes said so, or it follows from data that was read. */
+  confidence: 'confirmed' | 'likely';
+  summary: string;
+  /** The stage at which it stops, or will stop, the pod. */
+  stage?: Stage;
+  /** Findings with the same value have one root cause, such as one full disk. The text itself means nothing. */
+  fault?: string;
+  /** The numbers, for programs; documented with the code. */
+  details?: Record<string, unknown>;
+  /** Other objects to blame, worst first. */
+  culprits: Ref[];
+  evidence: Evidence[];
+  /** Alternatives; those that need the least access come first. */
+  fixes: Fix[];
+}
+
+export interface Evidence {
+  /** Where it was read, such as `event` or `node/node-a`. */
+  source: string;
+  text: string;
+  /** Rows that the text introduces. */
+  table?: { head: string[]; rows: string[][] };
+  /** The text is in the cluster's own words. */
+  quoted?: boolean;
+  /** Left out of plain text output, and shown by `-o wide`. */
+  secondary?: boolean;
+}
+
+export interface Fix {
+  summary: string;
+  access: 'namespace' | 'cluster' | 'node';
+  disruptive: boolean;
+  /** It keeps the fault from coming back, and is not needed to start the pod. */
+  preventive?: boolean;
+  /** In order: change, trigger, undo. */
+  steps: Step[];
+}
+
+export interface Step {
+  description: string;
+  command?: string;
+  /** The node on which the command is run; by default it is run where this plugin ran. */
+  node?: string;
+}
+
+export interface Gap {
+  resource: string;
+  reason: 'forbidden' | 'unreachable' | 'not-collected' | 'unreadable';
+  message: string;
+}
+
+/** What a pod passes on its way to running, in order. */
+export const STAGES = ['creation', 'scheduling', 'admission', 'volumes', 'sandbox', 'image', 'containers'] as const;
+export type Stage = (typeof STAGES)[number];

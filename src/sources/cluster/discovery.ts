@@ -1,0 +1,68 @@
+import { KINDS, type Kind } from '../../kube/kinds';
+import { listOrEmpty, name, objectOrEmpty, record, type Infer } from '../../kube/objects/shape';
+import type { Api } from './api';
+import { parseJson, readText } from './body';
+import { Garbled } from './problem';
+
+const catalogue = objectOrEmpty({
+  kind: name,
+  groups: listOrEmpty(record({ name, versions: listOrEmpty(record({ groupVersion: name })) })),
+  resources: listOrEmpty(record({ name })),
+});
+type Catalogue = Infer<typeof catalogue>;
+
+/** Kinds that many clusters lack, or serve in a beta version only. */
+export const isOptional = (kind: Kind): boolean => /openshift\.io|^resource\./.test(KINDS[kind].apiVersion);
+
+/**
+ * What the server says that it serves. A 404 cannot tell, since a proxy may have sent it, and neither can a 403:
+ * rights are checked before the path is.
+ */
+export class Discovery {
+  private readonly pages = new Map<string, Promise<Catalogue>>();
+  private readonly settled = new Map<Kind, string | undefined>();
+
+  constructor(private readonly api: Api) {}
+
+  /** The version to ask for, as far as is known. Undefined if the kind is not served. */
+  assumed(kind: Kind): string | undefined {
+    return this.settled.has(kind) ? this.settled.get(kind) : KINDS[kind].apiVersion;
+  }
+
+  /** Starts the read that `find` needs first, which saves a round trip. */
+  prefetch(): void {
+    this.page('/apis', 'APIGroupList').catch(() => undefined);
+  }
+
+  /** Throws if the server does not say. */
+  async find(kind: Kind): Promise<string | undefined> {
+    const { apiVersion, resource } = KINDS[kind];
+    const { groups } = await this.page('/apis', 'APIGroupList');
+    const versions = groups.find((group) => apiVersion.startsWith(`${group.name}/`))?.versions ?? [];
+    let found: string | undefined;
+    // The server lists the most stable version first.
+    for (const { groupVersion } of versions.filter((version) => /^[\w.-]+\/\w+$/.test(version.groupVersion))) {
+      const { resources } = await this.page(`/apis/${groupVersion}`, 'APIResourceList');
+      if (resources.some((served) => served.name === resource)) found = groupVersion;
+      if (found) break;
+    }
+    this.settled.set(kind, found);
+    return found;
+  }
+
+  private page(path: string, kind: string): Promise<Catalogue> {
+    const page =
+      this.pages.get(path) ??
+      this.api.get({
+        path,
+        read: async (body) => {
+          const document = catalogue(parseJson(await readText(body)));
+          if (document.kind !== kind) throw new Garbled();
+          return document;
+        },
+      });
+    this.pages.set(path, page);
+    page.catch(() => this.pages.delete(path));
+    return page;
+  }
+}

@@ -1,0 +1,54 @@
+import { spawnSync } from 'node:child_process';
+import { isatty } from 'node:tty';
+import { NoAnswerError } from '../../errors';
+import { objectOrEmpty, text } from '../../kube/objects/shape';
+import { parseTime } from '../../kube/time';
+import { parseJson } from './body';
+import type { Cluster, Exec } from './kubeconfig';
+import { authorityOf } from './tls';
+
+const execCredential = objectOrEmpty({
+  status: objectOrEmpty({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text }),
+});
+
+function clusterInfo(cluster: Cluster): object {
+  const authority = authorityOf(cluster);
+  return {
+    server: cluster.server,
+    'tls-server-name': cluster['tls-server-name'],
+    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'] || undefined,
+    'certificate-authority-data': authority && Buffer.from(authority).toString('base64'),
+    'proxy-url': cluster['proxy-url'],
+    'disable-compression': cluster['disable-compression'] || undefined,
+    config: cluster.extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension ?? null,
+  };
+}
+
+/**
+ * Runs a login plugin as client-go does: with the terminal, so that it can prompt, and with KUBERNETES_EXEC_INFO.
+ * client-node's runner gives it neither. What it prints on stdout is a credential, and is never shown.
+ */
+export function runExecPlugin(
+  exec: Exec,
+  cluster: Cluster,
+): { token?: string; cert?: string; key?: string; expires?: number } {
+  const fail = (problem: string): NoAnswerError => new NoAnswerError(`The login plugin ${exec.command} ${problem}`);
+  const interactive = exec.interactiveMode !== 'Never' && isatty(0);
+  if (exec.interactiveMode === 'Always' && !interactive) throw fail('needs a terminal to prompt on.');
+  const spec = { cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined, interactive };
+  const { error, status, signal, stdout } = spawnSync(exec.command, exec.args, {
+    stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
+    encoding: 'utf8',
+    env: {
+      ...process.env,
+      ...Object.fromEntries(exec.env.map(({ name, value }) => [name, value])),
+      KUBERNETES_EXEC_INFO: JSON.stringify({ kind: 'ExecCredential', apiVersion: exec.apiVersion, spec }),
+    },
+  });
+  const { code } = (error ?? {}) as NodeJS.ErrnoException;
+  if (code === 'ENOENT') throw fail(`is not installed. ${exec.installHint?.replace(/\s+/g, ' ') ?? ''}`.trim());
+  if (status !== 0) throw fail(`failed (${code ?? signal ?? `exit ${status ?? ''}`}). Log in again.`);
+  const { token, clientCertificateData, clientKeyData, expirationTimestamp } = execCredential(parseJson(stdout)).status;
+  if (!token && !(clientCertificateData && clientKeyData)) throw fail('printed no credential.');
+  return { token, cert: clientCertificateData, key: clientKeyData, expires: parseTime(expirationTimestamp) };
+}

@@ -1,0 +1,161 @@
+import { KINDS, prune, type KubeObject } from '../../kube/kinds';
+import { listOrEmpty, name, objectOrEmpty, record, text } from '../../kube/objects/shape';
+import { describeQuery, keyOf, matcherOf, type Query } from '../../snapshot/query';
+import type { Reading } from '../../snapshot/source';
+import type { Api } from './api';
+import { parseJson, readText, type Body } from './body';
+import { Discovery, isOptional } from './discovery';
+import { parseList } from './list-parser';
+import { collectionPath, escaped, selectorsOf } from './paths';
+import { Garbled, isRefusal } from './problem';
+
+/** With no other type to fall back on, a server that cannot make a Table refuses, and sends no Secret. */
+const TABLE = 'application/json;as=Table;v=v1;g=meta.k8s.io';
+/** No limit is asked for, so pages come only from a server or a proxy that insists on them. */
+const MAX_PAGES = 1000;
+
+export const envelope = objectOrEmpty({
+  kind: name,
+  metadata: objectOrEmpty({ resourceVersion: name, continue: name }),
+});
+const table = objectOrEmpty({ rows: listOrEmpty(record({ cells: listOrEmpty(text) })) });
+
+interface Page {
+  objects: KubeObject[];
+  version: string;
+  next?: string;
+}
+
+/** Whether the API server itself says that this very object does not exist. */
+function isAbsence(problem: unknown, wanted: string | undefined): boolean {
+  if (wanted === undefined || !isRefusal(problem, 404) || problem.status?.reason !== 'NotFound') return false;
+  return problem.status.details.name === wanted || problem.status.message.includes(`"${wanted}" not found`);
+}
+
+function whyNotRead({ kind, namespace }: Query): string | undefined {
+  if (kind === 'MachineConfig') return 'MachineConfigs are not read from a cluster, since they hold its pull secret.';
+  return kind === 'Secret' && namespace === undefined ? 'Secrets are read by namespace only.' : undefined;
+}
+
+/** Reads API objects. What goes wrong is thrown. */
+export class ObjectReader {
+  /** For each query that was read, the resourceVersion of its list or object; empty for an absent object. */
+  readonly versions = new Map<string, string>();
+  readonly discovery: Discovery;
+
+  constructor(
+    private readonly api: Api,
+    private readonly progress: (text: string) => void,
+  ) {
+    this.discovery = new Discovery(api);
+  }
+
+  async read(query: Query): Promise<Reading> {
+    const withheld = whyNotRead(query);
+    if (withheld) return { objects: [], failure: { reason: 'not-collected', message: withheld } };
+    if (isOptional(query.kind)) this.discovery.prefetch();
+    const { objects, version, next } = await this.inServedVersion(query);
+    this.versions.set(keyOf(query), version);
+    if (!next) return { objects };
+    const message = `Read only ${objects.length} of the ${describeQuery(query)}.`;
+    return { objects, failure: { reason: 'not-collected', message } };
+  }
+
+  private async inServedVersion(query: Query): Promise<Page> {
+    const { kind } = query;
+    const read = async (apiVersion: string | undefined): Promise<Page> =>
+      apiVersion === undefined ? { objects: [], version: '' } : this.inVersion(query, apiVersion);
+    const assumed = this.discovery.assumed(kind);
+    try {
+      return await read(assumed);
+    } catch (problem) {
+      const mayBeUnserved = isRefusal(problem, 404) || (isOptional(kind) && isRefusal(problem, 403));
+      if (!mayBeUnserved || KINDS[kind].apiVersion === 'v1') throw problem;
+      // Failing discovery, the API server's own 404 will do, once other reads have shown the address to be right.
+      const isOwn = isRefusal(problem, 404) && Boolean(problem.status ?? problem.headers['audit-id']);
+      const served = await this.discovery
+        .find(kind)
+        .catch(() => (isOwn && isOptional(kind) && this.versions.size > 0 ? undefined : assumed));
+      if (served === assumed) throw problem;
+      return read(served);
+    }
+  }
+
+  private async inVersion(query: Query, apiVersion: string): Promise<Page> {
+    const path = collectionPath(query, apiVersion);
+    const isAddressable = query.namespace !== undefined || !KINDS[query.kind].namespaced;
+    try {
+      if (query.name !== undefined && isAddressable) return await this.one(query, `${path}/${escaped(query.name)}`);
+      return await this.all(query, path);
+    } catch (problem) {
+      if (isAbsence(problem, query.name)) return { objects: [], version: '' };
+      // The pages of a list expire, and it must be read from its start.
+      if (isRefusal(problem, 410) && query.name === undefined) return this.all(query, path);
+      throw problem;
+    }
+  }
+
+  private one(query: Query, path: string): Promise<Page> {
+    if (query.kind === 'Secret') return this.secrets(query, path);
+    return this.api.get({
+      path,
+      read: async (body) => {
+        const document = parseJson(await readText(body));
+        const { kind, metadata } = envelope(document);
+        const object = prune(query.kind, document);
+        if (kind !== query.kind || !matcherOf(query)(object)) throw new Garbled();
+        return { objects: [object], version: metadata.resourceVersion };
+      },
+    });
+  }
+
+  private async all(query: Query, path: string): Promise<Page> {
+    const pages = [await this.page(query, path)];
+    for (let next = pages[0]?.next; next && !query.limit && pages.length < MAX_PAGES; next = pages.at(-1)?.next) {
+      pages.push(await this.page(query, path, next));
+    }
+    return { version: '', ...pages.at(-1), objects: pages.flatMap(({ objects }) => objects) };
+  }
+
+  private page(query: Query, path: string, next?: string): Promise<Page> {
+    const { kind, namespace, limit } = query;
+    const parameters = { ...selectorsOf(query), limit, continue: next };
+    if (kind === 'Secret') return this.secrets(query, path, parameters);
+    // With a resourceVersion the server answers from its cache, by index, and spares etcd; but it ignores a limit.
+    const isCached = (kind === 'Pod' || kind === 'Node') && !limit && !next;
+    const resourceVersion = isCached ? (this.versions.get(keyOf(query)) ?? '0') : undefined;
+    return this.api.get({
+      path,
+      parameters: { ...parameters, resourceVersion },
+      large: !limit && namespace === undefined && !parameters.fieldSelector.includes('spec.nodeName='),
+      read: (body) => this.items(query, body),
+    });
+  }
+
+  private async items(query: Query, body: Body): Promise<Page> {
+    const objects: KubeObject[] = [];
+    const rest = await parseList(body, (items) => {
+      for (const item of items) objects.push(prune(query.kind, item));
+      if (objects.length >= 500) this.progress(`Reading ${describeQuery(query)}: ${objects.length}`);
+    });
+    const { kind, metadata } = envelope(rest);
+    if (kind !== `${query.kind}List` && kind !== 'List') throw new Garbled();
+    return { objects, version: metadata.resourceVersion, next: metadata.continue };
+  }
+
+  private async secrets({ namespace }: Query, path: string, parameters = {}): Promise<Page> {
+    const document = await this.api.get({
+      path,
+      parameters: { ...parameters, includeObject: 'None' },
+      accept: TABLE,
+      read: async (body) => parseJson(await readText(body)),
+    });
+    // Checked only now, so that a server that sends the Secret itself is not asked again.
+    const { kind, metadata } = envelope(document);
+    if (kind !== 'Table') throw new Garbled();
+    const objects = table(document).rows.map(({ cells }) =>
+      prune('Secret', { metadata: { name: cells[0], namespace } }),
+    );
+    return { objects, version: '', next: metadata.continue };
+  }
+}

@@ -1,0 +1,149 @@
+import {
+  accessSync,
+  constants,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
+import { NoAnswerError } from '../../errors';
+import { name, objectOrEmpty, type Infer } from '../../kube/objects/shape';
+import { SECOND } from '../../kube/time';
+import { parseJson, readText } from './body';
+import { emptyCluster, type Cluster } from './kubeconfig';
+import { Refusal, codeOf } from './problem';
+import { basic, responseTo, routeTo } from './route';
+import type { Target } from './target';
+
+/** client-go renews a token this long before it expires. */
+const MARGIN = 10 * SECOND;
+const PATIENCE = 15 * SECOND;
+
+type Settings = Record<string, string | undefined>;
+const reply = objectOrEmpty({ token_endpoint: name, id_token: name, refresh_token: name });
+type Reply = Infer<typeof reply>;
+
+function expiryOf(token: string): number {
+  try {
+    return OpenIDConnectAuth.expirationFromToken(token) * SECOND - MARGIN;
+  } catch {
+    return 0;
+  }
+}
+
+/**
+ * The ID token of kubectl's `oidc` auth-provider, renewed if it has expired. New tokens go back into the kubeconfig,
+ * as kubectl puts them: a provider may honour a refresh token only once, so losing the next would log the user out.
+ */
+export async function oidcToken(user: Target['user']): Promise<{ token: string; expires: number }> {
+  const options: Settings = user['auth-provider']?.config ?? {};
+  const { 'id-token': token = '', 'refresh-token': refreshToken } = options;
+  if (Date.now() < expiryOf(token)) return { token, expires: expiryOf(token) };
+  if (!refreshToken) throw new NoAnswerError('Your OIDC token has expired. Log in again.');
+  const file = lockForWriting(user.path ?? '');
+  try {
+    const { id_token: id, refresh_token: next } = await refresh(options, refreshToken);
+    const tokens = { 'id-token': id, 'refresh-token': next || refreshToken };
+    Object.assign(options, tokens);
+    file.write(await withTokens(readFileSync(file.path, 'utf8'), user.name, tokens));
+    return { token: id, expires: expiryOf(id) };
+  } finally {
+    file.unlock();
+  }
+}
+
+async function refresh(options: Settings, refreshToken: string): Promise<Reply> {
+  const { 'idp-issuer-url': issuer = '', 'client-id': id = '', 'client-secret': secret } = options;
+  const trust = {
+    ...emptyCluster(),
+    'certificate-authority': options['idp-certificate-authority'],
+    'certificate-authority-data': options['idp-certificate-authority-data'],
+  };
+  const grant = { grant_type: 'refresh_token', refresh_token: refreshToken };
+  try {
+    const { token_endpoint: url } = await call(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, trust);
+    // Providers differ in where they take the client's name, so Go tries the header and then the form.
+    const tokens = await call(url, trust, grant, basic(encodeURIComponent(id), encodeURIComponent(secret ?? ''))).catch(
+      (problem: unknown) => {
+        if (!(problem instanceof Refusal)) throw problem;
+        return call(url, trust, { ...grant, client_id: id, ...(secret && { client_secret: secret }) });
+      },
+    );
+    if (tokens.id_token) return tokens;
+    throw new Error();
+  } catch (problem) {
+    if (problem instanceof NoAnswerError) throw problem;
+    const why = codeOf(problem) || 'no token came';
+    throw new NoAnswerError(`Your OIDC token has expired, and ${issuer} did not renew it (${why}). Log in again.`);
+  }
+}
+
+async function call(
+  address: string,
+  trust: Cluster,
+  form?: Record<string, string>,
+  authorization = '',
+): Promise<Reply> {
+  const url = new URL(address);
+  const closing = new AbortController();
+  const route = await routeTo(url, trust, {}, closing.signal);
+  const headers = form && {
+    'Content-Type': 'application/x-www-form-urlencoded',
+    ...(authorization && { authorization }),
+  };
+  const timer = setTimeout(() => closing.abort(), PATIENCE);
+  try {
+    const request = route.request(form ? 'POST' : 'GET', url.pathname + url.search, { ...headers });
+    const response = await responseTo(request.end(form && new URLSearchParams(form).toString()));
+    const body = await readText(response, 1 << 20);
+    if (response.statusCode !== 200) throw new Refusal(response.statusCode ?? 0, response.headers, body);
+    return reply(parseJson(body));
+  } finally {
+    clearTimeout(timer);
+    closing.abort();
+  }
+}
+
+/** Takes kubectl's lock, before the refresh token is spent. The lock file becomes the new kubeconfig in one step. */
+function lockForWriting(given: string): { path: string; write(content: string): void; unlock(): void } {
+  try {
+    const path = realpathSync(given);
+    const lock = `${path}.lock`;
+    accessSync(path, constants.W_OK);
+    writeFileSync(lock, '', { flag: 'wx', mode: statSync(path).mode });
+    let isHeld = true;
+    const unlock = (): void => {
+      if (isHeld) rmSync(lock, { force: true });
+      for (const signal of ['SIGINT', 'SIGTERM']) process.off(signal, unlockAndDie);
+    };
+    const unlockAndDie = (signal: NodeJS.Signals): void => {
+      unlock();
+      process.kill(process.pid, signal);
+    };
+    process.on('SIGINT', unlockAndDie).on('SIGTERM', unlockAndDie);
+    const write = (content: string): void => {
+      writeFileSync(lock, content);
+      renameSync(lock, path);
+      isHeld = false;
+    };
+    return { path, write, unlock };
+  } catch (error) {
+    const why = codeOf(error) === 'EEXIST' ? `${given}.lock exists` : codeOf(error);
+    throw new NoAnswerError(`Your OIDC token has expired, and a new one cannot be saved in ${given} (${why}).`);
+  }
+}
+
+/** Changes only the tokens: comments and layout stay. */
+async function withTokens(content: string, user: string | undefined, tokens: Settings): Promise<string> {
+  const { parseDocument } = await import('yaml');
+  const document = parseDocument(content, { uniqueKeys: false, merge: true });
+  const { users } = document.toJS() as { users: { name: unknown }[] };
+  const index = users.findIndex((entry) => name(entry.name) === user);
+  for (const [key, value] of Object.entries(tokens)) {
+    document.setIn(['users', index, 'user', 'auth-provider', 'config', key], value);
+  }
+  return parseJson(content) ? `${JSON.stringify(document, null, 2)}\n` : document.toString({ lineWidth: 0 });
+}

@@ -1,0 +1,25 @@
+import { KINDS } from '../../kube/kinds';
+import { parseField, type Query } from '../../snapshot/query';
+
+/** No object has such a name, and a server or a proxy could take it for another path, escaped or not. */
+export const isImpossibleName = (name: string): boolean => /^\.{0,2}$|[/%]/.test(name);
+
+/** For a path segment or a parameter. Half a surrogate pair would make the encoder throw. */
+export const escaped = (name: string): string => encodeURIComponent(name.replace(/\p{Surrogate}/gu, '\ufffd'));
+
+export function collectionPath({ kind, namespace }: Query, apiVersion: string): string {
+  const { resource, namespaced } = KINDS[kind];
+  const scope = namespaced && namespace !== undefined ? `/namespaces/${escaped(namespace)}` : '';
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${scope}/${resource}`;
+}
+
+/** A query as the parameters of a list or a watch. */
+export function selectorsOf({ name, fields = [], labels }: Query): { fieldSelector: string; labelSelector?: string } {
+  const terms = [...fields, ...(name === undefined ? [] : [`metadata.name=${name}`])].map(parseField);
+  return {
+    fieldSelector: terms
+      .map(({ path, value, negated }) => `${path}${negated ? '!=' : '='}${value.replace(/[\\,=]/g, '\\$&')}`)
+      .join(','),
+    labelSelector: labels,
+  };
+}

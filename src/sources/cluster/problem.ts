@@ -1,0 +1,40 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isRecord, name, objectOrEmpty, text, type Infer } from '../../kube/objects/shape';
+import { parseJson } from './body';
+
+const status = objectOrEmpty({ reason: name, message: name, details: objectOrEmpty({ name: text }) });
+
+/** A reply that is not a success. */
+export class Refusal extends Error {
+  /** The Kubernetes Status that it held, which a proxy's own page does not. */
+  readonly status?: Infer<typeof status>;
+
+  constructor(
+    readonly code: number,
+    readonly headers: IncomingHttpHeaders,
+    body: string,
+  ) {
+    super(`HTTP ${code}`);
+    const document = parseJson(body);
+    if (isRecord(document) && document.kind === 'Status') this.status = status(document);
+  }
+}
+
+/** No reply, or no more of it, for this many milliseconds. */
+export class Silence extends Error {
+  constructor(readonly patience: number) {
+    super('no reply');
+  }
+}
+
+/** A success whose body is not what was asked for, such as a login page, or is cut short. */
+export class Garbled extends Error {}
+
+export const isRefusal = (problem: unknown, ...codes: number[]): problem is Refusal =>
+  problem instanceof Refusal && codes.includes(problem.code);
+
+export const codeOf = (problem: unknown): string => (isRecord(problem) ? name(problem.code) : '');
+
+/** The connection ended before the reply did. */
+export const isDropped = (problem: unknown): boolean =>
+  /^(ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE|Z_BUF_ERROR)$/.test(codeOf(problem));

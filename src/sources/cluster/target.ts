@@ -1,0 +1,101 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { NoAnswerError } from '../../errors';
+import { listed, nearNames } from '../../text/prose';
+import { emptyCluster, loadKubeconfig, type Cluster, type Kubeconfig, type User } from './kubeconfig';
+import type { ConnectionOptions } from './options';
+
+/** The server, user and namespace that kubectl would use. This file mirrors client-go's `clientcmd`. */
+export interface Target {
+  server: URL;
+  cluster: Cluster;
+  /** With its name and file, if it comes from a kubeconfig. */
+  user: User & { name?: string; path?: string };
+  namespace: string;
+}
+
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+export function chooseTarget(options: ConnectionOptions, env = process.env, account = SERVICE_ACCOUNT): Target {
+  // To kubectl an empty flag is no flag.
+  const flags: ConnectionOptions = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== ''));
+  const config = loadKubeconfig(flags.kubeconfig, env);
+  const context = entry(config.contexts, 'context', flags.context ?? config.currentContext);
+  const cluster = entry(config.clusters, 'cluster', flags.cluster) ?? config.clusters.get(context?.cluster ?? '');
+  const user = entry(config.users, 'user', flags.user) ?? config.users.get(context?.user ?? '');
+  const pod = surroundingPod(env, account);
+  const chosen =
+    pod && !flags.server && !cluster?.server ? pod : { cluster: cluster ?? emptyCluster(), user: user ?? {} };
+  const address = flags.server ?? chosen.cluster.server ?? env.KUBERNETES_MASTER;
+  if (!address) throw new NoAnswerError(noServer(config, flags.context ?? config.currentContext));
+  return {
+    server: parseServer(address),
+    cluster: { ...withClusterFlags(chosen.cluster, flags), server: address },
+    user: withUserFlags(chosen.user, flags),
+    namespace: flags.namespace ?? context?.namespace ?? pod?.namespace ?? 'default',
+  };
+}
+
+/** A name that was asked for must exist: falling back could reach another cluster. */
+function entry<T>(entries: Map<string, T>, what: string, name: string | undefined): T | undefined {
+  if (name === undefined) return undefined;
+  if (entries.has(name)) return entries.get(name);
+  const near = nearNames(name, [...entries.keys()]);
+  const hint = near.length > 0 ? ` Did you mean ${listed(near, 3, 'or')}?` : '';
+  throw new NoAnswerError(`The kubeconfig has no ${what} "${name}".${hint}`);
+}
+
+function noServer({ paths, contexts }: Kubeconfig, context: string | undefined): string {
+  if (context !== undefined) return `The context "${context}" in ${listed(paths)} leads to no server.`;
+  if (contexts.size > 0) return `No current context is set in ${listed(paths)}. Choose one with --context.`;
+  return 'No kubeconfig names a cluster. Log in, set KUBECONFIG, or read files with --from.';
+}
+
+function surroundingPod(env: NodeJS.ProcessEnv, account: string): Omit<Target, 'server'> | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  const there = (file: string): string | undefined => [join(account, file)].find(existsSync);
+  if (!host || !port || !there('token')) return undefined;
+  const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
+  const file = there('namespace');
+  return {
+    cluster: { ...emptyCluster(), server, 'certificate-authority': there('ca.crt') },
+    user: { tokenFile: there('token') },
+    namespace: [env.POD_NAMESPACE, file && readFileSync(file, 'utf8').trim()].find(Boolean) ?? 'default',
+  };
+}
+
+function parseServer(address: string): URL {
+  const full = address.includes('://') ? address : `http://${address}`;
+  const url = URL.canParse(full) ? new URL(full) : undefined;
+  if (url?.protocol === 'https:' || url?.protocol === 'http:') return url;
+  throw new NoAnswerError('The server address is not a URL such as https://api.example.com:6443.');
+}
+
+function withClusterFlags(cluster: Cluster, flags: ConnectionOptions): Cluster {
+  const { 'certificate-authority': authority, 'insecure-skip-tls-verify': insecure = false } = flags;
+  return {
+    ...cluster,
+    ...((insecure || authority) && {
+      'insecure-skip-tls-verify': insecure,
+      'certificate-authority': authority,
+      'certificate-authority-data': undefined,
+    }),
+    ...((flags.server ?? flags['tls-server-name']) && { 'tls-server-name': flags['tls-server-name'] }),
+    ...(flags['disable-compression'] && { 'disable-compression': true }),
+  };
+}
+
+function withUserFlags(user: Target['user'], flags: ConnectionOptions): Target['user'] {
+  const { token, 'client-certificate': certificate, 'client-key': key, 'as-group': groups = [] } = flags;
+  return {
+    ...user,
+    ...(token && { token, tokenFile: undefined }),
+    ...(certificate && { 'client-certificate': certificate, 'client-certificate-data': undefined }),
+    ...(key && { 'client-key': key, 'client-key-data': undefined }),
+    ...(groups.length > 0 && { 'as-groups': groups }),
+    username: flags.username ?? user.username,
+    password: flags.password ?? user.password,
+    as: flags.as ?? user.as,
+    'as-uid': flags['as-uid'] ?? user['as-uid'],
+  };
+}
