@@ -8,8 +8,8 @@ import { buffer } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
-import { stringify } from 'yaml';
 import { bin, name, version } from '../package.json';
+import { formatYaml } from '../src/kube/yaml';
 import { COMMANDS } from '../src/main';
 
 const sha256 = (content: Buffer): string => createHash('sha256').update(content).digest('hex');
@@ -47,7 +47,7 @@ function krewManifest(
     caveats,
     platforms,
   };
-  return stringify({
+  return formatYaml({
     apiVersion: 'krew.googlecontainertools.github.com/v1alpha2',
     kind: 'Plugin',
     metadata: { name: id },

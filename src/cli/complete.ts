@@ -1,10 +1,10 @@
 import { EXPLANATIONS } from '../causes/catalogue';
 import { WORKLOAD_KINDS, kindNamed, type Kind } from '../kube/kinds';
+import { FORMATS } from '../render';
 import { openCluster } from '../sources/cluster';
 import { loadKubeconfig } from '../sources/cluster/kubeconfig';
 import type { ConnectionOptions } from '../sources/cluster/options';
 import { normalise, type FlagTable } from './argv';
-import { FORMATS } from './flags';
 
 /** Cobra's directives: the last line of the reply. */
 const [FILES, NO_FILES] = [':0', ':4'];

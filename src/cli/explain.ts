@@ -1,12 +1,12 @@
 import { EXPLANATIONS } from '../causes/catalogue';
 import type { Explanation } from '../causes/cause';
 import { UsageError } from '../errors';
+import type { Format } from '../render';
 import { markdownTable } from '../render/markdown';
 import { toJson, toYaml } from '../render/structured';
 import { paragraph, stack, type Screen } from '../render/text/screen';
 import { table } from '../render/text/table';
 import { listed, nearNames } from '../text/prose';
-import type { Format } from './flags';
 import { print } from './terminal';
 
 /** The entries for some codes or families; with none given, all. */
@@ -51,11 +51,11 @@ export function explainMarkdown(entries: Explanation[]): string[] {
   );
 }
 
-export async function explain(screen: Screen, format: Format, words: string[]): Promise<void> {
+export function explain(screen: Screen, format: Format, words: string[]): void {
   const entries = explanationsOf(words);
   const items = entries.map(({ code, title, explain: story, details }) => ({ code, title, explain: story, details }));
   if (format === 'json') print([toJson({ items }, true)]);
-  else if (format === 'yaml') print([await toYaml({ items }, true)]);
+  else if (format === 'yaml') print([toYaml({ items }, true)]);
   else
     print(
       format === 'markdown' ? explainMarkdown(entries) : explainLines(screen, entries, words.length > 0 || screen.wide),

@@ -1,5 +1,6 @@
 import * as Flags from '@oclif/core/flags';
 import type { Interfaces } from '@oclif/core';
+import { FORMATS } from '../render';
 
 const connection = { helpGroup: 'connection' };
 const text = (description: string, helpValue: string): Interfaces.OptionFlag<string | undefined> =>
@@ -38,9 +39,6 @@ const connectionFlags = {
   'cache-dir': text('Accepted as kubectl does; nothing from the cluster is cached', 'DIR'),
   'match-server-version': Flags.boolean({ description: 'Accepted as kubectl does, and ignored', ...connection }),
 };
-
-export const FORMATS = ['text', 'wide', 'json', 'yaml', 'markdown'] as const;
-export type Format = (typeof FORMATS)[number];
 
 export const commonFlags = {
   namespace: Flags.string({ char: 'n', description: "The namespace; by default the context's", helpValue: 'NAME' }),

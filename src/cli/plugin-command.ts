@@ -29,7 +29,7 @@ export abstract class PluginCommand<Own extends Interfaces.FlagInput = Record<st
     const screen = screenFor(flags);
     if (flags.help) print((await import('./help')).helpLines(screen, this.ctor, table));
     else if (flags.version) print([`oc-why-pending ${version}`]);
-    else if (flags.explain) await (await import('./explain')).explain(screen, flags.output, words);
+    else if (flags.explain) (await import('./explain')).explain(screen, flags.output, words);
     else return this.answer({ command: this.ctor.id, words, flags, screen, parseTargets: this.parseTargets }, flags);
     return 0;
   }

@@ -3,8 +3,7 @@ import { UsageError } from '../errors';
 import type { DiagnoseOptions } from '../facts/context';
 import { parseSelector } from '../kube/selectors';
 import { parseDuration } from '../kube/time';
-import type { Report } from '../model/report';
-import { toJson, toYaml } from '../render/structured';
+import { render, type RenderOptions } from '../render';
 import type { Screen } from '../render/text/screen';
 import { resolve } from '../snapshot/driver';
 import { serialise } from '../snapshot/saved';
@@ -18,8 +17,8 @@ import { print, printError } from './terminal';
 /** What a command adds to the steps that all of them share. */
 export interface Plan<Item> {
   analyse(snapshot: Snapshot, options: DiagnoseOptions, question: Question): Answer<Item>;
-  text(screen: Screen, report: Report<Item>, question: Question): string[];
-  markdown(report: Report<Item>): string[];
+  /** What the command's own flags mean for the output. */
+  show?: Pick<RenderOptions, 'named' | 'all'>;
 }
 
 export interface Invocation {
@@ -80,7 +79,7 @@ export class Session {
   async run<Item>(plan: Plan<Item>, source = this.source): Promise<number> {
     const snapshot = new Snapshot();
     const answer = await this.spinner.during(() => this.answer(plan, snapshot, source));
-    await this.print(plan, answer, snapshot);
+    this.print(plan, answer, snapshot);
     await this.save(snapshot);
     return exitCodeOf(answer);
   }
@@ -90,20 +89,15 @@ export class Session {
   }
 
   /** @param again it follows an earlier report, as with `--watch` */
-  async print<Item>(
-    plan: Plan<Item>,
-    { report, unanswered }: Answer<Item>,
-    { clock }: Snapshot,
-    again = false,
-  ): Promise<void> {
+  print<Item>(plan: Plan<Item>, { report, unanswered }: Answer<Item>, { clock }: Snapshot, again = false): void {
     const { flags, screen } = this.invocation;
     // With no answer at all, an empty report would read as an all-clear.
     if (report.items.length > 0 || unanswered.length === 0) {
       if (again && flags.output !== 'json')
         print(flags.output === 'yaml' ? ['---'] : ['', `--- ${report.observedAt ?? ''}`, '']);
-      if (flags.output === 'json') print([toJson(report, !clock?.floating)]);
-      else if (flags.output === 'yaml') print([await toYaml(report, !clock?.floating)]);
-      else print(flags.output === 'markdown' ? plan.markdown(report) : plan.text(screen, report, this.question));
+      const named = this.question.targets.length > 0;
+      const text = render(report, { ...screen, format: flags.output, named, dated: !clock?.floating, ...plan.show });
+      if (text !== '') print([text]);
     }
     unanswered.forEach(printError);
   }

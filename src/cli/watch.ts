@@ -44,7 +44,7 @@ export async function watch(session: Session, plan: Plan<Diagnosis>, timeout: nu
       const answer = await session.answer(plan, snapshot, source);
       // Later on, a missing subject may be a pod that is being recreated, or a server that will be back.
       const isHopeless = printed === '' && answer.unanswered.length > 0 && !answer.blocked;
-      if (gistOf(answer) !== printed) await session.print(plan, answer, snapshot, printed !== '');
+      if (gistOf(answer) !== printed) session.print(plan, answer, snapshot, printed !== '');
       printed = gistOf(answer);
       const now = performance.now();
       if (isHopeless || hasSettled(answer) || now >= deadline) {

@@ -3,13 +3,9 @@ import { Session, type Invocation, type Plan } from '../cli/session';
 import { parseNodes } from '../cli/targets';
 import { nodeConditions } from '../diagnose/node-conditions';
 import type { NodeReport } from '../model/report';
-import { nodeConditionsMarkdown } from '../render/markdown';
-import { nodeConditionsLines } from '../render/text/node';
 
 const plan: Plan<NodeReport> = {
   analyse: nodeConditions,
-  text: (screen, report, { targets }) => nodeConditionsLines(screen, report, targets.length > 0),
-  markdown: nodeConditionsMarkdown,
 };
 
 export class NodeConditions extends PluginCommand {

@@ -53,16 +53,13 @@ export class NodeFlags extends PluginCommand<typeof flags> {
     }
     const expected = expect ? await (await import('../sources/files/kubelet/expected')).readExpected(expect) : [];
     const { nodeFlags } = await import('../diagnose/node-flags');
-    const { kubeletMarkdown } = await import('../render/kubelet-markdown');
-    const { kubeletLines } = await import('../render/text/kubelet');
     return Session.open(invocation, (session) =>
       session.run({
         analyse(snapshot, { cli }, question) {
           snapshot.insert(expected);
           return nodeFlags(snapshot, cli, question, version);
         },
-        text: (screen, report) => kubeletLines(screen, report, all),
-        markdown: (report) => kubeletMarkdown(report, all),
+        show: { all },
       }),
     );
   }

@@ -4,13 +4,9 @@ import { parseSubjects } from '../cli/targets';
 import { timeline } from '../diagnose/timeline';
 import { UsageError } from '../errors';
 import type { TimelineEntry } from '../model/report';
-import { timelineMarkdown } from '../render/markdown';
-import { timelineLines } from '../render/text/timeline';
 
 const plan: Plan<TimelineEntry> = {
   analyse: (snapshot, _context, question) => timeline(snapshot, question),
-  text: timelineLines,
-  markdown: timelineMarkdown,
 };
 
 export class PodEvents extends PluginCommand {

@@ -6,13 +6,9 @@ import { parseSubjects } from '../cli/targets';
 import { whyPending } from '../diagnose/why-pending';
 import { UsageError } from '../errors';
 import type { Diagnosis } from '../model/report';
-import { whyPendingMarkdown } from '../render/markdown';
-import { whyPendingLines } from '../render/text/why-pending';
 
 const plan: Plan<Diagnosis> = {
   analyse: whyPending,
-  text: (screen, report, { targets }) => whyPendingLines(screen, report, targets.length > 0),
-  markdown: whyPendingMarkdown,
 };
 
 const ownFlags = {
@@ -85,7 +81,7 @@ async function judgeManifests(invocation: Invocation, paths: string[]): Promise<
     const predictions: Plan<Diagnosis> = {
       ...plan,
       analyse: (snapshot, context) => predict(snapshot, context, subjects),
-      text: (screen, report) => whyPendingLines(screen, report, true),
+      show: { named: true },
     };
     return session.run(predictions, overlay(session.source, others));
   });

@@ -1,5 +1,5 @@
 import { isRecord, listOrEmpty, name, objectOrEmpty, text } from '../objects/shape';
-import { parseKubeletYaml } from '../yaml';
+import { describeYamlError, parseYaml } from '../yaml';
 import { parseEnvironment, parseUnit } from './systemd';
 
 const ignition = objectOrEmpty({
@@ -33,7 +33,8 @@ function read(file: string, content: string | undefined): object {
   if (content === undefined) return { file, format: 'unreadable', problem: 'it is compressed, remote or damaged' };
   if (UNIT.test(file)) return { file, format: 'unit', ...parseUnit(content) };
   if (ENVIRONMENT.test(file)) return { file, format: 'environment', ...parseEnvironment(content) };
-  const { documents: [config] = [], repeated, problem = 'it is not a map of fields' } = parseKubeletYaml(content);
+  const { documents: [config] = [], repeated, error } = parseYaml(content);
+  const problem = error ? describeYamlError(error) : 'it is not a map of fields';
   return isRecord(config) ? { file, format: 'config', config, repeated } : { file, format: 'unreadable', problem };
 }
 

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
-import yaml from 'js-yaml';
 import { NoAnswerError } from '../../errors';
 import {
   isRecord,
@@ -16,11 +15,12 @@ import {
   type Infer,
   type Shape,
 } from '../../kube/objects/shape';
+import { parseYaml } from '../../kube/yaml';
+import { decode } from '../decode';
 
 /** To Go an empty string is no value. */
 const given: Shape<string | undefined> = (value) => (value === '' ? undefined : text(value));
-/** kubectl reads YAML 1.1, where `yes` is true. */
-const truth: Shape<boolean> = (value) => /^(true|y|yes|on)$/i.test(name(value));
+const truth: Shape<boolean> = (value) => name(value) === 'true';
 
 const cluster = objectOrEmpty({
   server: given,
@@ -101,9 +101,7 @@ export function loadKubeconfig(explicit: string | undefined, env: NodeJS.Process
 
 function readIfThere(path: string): string | undefined {
   try {
-    const bytes = readFileSync(path);
-    // PowerShell's `>` writes UTF-16.
-    return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+    return decode(readFileSync(path));
   } catch (error) {
     const { code = 'error' } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT') return undefined;
@@ -113,14 +111,8 @@ function readIfThere(path: string): string | undefined {
 
 /** The parser's own message is not passed on: it quotes the text, which may be a credential. */
 function parse(content: string, path: string): File {
-  let document: unknown;
-  try {
-    const { merge } = (yaml as unknown as { types: { merge: yaml.Type } }).types;
-    [document] = yaml.loadAll(content, null, { json: true, schema: yaml.CORE_SCHEMA.extend({ implicit: [merge] }) });
-  } catch (error) {
-    const where = error instanceof yaml.YAMLException ? ` (line ${error.mark.line + 1})` : '';
-    throw new NoAnswerError(`The kubeconfig ${path} is not valid YAML${where}.`);
-  }
+  const { documents: [document] = [], error } = parseYaml(content, true);
+  if (error) throw new NoAnswerError(`The kubeconfig ${path} is not valid YAML (line ${error.line}).`);
   const isList = (value: unknown): boolean => value == null || Array.isArray(value);
   const fields = document ?? {};
   if (

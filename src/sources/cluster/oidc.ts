@@ -8,10 +8,13 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
 import { NoAnswerError } from '../../errors';
 import { name, objectOrEmpty, type Infer } from '../../kube/objects/shape';
 import { SECOND } from '../../kube/time';
+import { formatYaml, parseYaml } from '../../kube/yaml';
+import { decode } from '../decode';
 import { parseJson, readText } from './body';
 import { emptyCluster, type Cluster } from './kubeconfig';
 import { Refusal, codeOf } from './problem';
@@ -48,7 +51,7 @@ export async function oidcToken(user: Target['user']): Promise<{ token: string; 
     const { id_token: id, refresh_token: next } = await refresh(options, refreshToken);
     const tokens = { 'id-token': id, 'refresh-token': next || refreshToken };
     Object.assign(options, tokens);
-    file.write(await withTokens(readFileSync(file.path, 'utf8'), user.name, tokens));
+    file.write(withTokens(decode(readFileSync(file.path)), user.name, tokens));
     return { token: id, expires: expiryOf(id) };
   } finally {
     file.unlock();
@@ -136,14 +139,17 @@ function lockForWriting(given: string): { path: string; write(content: string): 
   }
 }
 
-/** Changes only the tokens: comments and layout stay. */
-async function withTokens(content: string, user: string | undefined, tokens: Settings): Promise<string> {
-  const { parseDocument } = await import('yaml');
-  const document = parseDocument(content, { uniqueKeys: false, merge: true });
-  const { users } = document.toJS() as { users: { name: unknown }[] };
-  const index = users.findIndex((entry) => name(entry.name) === user);
-  for (const [key, value] of Object.entries(tokens)) {
-    document.setIn(['users', index, 'user', 'auth-provider', 'config', key], value);
+/** Puts each new token in the place of the old, so that comments stay. Failing that, writes the file anew as kubectl does. */
+function withTokens(content: string, user: string | undefined, tokens: Record<string, string>): string {
+  const read = (text: string): unknown => parseYaml(text, true).documents?.[0];
+  const document = read(content) as { users: { name: unknown; user: { 'auth-provider': { config: Settings } } }[] };
+  const config = document.users.find((entry) => name(entry.name) === user)?.user['auth-provider'].config ?? {};
+  let edited = content;
+  for (const [key, token] of Object.entries(tokens)) {
+    const old = config[key];
+    if (old) edited = edited.replaceAll(old, () => token);
+    config[key] = token;
   }
-  return parseJson(content) ? `${JSON.stringify(document, null, 2)}\n` : document.toString({ lineWidth: 0 });
+  if (isDeepStrictEqual(read(edited), document)) return edited;
+  return parseJson(content) ? `${JSON.stringify(document, null, 2)}\n` : formatYaml(document);
 }

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { Readable, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { UsageError, messageOf } from '../../errors';
+import { decode } from '../decode';
 import { LIMITS, LimitError, checkExpansion, tooLarge } from './limits';
 
 export type Chunks = AsyncIterable<Buffer>;
@@ -73,10 +74,9 @@ export function readBytes(path: string, limit = LIMITS.fileBytes): Promise<Buffe
   });
 }
 
-/** PowerShell's `>` writes UTF-16 with a byte order mark. The decoder drops the mark. */
-export function decode(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  const text = new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes);
+/** A whole file's text, with Unix line ends. */
+export function fileText(bytes: Buffer): string {
+  const text = decode(bytes);
   return text.includes('\r') ? text.replace(/\r\r\n|\r\n?/g, '\n') : text;
 }
 

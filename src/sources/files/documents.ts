@@ -1,4 +1,5 @@
-import { UsageError, messageOf } from '../../errors';
+import { messageOf } from '../../errors';
+import { parseYaml } from '../../kube/yaml';
 import { LIMITS } from './limits';
 
 /** The documents that could be read, and one sentence for each that could not. */
@@ -26,12 +27,12 @@ export const looksLikeJson = (text: string): boolean => /^\s*(\{\s*("|\}|$)|\[\s
 const UNPLACED = 'the JSON that starts here is damaged.';
 
 /** Any number of JSON values, or of YAML documents. */
-export async function parseDocuments(passage: Passage): Promise<Documents> {
-  if (!looksLikeJson(passage.text)) return parseYaml(passage);
+export function parseDocuments(passage: Passage): Documents {
+  if (!looksLikeJson(passage.text)) return parseYamlDocuments(passage);
   const json = parseJson(passage);
   // kubectl takes YAML's flow style too, which can start as JSON does. A large file is not written by hand.
   if (json.errors.length === 0 || passage.text.length > 2 ** 20) return json;
-  const yaml = await parseYaml(passage);
+  const yaml = parseYamlDocuments(passage);
   const [error] = yaml.errors;
   if (error === undefined) return yaml;
   // JSON.parse does not always tell where it failed.
@@ -94,7 +95,7 @@ function splitYaml({ text, file, line }: Passage): Passage[] {
   return passages;
 }
 
-/** Aliases share their value, so a small document can stand for billions. Throws beyond `most`. */
+/** Aliases share their value, so a small document can stand for billions. Stops beyond `most`. */
 function countValues(document: unknown, most: number): number {
   const waiting = [document];
   let seen = 0;
@@ -102,7 +103,7 @@ function countValues(document: unknown, most: number): number {
     const value = waiting.pop();
     if (typeof value !== 'object' || value === null) continue;
     for (const inner of Object.values(value)) {
-      if (++seen > most) throw new UsageError(`its aliases stand for more than ${LIMITS.aliasedValues} values`);
+      if (++seen > most) return seen;
       waiting.push(inner);
     }
   }
@@ -112,26 +113,20 @@ function countValues(document: unknown, most: number): number {
 /** The parser's reasons quote the text, which may be a Secret's. */
 const withoutQuotes = (reason: string): string => reason.split(/ ["!]/)[0] ?? '';
 
-async function parseYaml(passage: Passage): Promise<Documents> {
-  const yaml = await import('js-yaml');
-  // Times stay text, and `<<` merges as it does for kubectl.
-  const { merge } = (yaml as unknown as { types: { merge: InstanceType<typeof yaml.Type> } }).types;
-  const schema = yaml.CORE_SCHEMA.extend({ implicit: [merge] });
-  const documents: Documents = { values: [], errors: [] };
+function parseYamlDocuments(passage: Passage): Documents {
+  const [values, errors]: [unknown[], string[]] = [[], []];
   let spare = LIMITS.aliasedValues;
   for (const { text, file, line } of splitYaml(passage)) {
-    try {
-      // As for kubectl, the last of two equal keys counts.
-      const value = yaml.load(text, { schema, json: true });
-      if (text.includes('&') && text.includes('*')) spare -= countValues(value, text.length + spare) - text.length;
-      if (value != null) documents.values.push(value);
-    } catch (error) {
-      const { reason = messageOf(error), mark } = error as { reason?: string; mark?: { line: number } };
-      documents.errors.push(
-        `${file}, line ${line + (mark?.line ?? 0)}: the YAML cannot be read (${withoutQuotes(reason)}).`,
-      );
-      if (error instanceof UsageError) break;
+    const { documents = [], error } = parseYaml(text, true);
+    const fail = (at: number, reason: string): number =>
+      errors.push(`${file}, line ${at}: the YAML cannot be read (${reason}).`);
+    if (error) fail(line + error.line - 1, withoutQuotes(error.reason));
+    if (text.includes('&') && text.includes('*')) spare -= countValues(documents, text.length + spare) - text.length;
+    if (spare < 0) {
+      fail(line, `its aliases stand for more than ${LIMITS.aliasedValues} values`);
+      break;
     }
+    values.push(...documents.filter((value) => value != null));
   }
-  return documents;
+  return { values, errors };
 }

@@ -19,7 +19,10 @@ async function readAll(inputs: Inputs, paths: string[]): Promise<Contents[]> {
   for (const path of new Set(paths)) {
     const own = await inputs.read(path);
     const isUnknown = !own.some((one) => isUsable(one) || one.damage?.length);
-    contents.push(isUnknown ? [{ damage: [`${labelOf(path)} holds nothing that can be read.`] }] : own);
+    const why = own.some(({ isUndecodable }) => isUndecodable)
+      ? ': it is neither UTF-8 nor UTF-16 with a byte order mark'
+      : '';
+    contents.push(isUnknown ? [{ damage: [`${labelOf(path)} holds nothing that can be read${why}.`] }] : own);
   }
   const all = contents.flat();
   if (!all.some(isUsable)) throw new UsageError(`${all.flatMap(({ damage = [] }) => damage)[0] ?? ''} ${ACCEPTED}`);

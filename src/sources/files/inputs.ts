@@ -6,7 +6,7 @@ import {
   chunksOf,
   chunksOfFile,
   collect,
-  decode,
+  fileText,
   gunzipped,
   headOf,
   labelOf,
@@ -71,7 +71,7 @@ export class Inputs {
     if (packing) throw new UsageError(`${label} is packed with ${packing}. Unpack it, and name the folder.`);
     if (!isZip && !isTar(isGzip ? await headOf(gunzipped(raw(), label)) : head)) {
       if (size > LIMITS.fileBytes) throw tooLarge(label);
-      return readLoose(decode(await collect(isGzip ? gunzipped(raw(), label) : raw(), label)), label);
+      return readLoose(fileText(await collect(isGzip ? gunzipped(raw(), label) : raw(), label)), label);
     }
     if (depth >= LIMITS.archiveDepth)
       throw new LimitError(`${label} lies inside more than ${depth - 1} archives. Unpack the outer ones.`);

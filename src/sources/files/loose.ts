@@ -20,6 +20,8 @@ export interface Contents {
   collection?: Collection;
   /** One sentence for each part that could not be read. */
   damage?: string[];
+  /** It has bytes that are not text in an encoding that is read. */
+  isUndecodable?: boolean;
 }
 
 function startsAsDocument(text: string): boolean {
@@ -30,12 +32,12 @@ function startsAsDocument(text: string): boolean {
 /** Every paste has one of these, and a large log or program rarely does. */
 const PASTED = /\b(Name|Events|Containers):|Normal|Warning|\d\/\d+\s+[A-Z]|apiVersion|\bkind\b|"format"/;
 
-async function readText(text: string, file: string): Promise<Documents & { paste?: Paste }> {
+function readText(text: string, file: string): Documents & { paste?: Paste } {
   const isDocument = startsAsDocument(text) && !/^Name:\s/m.test(text);
-  const whole = isDocument ? await parseDocuments({ text, file, line: 1 }) : { values: [], errors: [] };
+  const whole = isDocument ? parseDocuments({ text, file, line: 1 }) : { values: [], errors: [] };
   if ((isDocument && whole.errors.length === 0) || text.length > LIMITS.pasteBytes || !PASTED.test(text)) return whole;
   const paste = readPaste(text, file);
-  const parts = await Promise.all(paste.documents.map(parseDocuments));
+  const parts = paste.documents.map(parseDocuments);
   const [values, errors] = [parts.flatMap((part) => part.values), parts.flatMap((part) => part.errors)];
   // A document with a prompt after it reads well as a paste. One that is damaged does not, and its own error tells more.
   const isNoBetter = isDocument && (errors.length > 0 || values.length === 0) && values.length <= whole.values.length;
@@ -51,9 +53,9 @@ function kubeletInputsAmid(text: string, file: string): Contents {
   }
 }
 
-async function readContents(text: string, file: string): Promise<Contents[]> {
+function readContents(text: string, file: string): Contents[] {
   const { rest, logs } = withoutLogs(text, file);
-  const { values, errors, paste } = await readText(rest, file);
+  const { values, errors, paste } = readText(rest, file);
   const saved = values.find(isSaved);
   if (saved) return [{ saved: openSaved(saved, file) }];
   if (/^\s*\{\s*"format"\s*:\s*"why-pending\//.test(text))
@@ -76,10 +78,14 @@ async function readContents(text: string, file: string): Promise<Contents[]> {
 }
 
 /** Of binary files only /proc/PID/cmdline is read. A terminal's log can have a stray NUL too. */
-export async function readLoose(text: string, file: string): Promise<Contents[]> {
+export function readLoose(text: string, file: string): Contents[] {
   const head = text.slice(0, 2 ** 16);
   const nuls = head.split('\0').length - 1;
   const inputs = nuls > 0 && head === text ? readKubeletInputs(text, file) : undefined;
-  if (inputs ?? nuls > head.length / 200) return [{ objects: inputs }];
-  return readContents(nuls > 0 ? text.replaceAll('\0', '') : text, file);
+  if (inputs ?? nuls > head.length / 200) return [{ objects: inputs, isUndecodable: true }];
+  const isUndecodable = head.includes('\ufffd');
+  return readContents(nuls > 0 ? text.replaceAll('\0', '') : text, file).map((contents) => ({
+    ...contents,
+    isUndecodable,
+  }));
 }

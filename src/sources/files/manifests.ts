@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../../errors';
 import type { KubeObject } from '../../kube/kinds';
-import { STDIN, cannotRead, decode, labelOf, readBytes } from './bytes';
+import { STDIN, cannotRead, fileText, labelOf, readBytes } from './bytes';
 import { parseDocuments } from './documents';
 import { itemsOf, keepItem } from './objects';
 
@@ -23,8 +23,8 @@ async function filesOf(path: string): Promise<string[]> {
 export async function readManifests(paths: string[]): Promise<KubeObject[]> {
   const objects: KubeObject[][] = [];
   for (const file of new Set((await Promise.all(paths.map(filesOf))).flat())) {
-    const text = decode(await readBytes(file));
-    const { values, errors } = await parseDocuments({ text, file: labelOf(file), line: 1 });
+    const text = fileText(await readBytes(file));
+    const { values, errors } = parseDocuments({ text, file: labelOf(file), line: 1 });
     if (errors.length > 0) throw new UsageError(errors[0]);
     objects.push(values.flatMap((value) => itemsOf(value)).flatMap((item) => keepItem(item)));
   }

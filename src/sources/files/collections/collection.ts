@@ -75,7 +75,7 @@ export class Collection implements Part {
     const select = async (shelf: Shelf): Promise<Answer & { file?: ObjectFile }> => {
       try {
         const file = await shelf.open?.();
-        const { objects = [], damage } = (await file?.select(words)) ?? {};
+        const { objects = [], damage } = file?.select(words) ?? {};
         return { objects, damage, file, isComplete: damage === undefined && !file?.isBlank };
       } catch (error) {
         return { objects: [], damage: problemOf(shelf.label, error), isComplete: false };

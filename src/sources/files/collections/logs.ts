@@ -1,4 +1,5 @@
 import { isTellingJournalLine } from '../../../kubelet/journal';
+import { decode } from '../../decode';
 import type { Chunks } from '../bytes';
 
 const LAST_LINES = 10;
@@ -8,14 +9,14 @@ const MAX_JOURNAL_LINES = 5000;
 
 /** The lines of each chunk in turn, so that a log of any size passes through little memory. */
 async function* linesOf(chunks: Chunks): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
-  let rest = '';
+  let rest = Buffer.alloc(0);
   for await (const chunk of chunks) {
-    const lines = (rest + decoder.decode(chunk, { stream: true })).split(/\r?\n/);
-    rest = (lines.pop() ?? '').slice(0, LONGEST_LINE);
-    yield lines;
+    const bytes = Buffer.concat([rest, chunk]);
+    const end = bytes.lastIndexOf('\n') + 1;
+    rest = bytes.subarray(end, end + LONGEST_LINE);
+    yield decode(bytes.subarray(0, end)).split(/\r?\n/).slice(0, -1);
   }
-  if (rest !== '') yield [rest];
+  if (rest.length > 0) yield [decode(rest)];
 }
 
 async function lastOf(chunks: Chunks, most: number, keeps: (lines: string[]) => string[]): Promise<string[]> {

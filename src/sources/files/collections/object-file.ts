@@ -7,7 +7,7 @@ import type { Place } from './layouts';
 /** The objects of one file, and why they may not be all that it held. */
 export interface ObjectFile {
   /** At least those objects whose text has all the words. */
-  select(words: readonly string[]): Promise<{ objects: KubeObject[]; damage?: string }>;
+  select(words: readonly string[]): { objects: KubeObject[]; damage?: string };
   /** The names of its objects, and perhaps some more. */
   names(): Set<string>;
   /** It holds not even an empty list, so it says nothing. */
@@ -16,7 +16,7 @@ export interface ObjectFile {
 
 export function fileOf(objects: KubeObject[], damage?: string): ObjectFile {
   return {
-    select: () => Promise.resolve({ objects, damage }),
+    select: () => ({ objects, damage }),
     names: () => new Set(objects.map(({ metadata }) => metadata.name)),
   };
 }
@@ -46,7 +46,7 @@ const withoutManagedFields = (item: string): string => {
   return end < 0 ? item : item.slice(0, start) + item.slice(start + 1 + end);
 };
 
-export async function parseObjectFile(text: string, file: string, { kind, namespace }: Place): Promise<ObjectFile> {
+export function parseObjectFile(text: string, file: string, { kind, namespace }: Place): ObjectFile {
   const passage = { text, file, line: 1 };
   const { envelope, items } = looksLikeJson(text) ? { envelope: passage, items: [] } : splitList(passage);
   const keepAll = (values: unknown[]): KubeObject[] =>
@@ -54,7 +54,7 @@ export async function parseObjectFile(text: string, file: string, { kind, namesp
       .flatMap((value) => itemsOf(value, { kind, apiVersion: KINDS[kind].apiVersion }))
       .flatMap((item) => keepItem(item, namespace))
       .filter((object) => object.kind === kind && object.metadata.name !== '');
-  const { values, errors } = await parseDocuments(envelope);
+  const { values, errors } = parseDocuments(envelope);
   const whole = keepAll(values);
   const isList = (value: unknown): boolean =>
     Array.isArray(value) || (isRecord(value) && ('items' in value || String(value.kind).endsWith('List')));
@@ -67,21 +67,21 @@ export async function parseObjectFile(text: string, file: string, { kind, namesp
     damage ??= `${file} holds no ${KINDS[kind].resource}, but something else.`;
   if (items.length === 0) return { ...fileOf(whole, damage), isBlank: values.length === 0 && damage === undefined };
 
-  const parsed = new Map<Passage, Promise<KubeObject[]>>();
-  const parse = async (item: Passage): Promise<KubeObject[]> => {
-    const documents = await parseDocuments({ ...item, text: withoutManagedFields(item.text) });
+  const parsed = new Map<Passage, KubeObject[]>();
+  const parse = (item: Passage): KubeObject[] => {
+    const documents = parseDocuments({ ...item, text: withoutManagedFields(item.text) });
     if (documents.errors.length > 0) damage ??= `${file} is damaged in the item at line ${item.line}.`;
     return keepAll(documents.values);
   };
   let names: Set<string> | undefined;
   return {
     names: () => (names ??= new Set(Array.from(text.matchAll(/^ {4}name: "?([\w.:-]+)/gm), ([, name = '']) => name))),
-    async select(words) {
+    select(words) {
       const found = [whole];
       for (const item of items.filter((one) => words.every((word) => one.text.includes(word)))) {
         const objects = parsed.get(item) ?? parse(item);
         parsed.set(item, objects);
-        found.push(await objects);
+        found.push(objects);
       }
       return { objects: found.flat(), damage };
     },

@@ -1,7 +1,7 @@
 import { UsageError } from '../../../errors';
 import type { KubeletConfigSource } from '../../../kube/objects/kubelet';
 import { isRecord, text as scalar, textMap } from '../../../kube/objects/shape';
-import { parseKubeletYaml } from '../../../kube/yaml';
+import { describeYamlError, parseYaml } from '../../../kube/yaml';
 import { definitions } from '../../../kubelet/table';
 
 export type Found = Omit<KubeletConfigSource, 'file'>;
@@ -61,9 +61,11 @@ const withoutPrompts = (text: string): string =>
 export function readDocuments(text: string, file: string, orFail: boolean): Found[] {
   const isMarked = MARKS.test(text);
   if (!isMarked && !/^\s{0,8}"?[a-z]+[A-Z]\w*"?:|^\{/m.test(text.slice(0, 4096))) return [];
-  const { documents, repeated, problem } = parseKubeletYaml(withoutPrompts(text));
+  const { documents, repeated, error } = parseYaml(withoutPrompts(text));
   if (documents) return documents.filter(isRecord).flatMap((document) => recognise(document, file, repeated));
   if (isMarked && orFail)
-    throw new UsageError(`${file} looks like a kubelet's configuration, but is not valid YAML or JSON: ${problem}.`);
+    throw new UsageError(
+      `${file} looks like a kubelet's configuration, but is not valid YAML or JSON: ${describeYamlError(error)}.`,
+    );
   return [];
 }

@@ -68,6 +68,12 @@ function readFlagzPage(lines: string[]): Found[] {
   return [{ format: 'flagz', lines: flags.map((pair) => pair.join('=')) }];
 }
 
+/** A byte that was not UTF-8, in the place of a flag's dashes, is the typographic dash of Windows-1252. */
+const withDashes = (text: string): string =>
+  text.replace(/(?<=^|[\s"'=])\ufffd(?=-?([a-z][a-z\d-]{0,80})(?![\w:-]))/g, (lost, name: string) =>
+    definitionOfFlag(name) ? '–' : lost,
+  );
+
 function recognise(text: string, file: string): Found[] {
   if (text.includes('\0')) return readCmdline(text);
   const documents = readDocuments(text, file, false);
@@ -89,7 +95,10 @@ function recognise(text: string, file: string): Found[] {
  */
 export function readKubeletInputs(text: string, file: string): KubeletInput[] | undefined {
   // `ps | grep` colours its match, and a web page turns spaces into unbreakable ones.
-  const found = recognise(stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '), file);
+  const found = recognise(
+    withDashes(stripVTControlCharacters(text)).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '),
+    file,
+  );
   const nameOf = (index: number): string => (index === 0 ? file : `${file}#${index + 1}`);
   return found.length === 0
     ? undefined

@@ -18,7 +18,8 @@ export function cleanLines(text: string): string[] {
   let plain = text
     .replace(COLOUR, '')
     .replace(/[\u200b\ufeff]/g, '')
-    .replace(/[\u00a0\u2007\u202f]/g, ' ')
+    // The tools print ASCII, so a byte that was not UTF-8 is nearly always Windows-1252's non-breaking space.
+    .replace(/[\u00a0\u2007\u202f\ufffd]/g, ' ')
     .replace(/[“”]/g, '"')
     .replace(/[‘’]/g, "'");
   if (/&lt;none&gt;|&quot;/.test(plain)) {

@@ -1,4 +1,4 @@
-import { collect, decode, type Chunks } from '../bytes';
+import { collect, fileText, type Chunks } from '../bytes';
 import { LIMITS, tooLarge } from '../limits';
 
 /** A file in a folder or an archive. */
@@ -23,7 +23,7 @@ export interface Tree {
 
 export async function textOf(member: Member): Promise<string> {
   if ((member.size ?? 0) > LIMITS.fileBytes) throw tooLarge(member.label);
-  return decode(await member.scan((chunks) => collect(chunks, member.label)));
+  return fileText(await member.scan((chunks) => collect(chunks, member.label)));
 }
 
 /** What version control, package managers and macOS leave among the files. */

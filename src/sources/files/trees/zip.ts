@@ -31,8 +31,8 @@ function membersOf(zip: ZipFile, entries: Entry[], archive: string): Member[] {
   const limit = pLimit(MAX_OPEN_FILES);
   const open = promisify<Entry, Chunks>(zip.openReadStream.bind(zip));
   return entries.flatMap((entry): Member[] => {
-    // PowerShell's Compress-Archive writes backslashes.
-    const path = (entry.fileName as unknown as Buffer).toString().replaceAll('\\', '/');
+    // This also turns the backslashes that PowerShell's Compress-Archive writes.
+    const path = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
     const [label, size] = [`${archive}:${path}`, entry.uncompressedSize];
     const scan: Member['scan'] = (consume) =>
       limit(async () => {
