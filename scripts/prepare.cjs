@@ -25,4 +25,4 @@ if (!tools.every((name) => existsSync(join(root, 'node_modules', name)))) {
     'npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund --dry-run=false --loglevel=error',
   );
 }
-run(`"${process.execPath}" --import tsx scripts/build.ts`);
+for (const script of ['registries', 'build']) run(`"${process.execPath}" --import tsx scripts/${script}.ts`);

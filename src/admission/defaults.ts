@@ -1,5 +1,6 @@
-import type { Container, PodSpec } from '../kube/objects/pod';
+import type { Container, Pod, PodSpec } from '../kube/objects/pod';
 import type { LimitRange } from '../kube/objects/policy';
+import type { View } from '../snapshot/view';
 
 /** What the API server does to a pod, though not to a template: a limit with no request becomes the request. */
 function withPodDefaults(container: Container, hostNetwork: boolean): Container {
@@ -36,4 +37,21 @@ export function withDefaults(spec: PodSpec, limitRanges: readonly LimitRange[]):
 export function alwaysPulls({ image, imagePullPolicy }: Container): boolean {
   const isLatest = image.endsWith(':latest') || !/[:@][^/]*$/.test(image);
   return imagePullPolicy ? imagePullPolicy === 'Always' : isLatest;
+}
+
+/** The pod with what the API server's own defaults and admission plugins would add. Webhooks may add more. */
+export function withAdmissionDefaults(view: View, pod: Pod): Pod {
+  const spec = withDefaults(pod.spec, view.list('LimitRange', { namespace: pod.metadata.namespace }).items);
+  const runtime = spec.runtimeClassName ? view.get('RuntimeClass', spec.runtimeClassName).value : undefined;
+  if (runtime) {
+    spec.overhead = runtime.overhead?.podFixed;
+    spec.nodeSelector = { ...runtime.scheduling?.nodeSelector, ...spec.nodeSelector };
+    spec.tolerations = [...(spec.tolerations ?? []), ...(runtime.scheduling?.tolerations ?? [])];
+  }
+  const classes = view.optional.list('PriorityClass').items;
+  const priority = classes.find(({ metadata, globalDefault }) =>
+    spec.priorityClassName ? metadata.name === spec.priorityClassName : globalDefault,
+  );
+  if (priority) Object.assign(spec, { priorityClassName: priority.metadata.name, priority: priority.value });
+  return { ...pod, spec };
 }

@@ -1,4 +1,6 @@
-import type { PodContext } from '../facts/context';
+import type { NodeContext, PodContext } from '../facts/context';
+import type { ReportedError } from '../facts/errors';
+import type { FixPlan } from '../model/action';
 import type { Evidence, Finding, Fix, Ref, Stage } from '../model/report';
 
 /** What `--explain` and docs/causes.md say about a code. */
@@ -6,58 +8,63 @@ export interface Explanation {
   code: string;
   /** One short sentence. */
   title: string;
-  /** A paragraph or two: why it happens, how it is told from its look-alikes, and what mends it. */
+  /** A paragraph or two: why it happens, how it is told from its look-alikes, and what fixes it. */
   explain: string;
   /** The meaning of each key of the finding's `details`. */
   details?: Record<string, string>;
 }
 
+/** What a cause returns: nothing, one detection, or one for each container, volume or quota. */
+export type Detected = Detection | Resolved | (Detection | Resolved)[] | undefined;
+
+/** One finding code: what it means, and how it is detected. Its file is `causes/CODE.ts`. */
 export interface Cause extends Explanation {
-  /** It is asked about pods that have not passed this stage. At earlier stages it tells what will stop them next. */
-  stage: Stage;
-  /** It is asked about pods that have started, too. */
-  afterStart?: boolean;
-  /** A symptom: it is dropped when another blocker is found at the same stage. */
-  fallback?: boolean;
-  detect(ctx: PodContext): Detection | Detection[] | undefined;
+  /** The stage at which it stops a pod. A pod at an earlier stage is asked too, to show what will stop it next. */
+  stage?: Stage;
+  /** How far a pod may have got and still be asked. By default that is `stage`. */
+  until?: Stage | 'started';
+  /** It only tells which component failed, so it gives way to a cause that explains the same error. */
+  generic?: boolean;
+  /** For `why-pending`. */
+  detect?: (ctx: PodContext) => Detected;
+  /** For `node-conditions`. */
+  detectOnNode?: (ctx: NodeContext) => Detection | undefined;
+  fallback?: boolean; // LEGACY
 }
 
 /** A finding before it is ranked. By default it is a confirmed blocker at its cause's stage. */
-export interface Detection {
+export interface Detection extends Partial<
+  Pick<Finding, 'severity' | 'confidence' | 'stage' | 'details' | 'culprits'>
+> {
   summary: string;
   evidence: Evidence[];
-  fixes: Fix[];
-  severity?: Finding['severity'];
-  confidence?: Finding['confidence'];
-  stage?: Stage;
-  /** Orders the findings of one stage, lowest first. The default is 0, and ties keep the catalogue's order. */
-  rank?: number;
-  /** It explains a wait that will end by itself, as for a preemption: the pod is `starting` until it is overdue. */
-  transient?: boolean;
-  /** It is inferred from silence, and is dropped when another blocker could explain that silence. */
-  guess?: boolean;
-  /** Names a fault that many pods can share, so that triage tells it once. */
-  fault?: string;
-  details?: Record<string, unknown>;
-  culprits?: Ref[];
+  fixes: (FixPlan | Fix)[];
+  /** The error of Kubernetes that it accounts for. */
+  explains?: ReportedError;
+  /**
+   * `reported`: Kubernetes names it, which is the default with `explains`. `derived`: it follows from the objects, which
+   * is the default without. `inferred`: nothing but silence points to it.
+   */
+  basis?: 'reported' | 'derived' | 'inferred';
+  /** `waiting`: it should end by itself, as a preemption does, so the pod is `starting` until it is overdue. */
+  state?: 'blocking' | 'waiting';
+  /** What other pods may be held up by too: objects, or words for what is none, such as a registry. Triage joins by it. */
+  blockedBy?: (Ref | string)[];
+  /** Its place among the scheduler's failed filters, which are weighed node by node. */
+  filterOrder?: number;
+  rank?: number; // LEGACY
+  transient?: boolean; // LEGACY
+  guess?: boolean; // LEGACY
+  fault?: string; // LEGACY
 }
+
+/** The error that the controller last got is this cause's, and the objects show that it no longer holds. */
+export interface Resolved {
+  state: 'resolved';
+  /** One sentence on what has changed. */
+  summary: string;
+}
+
+export const resolved = (summary: string): Resolved => ({ state: 'resolved', summary });
 
 export const defineCause = (cause: Cause): Cause => cause;
-
-const ACCESS: Fix['access'][] = ['namespace', 'cluster', 'node'];
-
-export function toFinding(code: string, detection: Detection): Finding {
-  const {
-    severity = 'blocker',
-    confidence = 'confirmed',
-    summary,
-    stage,
-    fault,
-    details,
-    culprits = [],
-    evidence,
-  } = detection;
-  const order = (fix: Fix): number => ACCESS.indexOf(fix.access) + (fix.preventive ? ACCESS.length : 0);
-  const fixes = detection.fixes.toSorted((a, b) => order(a) - order(b));
-  return { code, severity, confidence, summary, stage, fault, details, culprits, evidence, fixes };
-}

@@ -1,10 +1,10 @@
-import { secondary } from '../evidence/quote';
+import { observed, secondary } from '../evidence/quote';
 import type { PodContext } from '../facts/context';
 import { refTo } from '../model/refs';
 import type { Evidence, Fix } from '../model/report';
 import { plural } from '../text/prose';
-import { advise, observed } from './advice';
 import { defineCause, type Cause, type Detection, type Explanation } from './cause';
+import { legacyAdvise } from './legacy/advice';
 import { assess, type SchedulingDiagnosis } from './scheduling/assessment';
 import { checkedFixes } from './scheduling/checked-fixes';
 import { isCondition, type WallName } from './scheduling/codes';
@@ -108,13 +108,15 @@ function waitFix({ ctx, wait }: SchedulingDiagnosis): Fix[] {
     command: ctx.cli.on('describe', pod),
   }));
   return steps.length > 0
-    ? [advise('namespace', 'Wait for the terminating pod, and look at it if it does not go', ...steps)]
+    ? [legacyAdvise('namespace', 'Wait for the terminating pod, and look at it if it does not go', ...steps)]
     : [];
 }
 
 function fewerReplicas({ forecast, ctx }: SchedulingDiagnosis): Fix[] {
   const canScale = forecast && forecast.placed > 0 && ctx.owners.at(-1)?.kind !== 'DaemonSet';
-  return canScale ? [advise('namespace', `Ask for ${plural(forecast.wanted - forecast.placed, 'replica')} fewer`)] : [];
+  return canScale
+    ? [legacyAdvise('namespace', `Ask for ${plural(forecast.wanted - forecast.placed, 'replica')} fewer`)]
+    : [];
 }
 
 /** A checked fix mends all that is wrong on its node, so it is printed with the first of that node's walls only. */

@@ -1,71 +1,18 @@
-import { quote, quoteCreateError, quoteEvent } from '../evidence/quote';
+import { observed, quote, quoteError } from '../evidence/quote';
 import type { PodContext } from '../facts/context';
+import { anyCurrentError } from '../facts/current-error';
 import { queueEvidence, queueOn } from '../facts/pull-queue';
 import { describeSignal, signalsOf } from '../facts/signals';
-import { lastSeen } from '../kube/events';
-import type { Event } from '../kube/objects/event';
+import { fix, resync, runOnNode } from '../fixes/actions';
 import { formatQuantity } from '../kube/quantity';
-import { isPlainWait, mayBeAt, stageOfEvent } from '../kube/stages';
-import { allStatuses, conditionOf } from '../kube/status';
-import { SECOND } from '../kube/time';
+import type { FixPlan } from '../model/action';
 import { refTo, typedName } from '../model/refs';
-import type { Evidence, Finding, Fix, Stage } from '../model/report';
+import type { Evidence, Stage } from '../model/report';
 import { listed } from '../text/prose';
-import { toFinding, type Explanation } from './cause';
-import { triggerResync } from './change-pod';
-import { allocationsOf, overcommitment, overcommitted } from './node/overcommitted';
+import { defineCause, type Detection } from './cause';
+import { allocationsOf } from './node/overcommitted';
 
-export const unexplained: Explanation = {
-  code: 'unexplained',
-  title: 'It is stuck, and no known cause matches.',
-  explain:
-    "The finding quotes the most useful thing that Kubernetes said, if it said anything. For a pod with a node it adds the node's " +
-    'conditions, disk, overcommitment and pulls in flight, and it names where to look next. Read the gaps too: the ' +
-    'cause may be in something that could not be read. A `--save` file of such a case makes a good bug report.',
-};
-
-/** Warnings that a pod which starts normally can have. */
-const HARMLESS =
-  /^(DNSConfigForming|DNSSearchForming|MissingClusterDNS|Unhealthy|FailedToRetrieveImagePullSecret|Sysctl\w*Warning)$/;
-const TRANSIENT = /failed to sync (configmap|secret) cache|not registered$/;
-
-/** The pod's newest warning about the stage that it is at. */
-function currentWarning(ctx: PodContext): Event | undefined {
-  const { events, since = 0, exists } = ctx;
-  const isCurrent = (event: Event): boolean => {
-    const stage = event.reason === 'FailedScheduling' ? 'scheduling' : stageOfEvent(event);
-    return stage ? mayBeAt(ctx, stage) : (lastSeen(event) ?? Infinity) >= since - SECOND;
-  };
-  const warnings = events.filter(
-    (event) =>
-      event.type === 'Warning' &&
-      !HARMLESS.test(event.reason) &&
-      isCurrent(event) &&
-      (exists || event.reason !== 'FailedCreate'),
-  );
-  return (
-    warnings.findLast(({ message }) => !/^(Error syncing pod\.?|Error: \w+)$/.test(message.trim())) ?? warnings.at(-1)
-  );
-}
-
-/** The most useful error that Kubernetes has reported, if any. With one, a pod is stuck at any age. */
-export function reportedError(ctx: PodContext): Evidence | undefined {
-  const { pod, createError, stage, overdue } = ctx;
-  if (createError) return quoteCreateError(createError);
-  const { phase, reason = 'Failed', message = '' } = pod.status;
-  if (phase === 'Failed') return quote('pod status', `${reason} ${message}`);
-  const scheduled = conditionOf(pod, 'PodScheduled');
-  // A pod whose gates were lifted keeps this reason until the scheduler's first try.
-  if (stage === 'scheduling' && scheduled?.status === 'False' && scheduled.reason !== 'SchedulingGated')
-    return quote('condition PodScheduled', scheduled.message ?? scheduled.reason ?? 'False');
-  const warning = currentWarning(ctx);
-  const error = allStatuses(pod).find(({ state }) => !isPlainWait(state?.waiting?.reason));
-  const { reason: why = '', message: how } = error?.state?.waiting ?? {};
-  if (error && (how ?? !warning)) return quote(`container ${error.name}`, how ? `${why}: ${how}` : why);
-  return warning && (overdue || !TRANSIENT.test(warning.message)) ? quoteEvent(warning) : undefined;
-}
-
-function nodeFacts({ view, pod }: PodContext, name: string): Evidence[] {
+function nodeEvidence({ view, pod }: PodContext, name: string): Evidence[] {
   const node = view.get('Node', name).value;
   const source = `node/${name}`;
   const facts: Evidence[] = [];
@@ -101,54 +48,66 @@ const SILENCE: Record<Stage, string> = {
   containers: 'Its containers have not started',
 };
 
-function whereToLook(ctx: PodContext): Fix[] {
-  const { cli, pod, owners, exists } = ctx;
-  const ref = refTo(exists ? pod : (owners.at(-1) ?? pod));
-  const fix = (summary: string, access: Fix['access'], steps: Fix['steps']): Fix[] =>
-    steps.length > 0 ? [{ summary, access, disruptive: false, steps }] : [];
-  const timeline = cli.plugin('pod-events', typedName(ref), '-n', ref.namespace ?? 'default');
-  const node = exists ? pod.spec.nodeName : undefined;
-  const journal = `journalctl -u kubelet --no-pager | grep -F ${ref.name.replace(/[^\w.-]/g, '.')} | tail -n 20`;
+function whereToLook(ctx: PodContext): FixPlan[] {
+  const { pod, owner, exists, namespace, node } = ctx;
+  const ref = refTo(exists ? pod : (owner ?? pod));
+  const search = 'journalctl -u kubelet --no-pager | grep -F {} | tail -n 20';
   return [
-    ...(exists
-      ? []
-      : fix('Make its controller try again now, which also renews its events', 'namespace', triggerResync(ctx))),
-    ...fix('Read the whole timeline', 'namespace', [{ description: 'List the events', command: timeline }]),
-    ...(node
-      ? fix("Search the kubelet's log", 'node', [
-          { description: 'Read what the kubelet logged about the pod', command: journal, node },
-        ])
+    ...(exists ? [] : [fix('namespace', 'Make its controller try again now, which also renews its events', resync)]),
+    fix('namespace', 'Read the whole timeline', {
+      do: 'ask',
+      description: 'List the events',
+      command: 'pod-events',
+      about: typedName(ref),
+      namespace,
+    }),
+    ...(exists && node
+      ? [
+          fix(
+            'node',
+            "Search the kubelet's log",
+            runOnNode('Read what the kubelet logged about the pod', node, search, ref.name.replace(/[^\w.-]/g, '.')),
+          ),
+        ]
       : []),
   ];
 }
 
-/** The `unexplained` finding, then what else is worth knowing about the node. */
-export function explainNothing(ctx: PodContext): [Finding, ...Finding[]] {
-  const { view, pod, exists, owners, stage = 'containers' } = ctx;
-  const error = reportedError(ctx);
-  const name = exists ? pod.spec.nodeName : undefined;
-  const paused = owners.find(({ spec }) => spec.paused && !exists);
-  const complaints = (exists ? [] : owners).flatMap((owner) =>
+function ownerEvidence({ owners }: PodContext): Evidence[] {
+  const paused = owners.find(({ spec }) => spec.paused);
+  if (paused) return [observed(typedName(refTo(paused)), `The ${paused.kind} is paused.`)];
+  return owners.flatMap((owner) =>
     (owner.status.conditions ?? [])
       .filter(({ type, status }) => type === 'Progressing' && status !== 'True')
       .map(({ message = '' }) => quote(typedName(refTo(owner)), message)),
   );
+}
+
+/** The ranking asks for this where no other finding accounts for the pod. */
+export function explainNothing(ctx: PodContext): Detection {
+  const { exists, node, stage = 'containers' } = ctx;
+  const error = anyCurrentError(ctx);
   const checked = exists
     ? 'sysctls, annotations, volumes and references'
     : 'quotas, limit ranges, Pod Security and references';
-  const finding = toFinding(unexplained.code, {
+  return {
     summary: `${SILENCE[stage]}, ${error ? 'and what Kubernetes says matches no known cause' : 'and nothing says why'}.`,
     stage,
     confidence: 'likely',
     evidence: [
-      ...(error ? [error] : []),
-      ...(paused ? [{ source: typedName(refTo(paused)), text: `The ${paused.kind} is paused.` }] : complaints),
-      ...(name ? nodeFacts(ctx, name) : []),
-      { source: 'why-pending', text: `Nothing is wrong in what could be read of its ${checked}.` },
+      ...(error ? [quoteError(error)] : []),
+      ...(!exists ? ownerEvidence(ctx) : node ? nodeEvidence(ctx, node) : []),
+      observed('why-pending', `Nothing is wrong in what could be read of its ${checked}.`),
     ],
     fixes: whereToLook(ctx),
-  });
-  const node = name === undefined ? undefined : view.get('Node', name).value;
-  const crowding = node && overcommitment(view, node);
-  return [finding, ...(crowding ? [toFinding(overcommitted.code, crowding)] : [])];
+  };
 }
+
+export default defineCause({
+  code: 'unexplained',
+  title: 'It is stuck, and no known cause matches.',
+  explain:
+    "The finding quotes the most useful thing that Kubernetes said, if it said anything. For a pod with a node it adds the node's " +
+    'conditions, disk, overcommitment and pulls in flight, and it names where to look next. Read the gaps too: the ' +
+    'cause may be in something that could not be read. A `--save` file of such a case makes a good bug report.',
+});

@@ -1,9 +1,10 @@
-import { toFinding } from '../causes/cause';
+import { CAUSES } from '../causes/catalogue';
+import { legacyToFinding } from '../causes/legacy/to-finding';
 import { notReady, notReadyStory } from '../causes/node/not-ready';
 import { allocationsOf, overcommitment, overcommitted } from '../causes/node/overcommitted';
 import { PRESSURE_CODES } from '../causes/node/pressure';
 import { SHORT_OF, storyOf } from '../causes/node/pressure-story';
-import type { DiagnoseOptions } from '../facts/context';
+import type { DiagnoseOptions, NodeContext } from '../facts/context';
 import { describeSlots, queueOn, type Queue } from '../facts/pull-queue';
 import { isHung } from '../facts/pulls';
 import { formatAmount, signalsOf, type Pressure, type Signal } from '../facts/signals';
@@ -17,7 +18,9 @@ import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { plural } from '../text/prose';
 import { findNodes } from './find-subject';
+import { toCandidate, toFinding } from './findings';
 import { reportOf, type Answer, type Question } from './question';
+import { rank } from './rank';
 
 export function nodeConditions(snapshot: Snapshot, options: DiagnoseOptions, question: Question): Answer<NodeReport> {
   const view = new View(snapshot);
@@ -61,10 +64,11 @@ function reportOn(view: View, options: DiagnoseOptions, node: Node): NodeReport 
       since: since === undefined ? undefined : formatTime(since),
     })),
     findings: [
-      ...(down ? [toFinding(notReady.code, down)] : []),
+      ...nodeFindings({ ...options, view, node }),
+      ...(down ? [legacyToFinding(notReady.code, down)] : []),
       ...pressures.map((pressure) => pressureFinding(view, options, name, pressure)),
       ...hungPull(view, options, queue),
-      ...(crowding ? [toFinding(overcommitted.code, crowding)] : []),
+      ...(crowding ? [legacyToFinding(overcommitted.code, crowding)] : []),
     ],
     gaps: view.gaps,
   };
@@ -87,7 +91,7 @@ function signalRow(signal: Signal): NodeReport['signals'][number] {
 function pressureFinding(view: View, { cli }: DiagnoseOptions, node: string, pressure: Pressure): Finding {
   const { state, ...story } = storyOf(view, cli, node, pressure);
   const summary = `${node} ${state === 'holding' ? 'was' : 'is'} short of ${SHORT_OF[pressure]} (${pressure}), and takes no new pods.`;
-  return toFinding(PRESSURE_CODES[pressure], { ...story, summary, fault: `${pressure} ${node}` });
+  return legacyToFinding(PRESSURE_CODES[pressure], { ...story, summary, fault: `${pressure} ${node}` });
 }
 
 function hungPull(view: View, { cli, stuckAfter }: DiagnoseOptions, queue: Queue): Finding[] {
@@ -103,7 +107,7 @@ function hungPull(view: View, { cli, stuckAfter }: DiagnoseOptions, queue: Queue
   ];
   const holdsUp = behind.length > 0 ? `, and holds up ${plural(behind.length, 'other pod')}` : '';
   return [
-    toFinding('image-pull/hung', {
+    legacyToFinding('image-pull/hung', {
       severity: 'warning',
       confidence: 'likely',
       summary: `The pull of ${head.image} for ${qualifiedName(head.ref)} has not ended in ${formatDuration(view.age(head.since) ?? 0)}${holdsUp}.`,
@@ -113,3 +117,10 @@ function hungPull(view: View, { cli, stuckAfter }: DiagnoseOptions, queue: Queue
     }),
   ];
 }
+
+export const nodeFindings = (ctx: NodeContext): Finding[] =>
+  rank(
+    CAUSES.flatMap((cause) =>
+      [cause.detectOnNode?.(ctx) ?? []].flat().map((found) => toCandidate({ ...cause, stage: undefined }, found)),
+    ),
+  ).map((candidate) => toFinding(candidate.code, candidate, ctx, ctx.cli));

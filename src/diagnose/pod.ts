@@ -1,35 +1,68 @@
+import awaitingRetry from '../causes/workload/awaiting-retry';
+import unexplained from '../causes/unexplained';
 import { CAUSES } from '../causes/catalogue';
-import { toFinding, type Cause, type Detection } from '../causes/cause';
-import { judgeNodes } from '../causes/scheduling';
-import { explainNothing, reportedError } from '../causes/unexplained';
+import type { Cause } from '../causes/cause';
+import { overcommitment } from '../causes/node/overcommitted';
+import { whatChanged } from '../causes/quota/legacy-retry';
+import { judgeNodes } from '../causes/scheduling/nodes';
+import { explainNothing } from '../causes/unexplained';
+import { explainBackOff } from '../causes/workload/awaiting-retry';
 import { messageOf } from '../errors';
 import type { PodContext } from '../facts/context';
+import { anyCurrentError } from '../facts/current-error';
 import { eventText } from '../kube/events';
-import { isBefore, mayBeAt } from '../kube/stages';
+import { isBefore } from '../kube/stages';
 import { formatTime } from '../kube/time';
 import { refTo } from '../model/refs';
-import { STAGES, type Diagnosis, type Finding, type Stage } from '../model/report';
+import type { Diagnosis } from '../model/report';
+import { toCandidate, toFinding } from './findings';
+import { awaitsRetry, currentFinding, rank, type Candidate } from './rank';
 
-interface Hit extends Detection {
-  cause: Cause;
-  stage: Stage;
-  severity: Finding['severity'];
+/** One check that throws must not cost the user the others. */
+function guarded<T>({ view }: PodContext, check: string, run: () => T): T | undefined {
+  try {
+    return run();
+  } catch (error) {
+    view.note({ resource: check, reason: 'unreadable', message: `The check for ${check} failed: ${messageOf(error)}` });
+    return undefined;
+  }
 }
 
-const SEVERITIES: Finding['severity'][] = ['blocker', 'warning', 'note'];
+function isAsked({ stage: own, until = own }: Cause, { stage }: PodContext): boolean {
+  return until === 'started' || (until !== undefined && stage !== undefined && !isBefore(until, stage));
+}
 
-/** Puts a case to every cause, and ranks what they find. */
+/** Puts the pod to every cause. The finding of a controller that only backs off is made here, from theirs. */
+function detect(ctx: PodContext): { ranked: Candidate[]; isErrorExplained: boolean } {
+  const { createError, overdue } = ctx;
+  const results = CAUSES.filter((cause) => isAsked(cause, ctx)).flatMap((cause) =>
+    [guarded(ctx, cause.code, () => cause.detect?.(ctx)) ?? []]
+      .flat()
+      .map((result) => (result.state === 'resolved' ? result : toCandidate(cause, result, overdue))),
+  );
+  const ranked = rank(results.filter((result) => result.state !== 'resolved'));
+  const change = results.find(({ state }) => state === 'resolved')?.summary ?? whatChanged(ctx); // LEGACY: whatChanged
+  const isErrorExplained = change !== undefined || ranked.some(({ explains }) => explains?.text === createError?.text);
+  if (!createError || change === undefined || !awaitsRetry(ranked)) return { ranked, isErrorExplained };
+  return {
+    ranked: rank([toCandidate(awaitingRetry, explainBackOff(ctx, createError, change)), ...ranked]),
+    isErrorExplained,
+  };
+}
+
 export function diagnosePod(ctx: PodContext): Diagnosis {
-  const { pod, view, since, stage } = ctx;
-  const hits = ranked(CAUSES.filter((cause) => applies(cause, ctx)).flatMap((cause) => ask(cause, ctx)));
-  const findings = hits.map((hit) => toFinding(hit.cause.code, hit));
-  const current = hits.find((hit) => (hit.severity === 'blocker' || hit.transient) && isHere(ctx, hit.stage));
-  // A StatefulSet deletes each refused pod, so the kubelet's refusal is why there is none.
-  const isInLoop = !ctx.exists && hits.some((hit) => hit.severity === 'blocker' && hit.stage === 'admission');
-  if (stage && !current && !ctx.predicted && ((ctx.overdue && !isInLoop) || reportedError(ctx))) {
-    const [nothing, ...asides] = explainNothing(ctx);
-    findings.unshift(nothing);
-    findings.push(...asides);
+  const { pod, view, since, stage, cli } = ctx;
+  const { ranked } = detect(ctx);
+  const findings = ranked.map((candidate) => toFinding(candidate.code, candidate, ctx, cli));
+  const current = currentFinding(ranked, ctx);
+
+  // A StatefulSet deletes each rejected pod, so the kubelet's rejection is why there is none.
+  const isInLoop = !ctx.exists && ranked.some((found) => found.severity === 'blocker' && found.stage === 'admission');
+  if (stage && !current && !ctx.predicted && ((ctx.overdue && !isInLoop) || anyCurrentError(ctx))) {
+    findings.unshift(toFinding(unexplained.code, explainNothing(ctx), ctx, cli));
+    const node = ctx.exists && ctx.node ? view.get('Node', ctx.node).value : undefined;
+    const crowding = node && overcommitment(view, node);
+    if (crowding) findings.push(toFinding('node/overcommitted', crowding, ctx, cli));
   }
   if (stage && !current && pod.partial && ctx.exists) {
     const message = `The input does not show all of the pod; add the output of "${ctx.cli.on('get', pod, '-o', 'yaml')}".`;
@@ -49,41 +82,4 @@ export function diagnosePod(ctx: PodContext): Diagnosis {
     nodes: stage === 'scheduling' || ctx.predicted ? guarded(ctx, 'scheduling', () => judgeNodes(ctx)) : undefined,
     gaps: view.gaps,
   };
-}
-
-const isHere = (ctx: PodContext, stage: Stage): boolean => ctx.predicted || mayBeAt(ctx, stage);
-
-const applies = (cause: Cause, { stage }: PodContext): boolean =>
-  stage === undefined ? (cause.afterStart ?? false) : !isBefore(cause.stage, stage);
-
-function ask(cause: Cause, ctx: PodContext): Hit[] {
-  return [guarded(ctx, cause.code, () => cause.detect(ctx)) ?? []].flat().map((detection) => ({
-    ...detection,
-    cause,
-    stage: detection.stage ?? cause.stage,
-    severity: detection.transient && !ctx.overdue ? 'note' : (detection.severity ?? 'blocker'),
-  }));
-}
-
-/** One check that throws must not cost the user the others. */
-function guarded<T>({ view }: PodContext, check: string, run: () => T): T | undefined {
-  try {
-    return run();
-  } catch (error) {
-    view.note({ resource: check, reason: 'unreadable', message: `The check for ${check} failed: ${messageOf(error)}` });
-    return undefined;
-  }
-}
-
-function ranked(hits: Hit[]): Hit[] {
-  const roots = hits.filter(({ cause, severity }) => !cause.fallback && severity === 'blocker');
-  return hits
-    .filter(({ guess, stage }) => !guess || !roots.some((root) => !root.guess && !isBefore(stage, root.stage)))
-    .filter(({ cause, stage }) => !cause.fallback || !roots.some((root) => root.stage === stage))
-    .sort(
-      (a, b) =>
-        SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-        STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage) ||
-        (a.rank ?? 0) - (b.rank ?? 0),
-    );
 }

@@ -1,7 +1,8 @@
+import { withAdmissionDefaults } from '../admission/defaults';
 import { landingNodes } from '../causes/scheduling';
-import type { DiagnoseOptions, PodContext, Rollout } from '../facts/context';
+import { podFields, type DiagnoseOptions, type PodContext, type Rollout } from '../facts/context';
 import type { Pod, PodTemplate } from '../kube/objects/pod';
-import { templateOf, type Workload } from '../kube/objects/workload';
+import { templateOf } from '../kube/objects/workload';
 import { controllerOf } from '../kube/owners';
 import { parseResources } from '../kube/quantity';
 import { allContainers } from '../kube/requests';
@@ -10,8 +11,8 @@ import { refTo } from '../model/refs';
 import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { ACTIVE, View } from '../snapshot/view';
+import { adapterOf, needsSurge } from '../workloads';
 import type { Subject } from './find-subject';
-import { podFromTemplate, withAdmissionDefaults } from './future-pod';
 import { diagnosePod } from './pod';
 import type { Answer } from './question';
 import { answerWith } from './why-pending';
@@ -30,7 +31,7 @@ export function predict(snapshot: Snapshot, options: DiagnoseOptions, subjects: 
     const subject = caseOfManifest(new View(snapshot), options, manifest, [...earlier]);
     const { pod, missing, rollout, view } = subject;
     const base = { subject: refTo(manifest), predicted: true };
-    if (manifest.kind !== 'Pod' && replicasOf(manifest) === 0)
+    if (manifest.kind !== 'Pod' && adapterOf(manifest).replicas(manifest) === 0)
       return { ...base, verdict: 'idle', findings: [], gaps: [] };
     const diagnosis = diagnosePod(subject);
     // What is refused at creation takes nothing from those that follow.
@@ -56,12 +57,6 @@ export function predict(snapshot: Snapshot, options: DiagnoseOptions, subjects: 
   );
 }
 
-function replicasOf({ kind, spec }: Workload): number {
-  const run = spec.jobTemplate?.spec ?? spec;
-  if (kind !== 'Job' && kind !== 'CronJob') return spec.replicas ?? 1;
-  return spec.suspend ? 0 : Math.min(run.parallelism ?? 1, run.completions ?? Infinity);
-}
-
 function caseOfManifest(
   view: View,
   options: DiagnoseOptions,
@@ -69,19 +64,20 @@ function caseOfManifest(
   earlier: Rollout['earlier'],
 ): PodContext {
   const complete = (raw: Pod): Pod => withProjectSelector(view, withAdmissionDefaults(view, raw));
-  const pod = complete(manifest.kind === 'Pod' ? { ...manifest, status: {} } : podFromTemplate(manifest));
+  const pod = complete(
+    manifest.kind === 'Pod' ? { ...manifest, status: {} } : adapterOf(manifest).nextPod(manifest, () => false),
+  );
   const owners = manifest.kind === 'Pod' ? [] : [manifest];
   const ctx: PodContext = {
     ...options,
     view,
-    pod,
+    ...podFields(pod, owners),
     exists: false,
     predicted: true,
     missing: 1,
     stage: 'creation',
     furthest: 'creation',
     overdue: false,
-    owners,
     events: [],
   };
   const { name, namespace } = manifest.metadata;
@@ -89,6 +85,7 @@ function caseOfManifest(
     const present = view.get('Pod', name, namespace).value;
     return { ...ctx, rollout: { replaces: present ? [present] : [], mustSurge: false, earlier } };
   }
+  const adapter = adapterOf(manifest);
   const present = view.get(manifest.kind, name, namespace).value;
   const pods = present?.spec.selector
     ? view
@@ -96,10 +93,9 @@ function caseOfManifest(
         .items.filter(controllerOf)
     : [];
   // A manifest that leaves `replicas` out leaves it as it is, as for an autoscaler.
-  const replicas =
-    manifest.kind === 'DaemonSet'
-      ? (landingNodes(ctx)?.length ?? 1)
-      : replicasOf({ ...manifest, spec: { replicas: present?.spec.replicas, ...manifest.spec } });
+  const replicas = adapter.onePerNode
+    ? (landingNodes(ctx)?.length ?? 1)
+    : adapter.replicas({ ...manifest, spec: { replicas: present?.spec.replicas, ...manifest.spec } });
   const isNewTemplate = present !== undefined && essenceOf(templateOf(present)) !== essenceOf(templateOf(manifest));
   // Variables and arguments are not read, so a template that looks the same at the same size may still be a new one.
   const rollsOut = isNewTemplate || (pods.length === replicas && present?.spec.replicas === replicas);
@@ -112,7 +108,7 @@ function caseOfManifest(
   if (rollsOut) return { ...ctx, missing: replicas, rollout };
   return {
     ...ctx,
-    pod: complete(podFromTemplate(manifest, pods.length)),
+    pod: complete(adapter.nextPod(manifest, (_, index) => index < pods.length)),
     missing: Math.max(0, replicas - pods.length),
     rollout,
   };
@@ -149,16 +145,6 @@ function essenceOf({ metadata, spec }: PodTemplate): string {
       ports.map((port) => port.hostPort),
     ]),
   ]);
-}
-
-/** A rolling update that may take no old pod away first. Percentages round down, and the default is 25%. */
-function needsSurge({ kind, spec: { strategy } }: Workload, replicas: number): boolean {
-  if ((kind !== 'Deployment' && kind !== 'DeploymentConfig') || strategy?.type === 'Recreate') return false;
-  const { maxUnavailable = '25%', maxSurge = '25%' } = strategy?.rollingUpdate ?? strategy?.rollingParams ?? {};
-  const unavailable = maxUnavailable.endsWith('%')
-    ? Math.floor((replicas * parseFloat(maxUnavailable)) / 100)
-    : Number(maxUnavailable);
-  return unavailable === 0 && parseFloat(maxSurge) > 0;
 }
 
 /** OpenShift adds the project's node selector to every pod, or the cluster's default where the project has none. */

@@ -10,10 +10,10 @@ import type { TimelineEntry } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { plural } from '../text/prose';
+import { adapterOf } from '../workloads';
 import { ownersOf } from '../workloads/owners';
 import { findSubjects, type Subject } from './find-subject';
 import { reportOf, type Answer, type Question } from './question';
-import { revisionsOf } from './revision';
 
 /** A workload's timeline follows this many of its pods: those that have not started, and of them the newest. */
 const MAX_PODS = 10;
@@ -33,7 +33,7 @@ export function timeline(snapshot: Snapshot, { targets, namespace }: Question): 
 }
 
 function eventsAround(view: View, subject: Subject): Event[] {
-  const revision = subject.kind === 'Pod' ? undefined : revisionsOf(view, subject)[0];
+  const revision = subject.kind === 'Pod' ? undefined : adapterOf(subject).revisions(view, subject)[0];
   const all = subject.kind === 'Pod' ? [subject] : (revision?.pods.items ?? []);
   const created = ({ metadata }: Subject): number => parseTime(metadata.creationTimestamp) ?? 0;
   const pods = all

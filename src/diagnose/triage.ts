@@ -12,9 +12,9 @@ import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { capitalised } from '../text/prose';
 import { ownersOf } from '../workloads/owners';
+import { existingPodContext } from './existing-pod';
 import { missingNamespace } from './find-subject';
 import { diagnosePod } from './pod';
-import { existingPodContext } from './pod-case';
 import type { Question } from './question';
 import { byCause, diagnosePods, diagnoseWorkload, mergeGaps } from './workload';
 

@@ -1,4 +1,3 @@
-import { unexplained } from '../causes/unexplained';
 import type { DiagnoseOptions } from '../facts/context';
 import { groupBy } from '../kube/group-by';
 import type { Pod } from '../kube/objects/pod';
@@ -11,12 +10,13 @@ import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { plural } from '../text/prose';
-import { missingPodContext } from './missing-case';
+import { adapterOf } from '../workloads';
+import type { Revision } from '../workloads/revision';
+import { existingPodContext } from './existing-pod';
+import { missingPodContext } from './missing-pod';
 import { bySeverity } from './order';
 import { diagnosePod } from './pod';
-import { existingPodContext } from './pod-case';
 import { groupAlike } from './pod-groups';
-import { revisionsOf, type Revision } from './revision';
 
 /** Of pods that look alike, those on this many nodes are examined. Each node costs several reads. */
 const MAX_NODES = 10;
@@ -30,7 +30,9 @@ export interface WorkloadDiagnoses {
 
 export function diagnoseWorkload(snapshot: Snapshot, options: DiagnoseOptions, workload: Workload): WorkloadDiagnoses {
   const view = new View(snapshot);
-  const all = revisionsOf(view, workload).flatMap((revision) => diagnoseRevision(snapshot, options, view, revision));
+  const all = adapterOf(workload)
+    .revisions(view, workload)
+    .flatMap((revision) => diagnoseRevision(snapshot, options, view, revision));
   // A CronJob's finished run is no news beside one that is stuck.
   const unfinished = all.filter(({ stage }) => stage);
   const diagnoses = byCause(unfinished.length > 0 ? unfinished : all).map((diagnosis) => ({
@@ -49,18 +51,17 @@ function diagnoseRevision(snapshot: Snapshot, options: DiagnoseOptions, view: Vi
     owners: [controller],
   } = revision;
   if (pods.pending) return [];
+  const { runsToCompletion, isOrdered } = adapterOf(controller);
   const present = pods.items.filter((pod) => !isTerminating(pod));
   const active = present.filter((pod) => !isTerminal(pod));
-  const started = (controller.kind === 'Job' ? present : active).filter(hasStarted);
+  const started = (runsToCompletion ? present : active).filter(hasStarted);
   const waiting = active.filter((pod) => !hasStarted(pod));
   const failed = present.filter(
     (pod) => isTerminal(pod) && !hasStarted(pod) && !isReplaced(pod, started, active, revision),
   );
   // A pod can be missing for no fault of its own: it was just refused, its Job pauses, or it waits for its turn.
   const isAccountedFor =
-    failed.length > 0 ||
-    (controller.kind === 'Job' && started.length > 0) ||
-    (controller.kind === 'StatefulSet' && controller.spec.podManagementPolicy !== 'Parallel' && waiting.length > 0);
+    failed.length > 0 || (runsToCompletion && started.length > 0) || (isOrdered(controller) && waiting.length > 0);
 
   // Among equals, what stops a pod now comes before what ended an earlier one, unless it has ended many: those can
   // fill a quota, which is then only a symptom.
@@ -102,8 +103,7 @@ function diagnoseMissing(
   const isKnown = pods.complete || counted !== undefined || subject.createError !== undefined;
   const diagnosis = diagnosePod(isAccountedFor ? { ...subject, overdue: false } : subject);
   const [first] = diagnosis.findings;
-  const isOwnCause =
-    first?.stage === 'creation' && (first.code !== unexplained.code || subject.createError !== undefined);
+  const isOwnCause = first?.stage === 'creation' && (first.code !== 'unexplained' || subject.createError !== undefined);
   const isNews = !isAccountedFor || (diagnosis.verdict === 'stuck' && isOwnCause);
   return isKnown && isNews ? [{ ...diagnosis, pods: [] }] : [];
 }
@@ -121,12 +121,10 @@ export function diagnosePods(
       const message = `Did not examine ${plural(skipped.length, 'more pod')} with the same symptom on other nodes.`;
       view.note({ resource: 'pods', reason: 'not-collected', message });
     }
-    return byNode
-      .slice(0, MAX_NODES)
-      .map((group) => ({
-        ...diagnosePod(existingPodContext(new View(snapshot), options, group[0])),
-        pods: group.map(refTo),
-      }));
+    return byNode.slice(0, MAX_NODES).map((group) => ({
+      ...diagnosePod(existingPodContext(new View(snapshot), options, group[0])),
+      pods: group.map(refTo),
+    }));
   });
 }
 
@@ -134,10 +132,11 @@ export function diagnosePods(
  * A failed pod no longer counts once its workload has all that it wants, or a younger pod has started in its place.
  * A pod that was created long after it ended is not its replacement but a later one's.
  */
-function isReplaced(failed: Pod, started: Pod[], active: Pod[], { owners: [{ kind }], wanted }: Revision): boolean {
-  if (started.length >= wanted && (kind !== 'Job' || started.length > 0)) return true;
+function isReplaced(failed: Pod, started: Pod[], active: Pod[], { owners: [controller], wanted }: Revision): boolean {
+  const { runsToCompletion, onePerNode } = adapterOf(controller);
+  if (started.length >= wanted && (!runsToCompletion || started.length > 0)) return true;
   const created = ({ metadata }: Pod): number => parseTime(metadata.creationTimestamp) ?? 0;
-  const isInItsPlace = ({ spec }: Pod): boolean => kind !== 'DaemonSet' || spec.nodeName === failed.spec.nodeName;
+  const isInItsPlace = ({ spec }: Pod): boolean => !onePerNode || spec.nodeName === failed.spec.nodeName;
   const ended = lastProgress(failed, []) ?? Infinity;
   return (
     started.some((pod) => isInItsPlace(pod) && created(pod) > created(failed)) ||

@@ -1,17 +1,16 @@
-import type { CreateError } from '../facts/context';
-import { countOf, eventText } from '../kube/events';
+import { errorOfEvent, type ReportedError } from '../facts/errors';
 import type { Event } from '../kube/objects/event';
 import type { Evidence } from '../model/report';
+
+/** Evidence in our own words. */
+export const observed = (source: string, text: string): Evidence => ({ source, text });
 
 /** Evidence in the cluster's own words. */
 export const quote = (source: string, text: string): Evidence => ({ source, text: text.trim(), quoted: true });
 
-export function quoteEvent(event: Event): Evidence {
-  const count = countOf(event);
-  return quote(`event ${event.reason}${count > 1 ? ` ×${count}` : ''}`, eventText(event));
-}
+export const quoteError = ({ source, text }: ReportedError): Evidence => quote(source, text);
 
-export const quoteCreateError = ({ source, text }: CreateError): Evidence => quote(source, text);
+export const quoteEvent = (event: Event): Evidence => quoteError(errorOfEvent(event));
 
 /** The same evidence, for `-o wide` only. */
 export const secondary = (evidence: Evidence): Evidence => ({ ...evidence, secondary: true });

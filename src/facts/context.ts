@@ -1,9 +1,11 @@
 import type { Event } from '../kube/objects/event';
+import type { Node } from '../kube/objects/node';
 import type { Pod } from '../kube/objects/pod';
 import type { Workload } from '../kube/objects/workload';
 import type { Stage } from '../model/report';
 import type { View } from '../snapshot/view';
 import type { CommandLine } from '../text/command-line';
+import type { ReportedError } from './errors';
 
 /** What every analysis is told about the user. */
 export interface DiagnoseOptions {
@@ -17,6 +19,9 @@ export interface PodContext extends DiagnoseOptions {
   view: View;
   /** Where it does not exist, the pod as the API server would store it, with its defaults. */
   pod: Pod;
+  namespace: string;
+  /** The node that it is bound or pinned to. */
+  node?: string;
   exists: boolean;
   /** It comes from a manifest that has not been applied. Such a pod does not exist either. */
   predicted: boolean;
@@ -34,6 +39,10 @@ export interface PodContext extends DiagnoseOptions {
   overdue: boolean;
   /** Its owners that could be read, nearest first: a ReplicaSet, then a Deployment. */
   owners: Workload[];
+  /** The nearest of those, which creates the pod. */
+  controller?: Workload;
+  /** The outermost of those, in which a fix is made. */
+  owner?: Workload;
   /** Oldest first: the pod's events, or its controller's where the pod does not exist. */
   events: readonly Event[];
   /** What the API server last answered when the controller tried to create the pod. */
@@ -49,11 +58,40 @@ export interface Rollout {
   earlier: { pod: Pod; count: number; replaces: readonly Pod[] }[];
 }
 
-export interface CreateError {
-  /** The whole message, with any `Error creating: pods "…" is forbidden: ` in front. */
-  text: string;
-  /** The object that holds it, such as `replicaset/web-5d4f`. */
-  source: string;
+/** Its text is the whole message, with any `Error creating: pods "…" is forbidden: ` in front. */
+export interface CreateError extends ReportedError {
   /** When it was last seen. */
   time?: number;
 }
+
+/** What a cause examines for `node-conditions`. */
+export interface NodeContext extends DiagnoseOptions {
+  view: View;
+  node: Node;
+}
+
+/** Makes a fact that is worked out once for each pod, however many causes ask. */
+export function memoize<T>(compute: (ctx: PodContext) => T): (ctx: PodContext) => T {
+  const results = new WeakMap<PodContext, { value: T }>();
+  return (ctx) => {
+    const result = results.get(ctx) ?? { value: compute(ctx) };
+    results.set(ctx, result);
+    return result.value;
+  };
+}
+
+/** The fields of a context that follow from the pod and its owners. */
+export const podFields = (
+  pod: Pod,
+  owners: Workload[],
+): Pick<PodContext, 'pod' | 'namespace' | 'node' | 'owners' | 'controller' | 'owner'> => ({
+  pod,
+  namespace: namespaceOrDefault(pod),
+  node: pod.spec.nodeName || undefined,
+  owners,
+  controller: owners[0],
+  owner: owners.at(-1),
+});
+
+/** Where kubectl would look for an object whose namespace the input does not give. */
+export const namespaceOrDefault = ({ metadata }: Pod | Workload): string => metadata.namespace ?? 'default';

@@ -1,4 +1,5 @@
-import { advise, observed } from '../causes/advice';
+import { legacyAdvise } from '../causes/legacy/advice';
+import { observed } from '../evidence/quote';
 import type { ContainerStatus } from '../kube/objects/pod';
 import { allContainers } from '../kube/requests';
 import type { Evidence, Fix, Step } from '../model/report';
@@ -71,7 +72,7 @@ export function moreMemory({ pod }: PodContext, container: string, { reason }: E
   if (reason !== 'OOMKilled') return [];
   const limit = allContainers(pod.spec).find(({ name }) => name === container)?.resources?.limits?.memory;
   return [
-    advise(
+    legacyAdvise(
       'namespace',
       limit
         ? `Raise the memory limit of ${container} above ${limit}`

@@ -1,5 +1,4 @@
-import { observed } from '../causes/advice';
-import { quote, quoteEvent } from '../evidence/quote';
+import { observed, quote, quoteEvent } from '../evidence/quote';
 import { containerOf, countOf, eventText } from '../kube/events';
 import { flawIn, isSameImage } from '../kube/images';
 import type { Event } from '../kube/objects/event';

@@ -3,7 +3,8 @@ import { eventText } from '../kube/events';
 import type { Event } from '../kube/objects/event';
 import { isBefore } from '../kube/stages';
 import { allStatuses } from '../kube/status';
-import { rowFor, unescaped } from '../messages/match';
+import { rowFor } from '../messages/legacy';
+import { unescaped } from '../messages/match';
 import type { Evidence } from '../model/report';
 import type { PodContext } from './context';
 

@@ -1,7 +1,7 @@
 import { eventText } from '../kube/events';
 import { groupBy } from '../kube/group-by';
 import type { Event } from '../kube/objects/event';
-import { rowFor } from '../messages/match';
+import { rowFor } from '../messages/legacy';
 import type { PodContext } from './context';
 import { referencesIn } from './references';
 import { isCacheMiss, standingVolumeErrors, volumeIn } from './volume-events';

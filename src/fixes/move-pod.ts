@@ -1,80 +1,93 @@
-import { changePod, editableSpec, ownerNoun, type PodPatch } from '../causes/change-pod';
+// Fixes that send a pod to other nodes. No node is offered that the scheduler's replay rules out.
 import type { PodContext } from '../facts/context';
+import { editableSpec, nodeNoun, ownerNoun } from '../facts/subject';
 import type { Node } from '../kube/objects/node';
-import { formatSelector, matchesNodeAffinity, untoleratedTaints } from '../kube/selectors';
-import type { Fix } from '../model/report';
+import { formatSelector } from '../kube/selectors';
+import type { FixPlan, PodPatch } from '../model/action';
+import { withoutPods, type Cluster, type NodeInfo } from '../scheduler/cluster';
+import { requiredNodeAffinity } from '../scheduler/filters/node-affinity';
+import { clusterOf, withPodsOn } from '../scheduler/read-cluster';
+import { isSamePod, replay } from '../scheduler/replay';
+import { adapterOf } from '../workloads';
+import { editTemplate } from './actions';
 
 /** One other node is enough to know that the pod has somewhere to go. */
-const MAX_NODES = 20;
+const MAX_LISTED = 20;
+/** The pods of this many nodes are read, at one request each. */
+const MAX_REPLAYED = 5;
 const HOSTNAME = 'kubernetes.io/hostname';
-
-const requiredTerms = (ctx: PodContext): object[] =>
-  editableSpec(ctx).affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [{}];
 
 /** Terms are ORed, so each of them needs the condition. A field selector takes one node name only. */
 function withNodeName(ctx: PodContext, operator: 'In' | 'NotIn', nodes: string[]): PodPatch['spec'] {
-  const nodeSelectorTerms = requiredTerms(ctx).flatMap((term: { matchFields?: object[] }) =>
+  const spec = editableSpec(ctx);
+  const nodeSelectorTerms = (requiredNodeAffinity(spec)?.nodeSelectorTerms ?? [{}]).flatMap((term) =>
     nodes.map((node) => ({
       ...term,
       matchFields: [...(term.matchFields ?? []), { key: 'metadata.name', operator, values: [node] }],
     })),
   );
   const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
-  return { ...(editableSpec(ctx).nodeName && { nodeName: null }), affinity };
+  return { ...(spec.nodeName && { nodeName: null }), affinity };
 }
 
 /** A DaemonSet's pod and a static pod belong to their node, and a paste does not show the affinity to build on. */
-const canMove = ({ pod, owners }: PodContext): boolean =>
+const canMove = ({ pod, owner }: PodContext): boolean =>
   !pod.partial &&
-  !owners.at(-1)?.partial &&
-  !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet' || kind === 'Node');
+  !owner?.partial &&
+  !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Node' || adapterOf({ kind }).onePerNode);
 
-const isOpenTo = ({ pod }: PodContext, node: Node): boolean =>
-  !node.spec.unschedulable && untoleratedTaints(pod.spec, node).length === 0;
+/** Those of the nodes that the replay does not rule out for the pod's replacement. */
+function feasibleAmong(
+  { view, pod }: PodContext,
+  nodes: readonly Node[],
+  nodeSelector = pod.spec.nodeSelector,
+): string[] {
+  const replacement = { ...pod, spec: { ...pod.spec, nodeName: undefined, nodeSelector } };
+  // A claim that has no volume yet says nothing about any one node.
+  const feasible = (cluster: Cluster): NodeInfo[] =>
+    replay(replacement, cluster)
+      .filter(({ obstacles }) => obstacles.every(({ kind }) => kind.startsWith('claim-')))
+      .map(({ info }) => info);
+  const empty = clusterOf(view.optional, nodes, false);
+  const candidates = feasible(empty);
+  const filled = withPodsOn(empty, candidates.slice(0, MAX_REPLAYED));
+  return (filled ? feasible(withoutPods(filled, (other) => isSamePod(other, pod))) : candidates).map(
+    ({ name }) => name,
+  );
+}
 
 /** Keeps the pod off its node. Not offered where it is known to have no other. */
-export function keepOff(ctx: PodContext, node: string): Fix[] {
+export function keepOffNode(ctx: PodContext, node: string): FixPlan[] {
   const { view, pod } = ctx;
   if (!canMove(ctx) || pod.spec.nodeSelector?.[HOSTNAME] !== undefined) return [];
   const labels = formatSelector({ matchLabels: pod.spec.nodeSelector }) || undefined;
-  const nodes = view.optional.list('Node', { labels, limit: MAX_NODES });
-  const others = nodes.items.filter(
-    (one) => one.metadata.name !== node && matchesNodeAffinity(pod.spec, one) && isOpenTo(ctx, one),
+  const { items, complete } = view.optional.list('Node', { labels, limit: MAX_LISTED });
+  const [first, second] = feasibleAmong(
+    ctx,
+    items.filter(({ metadata }) => metadata.name !== node),
   );
-  if (nodes.complete && others.length === 0) return [];
-  const [only] = others;
-  const outcome =
-    nodes.complete && only && others.length === 1
-      ? `, which leaves ${only.metadata.name}`
-      : others.length > 0
-        ? ''
-        : ', if it can run on another node';
-  return [
-    changePod(ctx, `Keep ${ownerNoun(ctx)} off ${node}${outcome}`, {
-      spec: withNodeName(ctx, 'NotIn', [node]),
-    }),
-  ];
+  if (complete && !first) return [];
+  const outcome = !first ? ', if it can run on another node' : complete && !second ? `, which leaves ${first}` : '';
+  return [editTemplate(`Keep ${ownerNoun(ctx)} off ${node}${outcome}`, { spec: withNodeName(ctx, 'NotIn', [node]) })];
 }
 
-/** Sends the pod to those of the nodes that it may use, dropping a selector that pins it to a single other one. */
-export function moveTo(ctx: PodContext, nodes: Node[], why: string): Fix[] {
-  const { nodeSelector = {} } = ctx.pod.spec;
-  const unpinned = Object.fromEntries(Object.entries(nodeSelector).filter(([key]) => key !== HOSTNAME));
-  const spec = { ...ctx.pod.spec, nodeSelector: unpinned };
-  const names = nodes
-    .filter((node) => matchesNodeAffinity(spec, node) && isOpenTo(ctx, node))
-    .map(({ metadata }) => metadata.name)
-    .slice(0, 3);
-  if (!canMove(ctx) || names.length === 0) return [];
+/** For a fault that one node may have alone. */
+export function tryAnotherNode(ctx: PodContext): FixPlan[] {
+  const summary = `Keep ${ownerNoun(ctx)} off ${nodeNoun(ctx)}, if other nodes do not have this fault`;
+  return ctx.node ? keepOffNode(ctx, ctx.node).map((plan) => ({ ...plan, summary })) : [];
+}
+
+/** Sends the pod to those of the nodes that can take it, dropping a selector that pins it to a single other one. */
+export function moveToNodes(ctx: PodContext, nodes: Node[], why: string): FixPlan[] {
+  const { [HOSTNAME]: pinnedTo, ...unpinned } = ctx.pod.spec.nodeSelector ?? {};
+  const names = canMove(ctx) ? feasibleAmong(ctx, nodes, unpinned).slice(0, 3) : [];
+  if (names.length === 0) return [];
   const host =
     names.length === 1
       ? nodes.find(({ metadata }) => metadata.name === names[0])?.metadata.labels?.[HOSTNAME]
       : undefined;
-  const patch = host
+  const spec = host
     ? { ...(editableSpec(ctx).nodeName && { nodeName: null }), nodeSelector: { [HOSTNAME]: host } }
-    : {
-        ...withNodeName(ctx, 'In', names),
-        ...(HOSTNAME in nodeSelector && { nodeSelector: { [HOSTNAME]: null } }),
-      };
-  return [changePod(ctx, `Run ${ownerNoun(ctx)} on ${names.join(' or ')}, ${why}`, { spec: patch })];
+    : { ...withNodeName(ctx, 'In', names), ...(pinnedTo !== undefined && { nodeSelector: { [HOSTNAME]: null } }) };
+  return [editTemplate(`Run ${ownerNoun(ctx)} on ${names.join(' or ')}, ${why}`, { spec })];
 }

@@ -3,7 +3,8 @@ import { event } from './objects/event';
 import { node, nodeStats } from './objects/node';
 import { pod, podLog } from './objects/pod';
 import type { Infer, Shape } from './objects/shape';
-import { workloads, type Workload, type WorkloadKind } from './objects/workload';
+import { workload, type Workload, type WorkloadKind } from './objects/workload';
+import { WORKLOAD_APIS } from './workload-apis';
 import * as kubelet from './objects/kubelet';
 import * as policy from './objects/policy';
 import * as references from './objects/references';
@@ -36,17 +37,15 @@ const ADMISSION = 'admissionregistration.k8s.io/v1';
 const DEVICES = 'resource.k8s.io/v1';
 const MACHINES = 'machineconfiguration.openshift.io/v1';
 
+export const WORKLOAD_KINDS = Object.keys(WORKLOAD_APIS) as WorkloadKind[];
+const workloadKinds = Object.fromEntries(
+  WORKLOAD_KINDS.map((kind) => [kind, { ...WORKLOAD_APIS[kind], namespaced: true, shape: workload(kind) }]),
+) as Record<WorkloadKind, KindInfo<Workload>>;
+
 /** Every kind that is read, from a cluster or from a file. */
 export const KINDS = {
   Pod: namespaced('v1', 'pods', pod, 'po'),
-  Deployment: namespaced('apps/v1', 'deployments', workloads.Deployment, 'deploy'),
-  ReplicaSet: namespaced('apps/v1', 'replicasets', workloads.ReplicaSet, 'rs'),
-  StatefulSet: namespaced('apps/v1', 'statefulsets', workloads.StatefulSet, 'sts'),
-  DaemonSet: namespaced('apps/v1', 'daemonsets', workloads.DaemonSet, 'ds'),
-  Job: namespaced('batch/v1', 'jobs', workloads.Job),
-  CronJob: namespaced('batch/v1', 'cronjobs', workloads.CronJob, 'cj'),
-  ReplicationController: namespaced('v1', 'replicationcontrollers', workloads.ReplicationController, 'rc'),
-  DeploymentConfig: namespaced('apps.openshift.io/v1', 'deploymentconfigs', workloads.DeploymentConfig, 'dc'),
+  ...workloadKinds,
 
   Event: namespaced('v1', 'events', event, 'ev'),
   Node: clusterWide('v1', 'nodes', node, 'no'),
@@ -100,10 +99,8 @@ export type ObjectOf<K extends Kind> = Infer<(typeof KINDS)[K]['shape']>;
 export type KubeObject = ObjectOf<Kind>;
 export type SubjectKind = 'Pod' | WorkloadKind;
 
-export const WORKLOAD_KINDS = Object.keys(workloads) as WorkloadKind[];
-
 export const isKind = (word: string): word is Kind => Object.hasOwn(KINDS, word);
-export const isWorkloadKind = (word: string): word is WorkloadKind => Object.hasOwn(workloads, word);
+export const isWorkloadKind = (word: string): word is WorkloadKind => Object.hasOwn(WORKLOAD_APIS, word);
 export const isWorkload = (object: KubeObject): object is Workload => isWorkloadKind(object.kind);
 
 /** Copies the allowed fields out of an object as a cluster or a file gave it. All reading goes through here. */

@@ -13,7 +13,7 @@ export interface Stray extends Word {
   flag?: string;
 }
 
-export interface CommandLine {
+export interface KubeletArguments {
   /** What the flags set. */
   values: Values;
   /** The same, with what the stray words were meant to set. */
@@ -31,7 +31,7 @@ export interface CommandLine {
 const QUOTES = /^["'“”‘’]|["'“”‘’]$/g;
 const DASHES = /^[-\u2010-\u2015\u2212]{1,3}(?=[a-z])/;
 
-export const emptyCommandLine = (): CommandLine => ({
+export const emptyCommandLine = (): KubeletArguments => ({
   values: new Map(),
   meant: new Map(),
   strays: [],
@@ -58,7 +58,7 @@ function put(values: Values, { key, type, secret }: Definition, text: string, so
 const VARIABLE = /\$[{A-Z]/;
 
 /** Reads arguments as the kubelet does, but goes on after a fault. With no version, every flag of the table counts. */
-export function parseArguments(words: Word[], minor: number | undefined): CommandLine {
+export function parseArguments(words: Word[], minor: number | undefined): KubeletArguments {
   const line = emptyCommandLine();
   const rest = words.toReversed();
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
@@ -76,7 +76,7 @@ export function parseArguments(words: Word[], minor: number | undefined): Comman
 const takeValue = (rest: Word[]): string | undefined =>
   DASHES.test(rest.at(-1)?.text.replace(QUOTES, '') ?? '') ? undefined : rest.pop()?.text;
 
-function readFlag(line: CommandLine, { text: body, source }: Word, rest: Word[], minor: number | undefined): void {
+function readFlag(line: KubeletArguments, { text: body, source }: Word, rest: Word[], minor: number | undefined): void {
   const { name, attached } = splitFlag(body);
   const definition = definitionOfFlag(name);
   if (!definition) {
@@ -96,7 +96,7 @@ function readFlag(line: CommandLine, { text: body, source }: Word, rest: Word[],
   put(line.meant, definition, detached.text, source);
 }
 
-function setFlag(line: CommandLine, definition: Definition, { text, source }: Word): void {
+function setFlag(line: KubeletArguments, definition: Definition, { text, source }: Word): void {
   const bare = text.replace(QUOTES, '');
   // A list is read as CSV, which takes double quotes off.
   const isQuoted = text.length - bare.length === 2 && !(definition.type === 'list' && text.startsWith('"'));
@@ -106,7 +106,7 @@ function setFlag(line: CommandLine, definition: Definition, { text, source }: Wo
   if (expected !== undefined) line.invalid.push({ definition, text, expected, source });
 }
 
-function readStray(line: CommandLine, word: Word, rest: Word[]): void {
+function readStray(line: KubeletArguments, word: Word, rest: Word[]): void {
   const bare = word.text.replace(QUOTES, '');
   if (!DASHES.test(bare)) return void line.strays.push({ kind: 'positional', ...word });
   const { name, attached } = splitFlag(bare.replace(DASHES, ''));

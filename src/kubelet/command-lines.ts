@@ -1,6 +1,6 @@
 import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import { compareText } from '../model/refs';
-import { emptyCommandLine, type CommandLine, type Word } from './arguments';
+import { emptyCommandLine, type KubeletArguments, type Word } from './arguments';
 import { parseFlagValue } from './flag-values';
 import { NEWEST, definitionOfFlag, flagDefaultOf, type Definition } from './table';
 import { isSame, type Values } from './values';
@@ -77,7 +77,7 @@ export interface Logged {
   /** Every flag's value, given or not. */
   all: Values;
   /** Those that differ from their default, and so were given. */
-  line: CommandLine;
+  line: KubeletArguments;
 }
 
 function mayBeDefault(definition: Definition, value: unknown, minor: number | undefined): boolean {

@@ -1,7 +1,7 @@
 import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import type { Node } from '../kube/objects/node';
 import { minorOf } from '../kube/version';
-import { parseArguments, type CommandLine } from './arguments';
+import { parseArguments, type KubeletArguments } from './arguments';
 import { declaredIn, readLogged, writtenIn, type Logged, type Written } from './command-lines';
 import { readConfig, readDropIn, type ConfigFile } from './config-file';
 import { STOCK_UNDER, configPiecesOf, type ConfigPieces } from './config-layers';
@@ -22,7 +22,7 @@ export interface Told {
   platform?: Platform;
 }
 
-type Line = CommandLine & Pick<Written, 'whole'>;
+type Line = KubeletArguments & Pick<Written, 'whole'>;
 
 export interface Kubelet extends Told {
   platform: Platform;

@@ -1,7 +1,4 @@
-/** One way in which an error is worded, and what follows from it. Tables of these are searched in order. */
-export interface Wording {
-  when: RegExp;
-}
+import type { Fix } from '../model/report';
 
 const PLAIN_WORDS = /^\(?(i\/o|net\/http|input\/output|Client\.Timeout)\b/i;
 const NAME = /[/@]|\w[.:]\w|^\\*["'][^"']+["']/;
@@ -16,12 +13,6 @@ export function withoutNames(message: string): string {
   return message.split(/\s+/).map(blank).join(' ');
 }
 
-/** The first row whose wording the message has, outside the names in it. */
-export function rowFor<Row extends Wording>(rows: readonly Row[], message: string): Row | undefined {
-  const words = withoutNames(message);
-  return rows.find(({ when }) => when.test(words));
-}
-
 /** The first group of the pattern that matched anything. */
 export const captured = (pattern: RegExp, message: string): string | undefined =>
   pattern.exec(message)?.slice(1).find(Boolean);
@@ -32,4 +23,64 @@ export const unescaped = (message: string): string => message.replace(/\\+(["n]?
 function restore(run: string, after: string): string {
   if (after === '"') return after;
   return after === 'n' && run.length === 2 ? ' ' : run;
+}
+
+/** One way in which a component words an error. A table of these is searched in order. */
+export interface MessageRow {
+  /** The finding that the message leads to. */
+  code: string;
+  /** It is held against the message without its names. Its named groups are read from the whole message. */
+  match: RegExp;
+  /** The pattern needs the paths, addresses or quoted words, so only the pod's own names are taken out. */
+  raw?: true;
+  /** It follows from an earlier error or from slowness, and must not hide the error that began it. */
+  followOn?: true;
+  /** The component that writes it, and the upstream file, public report or lab scenario that shows so. */
+  origin: string;
+  /** Real messages, with the names changed to mypod, myns, mycontainer, myimage and myvolume. */
+  samples: [string, ...string[]];
+}
+
+/** A row that brings its own sentences, so that it needs no code. */
+export interface AdviceRow extends MessageRow {
+  /** What the message means, as the end of the finding's summary. */
+  meaning: string;
+  advice: [access: Fix['access'], summary: string];
+}
+
+export interface Match<Row> {
+  row: Row;
+  groups: Partial<Record<string, string>>;
+}
+
+/** The names that the pod's author chose, which may be any word that an error also has. */
+export interface OwnNames {
+  pod: string;
+  namespace: string;
+  /** Of its containers, images and volumes. */
+  others: string[];
+}
+
+/** A name that is one plain word, and stands alone in a sentence, cannot be told from that word, and is left. */
+function withoutOwnNames(message: string, { pod, namespace, others }: OwnNames): string {
+  const names = new Set([pod, namespace, ...others].filter(Boolean));
+  return message
+    .replaceAll(`${namespace}/${pod}`, '_/_')
+    .replace(/\S+/g, (word) => (word.includes(`${pod}_${namespace}`) ? word.replace(/[^"'(),:]+/g, '_') : word))
+    .replace(/(?<=(["'[]?))(?<![a-z\d-])[a-z\d][a-z\d-]*/g, (word: string, opening: string) =>
+      names.has(word) && (opening || /[\d-]/.test(word)) ? '_' : word,
+    );
+}
+
+/** The first row that the message matches outside the names in it. Every message is recognised here. */
+export function matchMessage<Row extends MessageRow>(
+  table: readonly Row[],
+  message: string,
+  names?: OwnNames,
+): Match<Row> | undefined {
+  const text = unescaped(message).replace(/\s+/g, ' ');
+  const unnamed = names ? withoutOwnNames(text, names) : text;
+  const words = withoutNames(unnamed);
+  const row = table.find(({ match, raw }) => match.test(raw ? unnamed : words));
+  return row && { row, groups: row.match.exec(text)?.groups ?? {} };
 }

@@ -1,4 +1,4 @@
-import { rowFor } from './match';
+import { rowFor } from './legacy';
 
 export type PullErrorKind = (typeof WORDINGS)[number]['kind'];
 

@@ -1,6 +1,12 @@
 import type { Ref } from './report';
 
-export function refTo({ kind, metadata }: { kind: string; metadata: { namespace?: string; name: string } }): Ref {
+export function refTo<Kind extends string>({
+  kind,
+  metadata,
+}: {
+  kind: Kind;
+  metadata: { namespace?: string; name: string };
+}): Ref & { kind: Kind } {
   return { kind, ...(metadata.namespace ? { namespace: metadata.namespace } : {}), name: metadata.name };
 }
 

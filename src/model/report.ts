@@ -155,3 +155,6 @@ export interface Gap {
 /** What a pod passes on its way to running, in order. */
 export const STAGES = ['creation', 'scheduling', 'admission', 'volumes', 'sandbox', 'image', 'containers'] as const;
 export type Stage = (typeof STAGES)[number];
+
+/** Worst first. */
+export const SEVERITIES: readonly Finding['severity'][] = ['blocker', 'warning', 'note'];

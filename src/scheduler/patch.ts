@@ -1,5 +1,6 @@
 import type { PodSpec } from '../kube/objects/pod';
 import { isRecord } from '../kube/objects/shape';
+import type { PodPatch } from '../model/action';
 
 /** The lists that a strategic merge patch merges item by item. It replaces all others whole. */
 const MERGE_KEYS = new Map([
@@ -38,4 +39,5 @@ function fieldsPatch(before: Fields, after: Fields): Fields {
 }
 
 /** The strategic merge patch that turns one spec into the other. */
-export const patchBetween = (before: PodSpec, after: PodSpec): Fields => fieldsPatch(before, after);
+export const patchBetween = (before: PodSpec, after: PodSpec): NonNullable<PodPatch['spec']> =>
+  fieldsPatch(before, after);

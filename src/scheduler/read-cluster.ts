@@ -1,4 +1,5 @@
 import { groupBy } from '../kube/group-by';
+import type { Node } from '../kube/objects/node';
 import type { Pod } from '../kube/objects/pod';
 import { matchesNodeAffinity } from '../kube/selectors';
 import { ACTIVE, type Listing, type View } from '../snapshot/view';
@@ -14,15 +15,15 @@ const SMALL_CLUSTER = 10;
 export const podsIn = (view: View, namespace: string | undefined): Listing<Pod> =>
   view.list('Pod', { namespace, fields: ACTIVE });
 
-function emptyNodes(view: View): Omit<Cluster, 'view'> {
+/** These nodes, with no pod read. */
+export function clusterOf(view: View, nodes: readonly Node[], hasAllNodes: boolean): Cluster {
+  const infos = nodes.map((node) => new NodeInfo(node, [], false));
+  return { view, nodes: infos, hasAllNodes, hasAllPods: () => false, nominated: new Map(), minor: newestMinor(nodes) };
+}
+
+function emptyNodes(view: View): Cluster {
   const { items, complete } = view.list('Node');
-  return {
-    nodes: items.map((node) => new NodeInfo(node, [], false)),
-    hasAllNodes: complete,
-    hasAllPods: () => false,
-    nominated: new Map(),
-    minor: newestMinor(items),
-  };
+  return clusterOf(view, items, complete);
 }
 
 function filledNodes(view: View): Pick<Cluster, 'nodes' | 'nominated'> {

@@ -1,6 +1,6 @@
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { changeKubelet } from '../../src/causes/kubelet';
+import { legacyChangeKubelet } from '../../src/causes/legacy/kubelet';
 import { prune } from '../../src/kube/kinds';
 import { kubeletOf } from '../../src/kubelet/effective';
 import { View } from '../../src/snapshot/view';
@@ -171,7 +171,7 @@ describe('changeKubelet', () => {
       objects,
       (snapshot) => {
         const view = new View(snapshot);
-        return { result: changeKubelet(view, context.cli, 'w', settings), gaps: view.gaps };
+        return { result: legacyChangeKubelet(view, context.cli, 'w', settings), gaps: view.gaps };
       },
       forbids,
     );

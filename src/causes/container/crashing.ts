@@ -1,11 +1,10 @@
-import type { PodContext } from '../../facts/context';
 import { describeExit, lastExit, logStep, moreMemory, restartsOf } from '../../facts/exits';
 import type { ContainerStatus } from '../../kube/objects/pod';
 import { wasRejectedByKubelet } from '../../kube/stages';
 import { isTerminal, isTerminating } from '../../kube/status';
 import { MINUTE } from '../../kube/time';
-import { advise } from '../advice';
-import { defineCause, type Detection } from '../cause';
+import { defineCause, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
 import { isSidecarOf } from './init';
 
 /** A kubelet forgets its back-off once a container has run this long. */
@@ -30,7 +29,7 @@ function crashOf(ctx: PodContext, status: ContainerStatus): Detection | undefine
     severity: 'warning',
     details: { container: name, exitCode: exit.exitCode, reason: exit.reason, restarts },
     evidence: [restartsOf(status)],
-    fixes: [advise('namespace', advice, ...logs), ...moreMemory(ctx, name, exit)],
+    fixes: [legacyAdvise('namespace', advice, ...logs), ...moreMemory(ctx, name, exit)],
   };
 }
 
@@ -48,7 +47,7 @@ export const crashing = defineCause({
     restarts: 'How often it was restarted.',
   },
   stage: 'containers',
-  afterStart: true,
+  until: 'started',
   detect(subject) {
     const { pod, stage } = subject;
     if (wasRejectedByKubelet(pod) || isTerminating(pod)) return undefined;

@@ -1,10 +1,9 @@
-import type { PodContext } from '../../facts/context';
 import { referencesIn } from '../../facts/references';
 import { startErrorsOf, type StartError } from '../../facts/start-errors';
 import { captured } from '../../messages/match';
 import type { Fix } from '../../model/report';
-import { advise, nodeNoun, runtimeLog, tryAnotherNode } from '../advice';
-import { defineCause, type Detection } from '../cause';
+import { defineCause, nodeNoun, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise, legacyRuntimeLog, legacyTryAnotherNode } from '../legacy/advice';
 import { isStarved } from '../sandbox/error-memory-limit';
 import { NON_ROOT } from './non-root';
 
@@ -117,13 +116,13 @@ function toDetection(ctx: PodContext, { container, text, evidence }: StartError)
   const what = fault?.what
     .replace('PROGRAM', () => (program ? `program ${JSON.stringify(program)}` : 'such program'))
     .replace(/^(such )?program/, 'its program');
-  const onNode = (summary: string): Fix => advise('node', summary, ...runtimeLog(ctx));
+  const onNode = (summary: string): Fix => legacyAdvise('node', summary, ...legacyRuntimeLog(ctx));
   const fixes = fault
     ? fault.ofNode
-      ? [...tryAnotherNode(ctx), onNode(fault.fix)]
-      : [advise('namespace', fault.fix)]
+      ? [...legacyTryAnotherNode(ctx), onNode(fault.fix)]
+      : [legacyAdvise('namespace', fault.fix)]
     : [
-        advise('namespace', `Check the command, mounts and securityContext of ${container} against the message`),
+        legacyAdvise('namespace', `Check the command, mounts and securityContext of ${container} against the message`),
         onNode(`Find the runtime's own account on ${nodeNoun(ctx)}`),
       ];
   return {

@@ -1,14 +1,11 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { describeExit, lastExit, logEvidence, logStep, moreMemory, restartsOf } from '../../facts/exits';
 import type { ContainerStatus } from '../../kube/objects/pod';
 import { isSidecar } from '../../kube/requests';
 import { wasRejectedByKubelet } from '../../kube/stages';
 import { isTerminal } from '../../kube/status';
-import { formatDuration } from '../../kube/time';
-import { advise, observed } from '../advice';
-import { defineCause } from '../cause';
-import { replacePod } from '../change-pod';
+import { defineCause, formatDuration, observed, quoteEvent, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyReplacePod } from '../legacy/change-pod';
 
 export const isSidecarOf = ({ pod }: PodContext, { name }: ContainerStatus): boolean =>
   pod.spec.initContainers?.some((container) => container.name === name && isSidecar(container)) ?? false;
@@ -48,14 +45,14 @@ export const initFailing = defineCause({
     if (!status || !exit) return undefined;
     const { name, restartCount: restarts = 0, state } = status;
     const isRetrying = state?.running !== undefined;
-    const again = isTerminal(subject.pod) ? replacePod(subject) : [];
+    const again = isTerminal(subject.pod) ? legacyReplacePod(subject) : [];
     return {
       summary: `Its init container ${name} ${describeExit(exit)}, so its other containers cannot start.`,
       details: { container: name, exitCode: exit.exitCode, restarts },
       evidence: [restartsOf(status), ...logEvidence(subject, name, isRetrying)],
       fixes: [
         ...moreMemory(subject, name, exit),
-        advise('namespace', `Mend what ${name} fails on`, logStep(subject, name, isRetrying), ...again),
+        legacyAdvise('namespace', `Mend what ${name} fails on`, logStep(subject, name, isRetrying), ...again),
       ],
     };
   },
@@ -91,7 +88,7 @@ export const initWaiting = defineCause({
         ...(probe ? [quoteEvent(probe)] : []),
         ...(subject.overdue ? logEvidence(subject, name, false) : []),
       ],
-      fixes: [advise('namespace', `Find out what ${name} waits for`, logStep(subject, name, false))],
+      fixes: [legacyAdvise('namespace', `Find out what ${name} waits for`, logStep(subject, name, false))],
     };
   },
 });

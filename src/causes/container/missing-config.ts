@@ -1,5 +1,3 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { referencesIn, referencesOf, type Reference } from '../../facts/references';
 import { startErrorsOf } from '../../facts/start-errors';
 import { isAboutConfig } from '../../facts/volume-errors';
@@ -8,12 +6,22 @@ import { eventText } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
 import { isSidecar } from '../../kube/requests';
 import { isBefore } from '../../kube/stages';
-import { refTo } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
-import { listed, nearNames } from '../../text/prose';
-import { advise, inPodNamespace, observed } from '../advice';
-import { defineCause, type Detection } from '../cause';
-import { changePod, containerPatch, editableSpec, replacePod } from '../change-pod';
+import type { Fix } from '../../model/report';
+import {
+  defineCause,
+  editableSpec,
+  inPodNamespace,
+  listed,
+  nearNames,
+  observed,
+  quoteEvent,
+  refTo,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyContainerPatch, legacyReplacePod } from '../legacy/change-pod';
 
 interface Lack extends Reference {
   /** The whole object is missing, and not just a key. */
@@ -64,12 +72,18 @@ function useInstead(ctx: PodContext, lack: Lack, change: { name: string } | { ke
   const summary = 'key' in change ? `Use the key ${change.key}` : `Use the ${kind} ${change.name}`;
   if (container && variable) {
     const valueFrom = { [kind === 'Secret' ? 'secretKeyRef' : 'configMapKeyRef']: change };
-    return [changePod(ctx, summary, containerPatch(ctx, [{ name: container, env: [{ name: variable, valueFrom }] }]))];
+    return [
+      legacyChangePod(
+        ctx,
+        summary,
+        legacyContainerPatch(ctx, [{ name: container, env: [{ name: variable, valueFrom }] }]),
+      ),
+    ];
   }
   const own = editableSpec(ctx).volumes?.find(({ name }) => name === volume);
-  if (!own || own.projected || 'key' in change) return [advise('namespace', summary)];
+  if (!own || own.projected || 'key' in change) return [legacyAdvise('namespace', summary)];
   const source = kind === 'Secret' ? { secret: { secretName: change.name } } : { configMap: change };
-  return [changePod(ctx, summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
+  return [legacyChangePod(ctx, summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
 }
 
 const userOf = ({ volume, container, variable }: Lack): string =>
@@ -87,8 +101,11 @@ function tellObject(ctx: PodContext, lack: Lack): Pick<Detection, 'summary' | 'e
   const names = ctx.view.optional.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
   const near = nearNames(name, names, 1);
   const create = PUBLISHED.test(name)
-    ? advise('cluster', `Check the controller that publishes ${name} in every namespace`)
-    : advise('namespace', `Create the ${kind} ${name} in ${namespace}; the kubelet then starts the pod by itself`);
+    ? legacyAdvise('cluster', `Check the controller that publishes ${name} in every namespace`)
+    : legacyAdvise(
+        'namespace',
+        `Create the ${kind} ${name} in ${namespace}; the kubelet then starts the pod by itself`,
+      );
   return {
     summary: `The ${kind} ${name}, which ${userOf(lack)} needs, does not exist in ${namespace}.`,
     evidence: near.map((other) => observed(kind.toLowerCase(), `There is a ${kind} ${other}.`)),
@@ -123,7 +140,7 @@ function tellKeys(ctx: PodContext, lack: Lack, keys: string[]): Pick<Detection, 
       : [],
     fixes: [
       ...(near && keys.length === 1 ? useInstead(ctx, lack, { key: near }) : []),
-      advise('namespace', `Add ${wanted} to the ${holder}, or refer to one that it has`, ...look),
+      legacyAdvise('namespace', `Add ${wanted} to the ${holder}, or refer to one that it has`, ...look),
     ],
   };
 }
@@ -162,7 +179,7 @@ function tellMended(ctx: PodContext, { kind, name, key, container, said }: Lack)
     rank: 3,
     details: { kind, name, keys: [] },
     evidence: said ? [said] : [],
-    fixes: [advise('namespace', 'Wait up to 2 minutes, or replace the pod now', ...replacePod(ctx))],
+    fixes: [legacyAdvise('namespace', 'Wait up to 2 minutes, or replace the pod now', ...legacyReplacePod(ctx))],
   };
 }
 

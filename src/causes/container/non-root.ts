@@ -1,13 +1,11 @@
-import type { PodContext } from '../../facts/context';
 import { UNPRIVILEGED_USER, projectUser } from '../../facts/project';
 import { startErrorsOf } from '../../facts/start-errors';
 import { allContainers } from '../../kube/requests';
 import { captured } from '../../messages/match';
-import type { Evidence, Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { advise, observed } from '../advice';
-import { defineCause, type Detection } from '../cause';
-import { changePod, containerPatch } from '../change-pod';
+import type { Fix } from '../../model/report';
+import { defineCause, listed, observed, type Detection, type Evidence, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyContainerPatch } from '../legacy/change-pod';
 
 export const NON_ROOT = /has runAsNonRoot and image|breaks non-root policy/;
 
@@ -19,10 +17,10 @@ const KNOWN_USERS = new Map([
 
 function tell(ctx: PodContext, containers: string[], text: string, evidence: Evidence): Detection {
   const set = (summary: string, securityContext: object): Fix =>
-    changePod(
+    legacyChangePod(
       ctx,
       summary,
-      containerPatch(
+      legacyContainerPatch(
         ctx,
         containers.map((name) => ({ name, securityContext })),
       ),
@@ -42,10 +40,13 @@ function tell(ctx: PodContext, containers: string[], text: string, evidence: Evi
     evidence: [evidence],
     fixes: [
       id === undefined
-        ? advise('namespace', `Set securityContext.runAsUser to the numeric ID of ${user ?? 'its user'} in the image`)
+        ? legacyAdvise(
+            'namespace',
+            `Set securityContext.runAsUser to the numeric ID of ${user ?? 'its user'} in the image`,
+          )
         : set(`Set runAsUser: ${id}${isNamed ? '' : ', if the image can run as that user'}`, { runAsUser: id }),
       isNamed
-        ? advise('namespace', 'Build the image with a numeric USER')
+        ? legacyAdvise('namespace', 'Build the image with a numeric USER')
         : set("Let it run as root, if the namespace's policy allows that", { runAsNonRoot: false }),
     ],
   };

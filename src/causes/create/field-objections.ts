@@ -1,4 +1,4 @@
-import type { Evidence } from '../../model/report';
+import type { Evidence } from '../authoring';
 
 /** What an SCC or a PodSecurityPolicy has against one field of a pod. */
 export interface Objection {

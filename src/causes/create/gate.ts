@@ -1,7 +1,5 @@
-import { quoteCreateError, secondary } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
-import type { Evidence } from '../../model/report';
-import type { Cause, Detection, Explanation } from '../cause';
+import { quoteError, secondary, type Detection, type Evidence, type PodContext } from '../authoring';
+import type { Cause, Explanation } from '../cause';
 
 /** One of the API server's admission plugins, which may refuse to create a pod. */
 export interface Gate extends Explanation {
@@ -39,5 +37,5 @@ export function causeOf(gate: Gate): Cause {
 /** The refusal as evidence. Where a table repeats it in a form that is easier to read, it is left to `-o wide`. */
 export function quoted({ createError }: PodContext, said: string | undefined, { repeated = false } = {}): Evidence[] {
   if (!createError || said === undefined) return [];
-  return [repeated ? secondary(quoteCreateError(createError)) : quoteCreateError(createError)];
+  return [repeated ? secondary(quoteError(createError)) : quoteError(createError)];
 }

@@ -1,4 +1,4 @@
-import type { PodContext } from '../../facts/context';
+import type { PodContext } from '../authoring';
 import type { Cause } from '../cause';
 import { causeOf, refusalBy } from './gate';
 import { limitRange } from './limit-range';

@@ -1,19 +1,15 @@
 import { boundsOf, itemsOf, nearestAllowed, violationsOf, type Violation } from '../../admission/limit-ranger';
-import type { PodContext } from '../../facts/context';
 import { groupBy } from '../../kube/group-by';
 import type { Resources } from '../../kube/objects/pod';
 import type { LimitRange } from '../../kube/objects/policy';
 import { isDeployer } from '../../kube/owners';
 import { parseQuantity, parseResources } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
-import { refTo, typedName } from '../../model/refs';
 import type { Fix } from '../../model/report';
 import type { Listing } from '../../snapshot/view';
-import { capitalised, listed } from '../../text/prose';
-import { advise, observed } from '../advice';
-import type { Detection } from '../cause';
-import { triggerResync } from '../change-pod';
-import { setResources } from '../quota/resize';
+import { capitalised, listed, observed, refTo, typedName, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyResync, legacySetResources } from '../legacy/change-pod';
 import { quoted, type Gate } from './gate';
 
 const BOUND =
@@ -68,7 +64,7 @@ function fitContainers(ctx: PodContext, violations: Violation[], ranges: readonl
     }
     changes.push({ name: container.name, resources });
   }
-  return changes.length > 0 ? setResources(ctx, `Set ${listed(told, 3)}`, changes) : undefined;
+  return changes.length > 0 ? legacySetResources(ctx, `Set ${listed(told, 3)}`, changes) : undefined;
 }
 
 function toDetection(
@@ -110,12 +106,12 @@ function toDetection(
     ],
     fixes: [
       fitContainers(ctx, violations, rangesOf(ctx).items) ??
-        advise('namespace', `Set ${where} within the bounds`, look),
-      advise(
+        legacyAdvise('namespace', `Set ${where} within the bounds`, look),
+      legacyAdvise(
         'cluster',
         'Widen the LimitRange',
         { description: `Edit ${names || 'it'} in ${namespace}.` },
-        ...triggerResync(ctx),
+        ...legacyResync(ctx),
       ),
     ],
   };

@@ -1,4 +1,4 @@
-import { defineCause } from '../cause';
+import { defineCause } from '../authoring';
 
 export const namespaceMissing = defineCause({
   code: 'create/namespace-missing',

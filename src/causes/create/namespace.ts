@@ -1,9 +1,7 @@
-import { quote } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { labelOf } from '../../kube/selectors';
-import { listed } from '../../text/prose';
-import { advise, observed } from '../advice';
-import { changePod } from '../change-pod';
+import { listed, observed, quote, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod } from '../legacy/change-pod';
 import { quoted, type Gate } from './gate';
 
 export const namespaceTerminating: Gate = {
@@ -32,8 +30,8 @@ export const namespaceTerminating: Gate = {
         ...waits.map(({ type, message }) => quote(`namespace/${name}`, message ?? type)),
       ],
       fixes: [
-        advise('namespace', 'Deploy to another namespace'),
-        advise('cluster', `Clear what the deletion waits for, then create ${name} again`, {
+        legacyAdvise('namespace', 'Deploy to another namespace'),
+        legacyAdvise('cluster', `Clear what the deletion waits for, then create ${name} again`, {
           description: 'See what it waits for',
           command: look,
         }),
@@ -101,9 +99,9 @@ export const projectSelector: Gate = {
       ],
       fixes: [
         own
-          ? changePod(subject, `Remove ${listed(keys)} from its nodeSelector`, { spec: { nodeSelector } })
-          : advise('namespace', "Remove from its nodeSelector the labels that the project's selector sets"),
-        advise('cluster', `Change the ${PROJECT_SELECTOR} annotation of ${name}; an empty one allows every node`),
+          ? legacyChangePod(subject, `Remove ${listed(keys)} from its nodeSelector`, { spec: { nodeSelector } })
+          : legacyAdvise('namespace', "Remove from its nodeSelector the labels that the project's selector sets"),
+        legacyAdvise('cluster', `Change the ${PROJECT_SELECTOR} annotation of ${name}; an empty one allows every node`),
       ],
     };
   },

@@ -1,5 +1,4 @@
 import { CHECKS, LEVELS, failedChecks } from '../../admission/pod-security';
-import type { PodContext } from '../../facts/context';
 import { UNPRIVILEGED_USER, projectUser } from '../../facts/project';
 import { isDeployer } from '../../kube/owners';
 import { allContainers } from '../../kube/requests';
@@ -7,10 +6,9 @@ import type { Labels } from '../../kube/selectors';
 import { minorOf } from '../../kube/version';
 import { captured } from '../../messages/match';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { advise, observed } from '../advice';
-import type { Detection } from '../cause';
-import { changePod, containerPatch, editableSpec, triggerResync } from '../change-pod';
+import { editableSpec, listed, observed, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyContainerPatch, legacyResync } from '../legacy/change-pod';
 import { objectionTable, objectionsIn } from './field-objections';
 import { quoted, type Gate } from './gate';
 
@@ -72,7 +70,11 @@ function harden(ctx: PodContext, { rows }: Violations): Fix | undefined {
   const user = changes.some(({ securityContext }) => securityContext.runAsUser)
     ? `, if the image can run as user ${UNPRIVILEGED_USER}`
     : '';
-  return changePod(ctx, `Set the securityContext that the level asks for${user}`, containerPatch(ctx, changes));
+  return legacyChangePod(
+    ctx,
+    `Set the securityContext that the level asks for${user}`,
+    legacyContainerPatch(ctx, changes),
+  );
 }
 
 function relax(ctx: PodContext, { level, rows }: Violations): Fix {
@@ -86,7 +88,7 @@ function relax(ctx: PodContext, { level, rows }: Violations): Fix {
   const namespace = { kind: 'Namespace', metadata: { name: namespaceOf(ctx) } };
   const command = ctx.cli.on('label', namespace, `${ENFORCE}=${passes}`, '--overwrite');
   const summary = `Lower the level to ${passes}, for every pod in ${namespace.metadata.name}`;
-  return advise('cluster', summary, { description: 'Label the namespace', command }, ...triggerResync(ctx));
+  return legacyAdvise('cluster', summary, { description: 'Label the namespace', command }, ...legacyResync(ctx));
 }
 
 function ofSecurityPolicy(ctx: PodContext, said: string): Detection | undefined {
@@ -97,8 +99,8 @@ function ofSecurityPolicy(ctx: PodContext, said: string): Detection | undefined 
     summary: `No PodSecurityPolicy that its service account ${account} may use admits its pods.`,
     evidence: [...quoted(ctx, said, { repeated: objections.length > 0 }), ...objectionTable(objections)],
     fixes: [
-      ...(objections.length > 0 ? [advise('namespace', 'Remove those settings from the pod template')] : []),
-      advise('cluster', `Grant ${account} the use of a PodSecurityPolicy that allows the pod`),
+      ...(objections.length > 0 ? [legacyAdvise('namespace', 'Remove those settings from the pod template')] : []),
+      legacyAdvise('cluster', `Grant ${account} the use of a PodSecurityPolicy that allows the pod`),
     ],
   };
 }
@@ -147,7 +149,7 @@ export const podSecurity: Gate = {
       ],
       fixes: [
         harden(subject, violations) ??
-          advise('namespace', `Change the pod template so that it passes: ${listed(checks)}`),
+          legacyAdvise('namespace', `Change the pod template so that it passes: ${listed(checks)}`),
         relax(subject, violations),
       ],
     };

@@ -1,6 +1,7 @@
 import { captured } from '../../messages/match';
-import { advise } from '../advice';
-import { ownerNoun, triggerResync } from '../change-pod';
+import { ownerNoun } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyResync } from '../legacy/change-pod';
 import { quoted, type Gate } from './gate';
 import { limitRange } from './limit-range';
 
@@ -25,13 +26,13 @@ export const policy: Gate = {
       culprits: [admissionPolicy, ...(binding ? [{ kind: 'ValidatingAdmissionPolicyBinding', name: binding }] : [])],
       evidence: quoted(subject, said),
       fixes: [
-        advise('namespace', `Change ${ownerNoun(subject)} as the policy's message asks`),
-        advise(
+        legacyAdvise('namespace', `Change ${ownerNoun(subject)} as the policy's message asks`),
+        legacyAdvise(
           'cluster',
           'Exempt it from the policy',
           { description: 'Read the rules', command: read },
           { description: `Narrow the matchResources of ${binding ? `the binding ${binding}` : 'its binding'}.` },
-          ...triggerResync(subject),
+          ...legacyResync(subject),
         ),
       ],
     };
@@ -56,7 +57,7 @@ export const invalid: Gate = {
       summary: `The API server finds ${field} invalid in what ${ownerNoun(subject)} tries to create.`,
       details: { field },
       evidence: quoted(subject, said),
-      fixes: [advise('namespace', `Correct ${field} in ${ownerNoun(subject)}, or in the webhook that adds it`)],
+      fixes: [legacyAdvise('namespace', `Correct ${field} in ${ownerNoun(subject)}, or in the webhook that adds it`)],
     };
   },
 };

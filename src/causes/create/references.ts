@@ -1,11 +1,8 @@
-import type { PodContext } from '../../facts/context';
 import type { Kind } from '../../kube/kinds';
 import { captured } from '../../messages/match';
-import { refTo } from '../../model/refs';
-import { listed, nearNames } from '../../text/prose';
-import { advise, inPodNamespace, observed } from '../advice';
-import type { Detection } from '../cause';
-import { changePod, triggerResync } from '../change-pod';
+import { inPodNamespace, listed, nearNames, observed, refTo, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyResync } from '../legacy/change-pod';
 import { quoted, type Gate } from './gate';
 
 const namesOf = ({ view }: PodContext, kind: Kind, namespace?: string): string[] =>
@@ -25,7 +22,9 @@ function absentAccount({ pod, view }: PodContext): string | undefined {
 const withoutToken = (ctx: PodContext, said: string): Detection => ({
   summary: `Its service account ${captured(/service account "?([\w./-]+)/, said) ?? 'default'} has no token yet.`,
   evidence: quoted(ctx, said),
-  fixes: [advise('cluster', 'Check that kube-controller-manager runs, and has a --service-account-private-key-file')],
+  fixes: [
+    legacyAdvise('cluster', 'Check that kube-controller-manager runs, and has a --service-account-private-key-file'),
+  ],
 });
 
 export const serviceAccount: Gate = {
@@ -64,11 +63,11 @@ export const serviceAccount: Gate = {
       ],
       fixes: [
         ...nearNames(name, names, 1).map((near) =>
-          changePod(subject, `Use the service account ${near}`, {
+          legacyChangePod(subject, `Use the service account ${near}`, {
             spec: { serviceAccountName: near, serviceAccount: near },
           }),
         ),
-        advise('namespace', `Create ${name}, which starts with no rights`, create, ...triggerResync(subject)),
+        legacyAdvise('namespace', `Create ${name}, which starts with no rights`, create, ...legacyResync(subject)),
       ],
     };
   },
@@ -106,8 +105,8 @@ export const missingClass: Gate = {
     if (!missing) return undefined;
     const { kind, field, name } = missing;
     const names = namesOf(subject, kind);
-    const use = (summary: string, value: string | null): ReturnType<typeof changePod> =>
-      changePod(subject, summary, { spec: { [field]: value } });
+    const use = (summary: string, value: string | null): ReturnType<typeof legacyChangePod> =>
+      legacyChangePod(subject, summary, { spec: { [field]: value } });
     return {
       summary: `Its ${kind} ${name} does not exist.`,
       details: { kind, name },
@@ -122,7 +121,12 @@ export const missingClass: Gate = {
       fixes: [
         ...nearNames(name, names, 1).map((near) => use(`Use the ${kind} ${near}`, near)),
         use(`Remove ${field}, if the pod can do without it`, null),
-        advise('cluster', `Create the ${kind}`, { description: `Create ${kind} ${name}.` }, ...triggerResync(subject)),
+        legacyAdvise(
+          'cluster',
+          `Create the ${kind}`,
+          { description: `Create ${kind} ${name}.` },
+          ...legacyResync(subject),
+        ),
       ],
     };
   },

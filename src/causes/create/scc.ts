@@ -1,10 +1,9 @@
-import type { PodContext } from '../../facts/context';
 import { allContainers } from '../../kube/requests';
 import { captured } from '../../messages/match';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { advise } from '../advice';
-import { changePod, containerPatch, editableSpec, triggerResync } from '../change-pod';
+import { editableSpec, listed, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyContainerPatch, legacyResync } from '../legacy/change-pod';
 import { objectionTable, objectionsIn, type Objection } from './field-objections';
 import { quoted, type Gate } from './gate';
 
@@ -26,8 +25,8 @@ function leaveToOpenShift(ctx: PodContext, settings: string[]): Fix | undefined 
     .filter(({ securityContext }) => securityContext && ofContainers.length > 0)
     .map(({ name }) => ({ name, securityContext: removal(ofContainers) }));
   if (!spec.securityContext && changes.length === 0) return undefined;
-  const patch = { spec: { ...containerPatch(ctx, changes).spec, securityContext: removal(settings) } };
-  return changePod(ctx, `Remove ${listed(settings)}, and let OpenShift choose`, patch);
+  const patch = { spec: { ...legacyContainerPatch(ctx, changes).spec, securityContext: removal(settings) } };
+  return legacyChangePod(ctx, `Remove ${listed(settings)}, and let OpenShift choose`, patch);
 }
 
 /** The narrowest stock SCC that allows all of it. `anyuid` allows no seccomp profile, and the `-v2` ones came with 4.11. */
@@ -52,14 +51,14 @@ function sccFor({ pod }: PodContext, objections: Objection[], said: string): str
 function grant(ctx: PodContext, name: string | undefined): Fix {
   const { serviceAccountName: account = 'default' } = ctx.pod.spec;
   const { namespace = 'default' } = ctx.pod.metadata;
-  if (!name) return advise('cluster', `Let the service account ${account} use an SCC that allows this`);
+  if (!name) return legacyAdvise('cluster', `Let the service account ${account} use an SCC that allows this`);
   const role = [`--clusterrole=system:openshift:scc:${name}`, `--serviceaccount=${namespace}:${account}`];
   const words =
     ctx.cli.tool === 'oc'
       ? ['adm', 'policy', 'add-scc-to-user', name, '-z', account]
       : ['create', 'rolebinding', `scc-${name}-${account}`, ...role];
   const step = { description: 'Grant the SCC', command: ctx.cli.command(...words, '-n', namespace) };
-  return advise('cluster', `Let the service account ${account} use the SCC ${name}`, step, ...triggerResync(ctx));
+  return legacyAdvise('cluster', `Let the service account ${account} use the SCC ${name}`, step, ...legacyResync(ctx));
 }
 
 export const scc: Gate = {
@@ -82,10 +81,13 @@ export const scc: Gate = {
       ? `The SCC ${required}, which its pods require, cannot be found.`
       : 'Its service account may use no SCC that applies to its pods.';
     const own = required
-      ? changePod(subject, 'Stop requiring it', { metadata: { annotations: { 'openshift.io/required-scc': null } } })
+      ? legacyChangePod(subject, 'Stop requiring it', {
+          metadata: { annotations: { 'openshift.io/required-scc': null } },
+        })
       : undefined;
     const removal = (): Fix =>
-      leaveToOpenShift(subject, settings) ?? advise('namespace', `Remove ${listed(settings)} from the pod template`);
+      leaveToOpenShift(subject, settings) ??
+      legacyAdvise('namespace', `Remove ${listed(settings)} from the pod template`);
     return {
       summary: settings.length > 0 ? `No SCC that it may use allows its ${listed(settings)}.` : unusable,
       details: { fields: objections.map(({ field }) => field) },

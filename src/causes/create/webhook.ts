@@ -1,13 +1,20 @@
-import type { PodContext } from '../../facts/context';
 import type { ObjectOf } from '../../kube/kinds';
 import { selects } from '../../kube/selectors';
-import { captured, rowFor } from '../../messages/match';
-import { qualifiedName, refTo } from '../../model/refs';
-import type { Fix, Ref } from '../../model/report';
-import { plural } from '../../text/prose';
-import { advise, observed } from '../advice';
-import type { Detection } from '../cause';
-import { ownerNoun, triggerResync } from '../change-pod';
+import { rowFor } from '../../messages/legacy';
+import { captured } from '../../messages/match';
+import type { Fix } from '../../model/report';
+import {
+  observed,
+  ownerNoun,
+  plural,
+  qualifiedName,
+  refTo,
+  type Detection,
+  type PodContext,
+  type Ref,
+} from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyResync } from '../legacy/change-pod';
 import { quoted, type Gate } from './gate';
 
 const KINDS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'] as const;
@@ -78,11 +85,11 @@ function bypass(ctx: PodContext, { name, configuration }: Webhook): Fix[] {
   if (!configuration) return [];
   const patch = JSON.stringify({ webhooks: [{ name, failurePolicy: 'Ignore' }] });
   return [
-    advise(
+    legacyAdvise(
       'cluster',
       'Let pods through unchecked while the webhook is down',
       { description: 'Ignore its failures', command: ctx.cli.on('patch', configuration, '-p', patch) },
-      ...triggerResync(ctx),
+      ...legacyResync(ctx),
       { description: 'Set its failurePolicy back to Fail once it answers again.' },
     ),
   ];
@@ -100,7 +107,7 @@ function unreachable(ctx: PodContext, hook: Webhook, said: string): Pick<Detecti
     summary: `Its pods cannot be created without the admission webhook ${name}, and ${failure?.why ?? 'that is down'}.`,
     evidence: [...quoted(ctx, said), ...(state ? [observed('endpointslices', state.text)] : [])],
     fixes: [
-      advise('cluster', `${failure?.mend ?? 'Bring back the pods behind'} ${behind}`, ...look),
+      legacyAdvise('cluster', `${failure?.mend ?? 'Bring back the pods behind'} ${behind}`, ...look),
       ...bypass(ctx, hook),
     ],
   };
@@ -142,12 +149,12 @@ export const webhook: Gate = {
       summary: `The admission webhook ${name} denies its pods.`,
       evidence: quoted(subject, said),
       fixes: [
-        advise('namespace', `Change ${ownerNoun(subject)} as the webhook's message asks`),
-        advise(
+        legacyAdvise('namespace', `Change ${ownerNoun(subject)} as the webhook's message asks`),
+        legacyAdvise(
           'cluster',
           'Exempt it',
           { description: `Add an exception to the rules of ${name}.` },
-          ...triggerResync(subject),
+          ...legacyResync(subject),
         ),
       ],
     };

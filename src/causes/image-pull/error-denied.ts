@@ -1,13 +1,19 @@
-import type { PodContext } from '../../facts/context';
 import type { PullError } from '../../facts/pull-errors';
 import { parseImage } from '../../kube/images';
 import { captured } from '../../messages/match';
-import { refTo } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
-import { listed, nearNames } from '../../text/prose';
-import { advise, inPodNamespace, observed } from '../advice';
-import type { Detection } from '../cause';
-import { changePod, replacePod } from '../change-pod';
+import type { Fix } from '../../model/report';
+import {
+  inPodNamespace,
+  listed,
+  nearNames,
+  observed,
+  refTo,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyReplacePod } from '../legacy/change-pod';
 
 interface PullSecrets {
   account: string;
@@ -54,7 +60,7 @@ function secretFixes(ctx: PodContext, registry: string, { own, missing, unused }
     `Run ${cli.command('create', 'secret', 'docker-registry', name, '-n', namespace, `--docker-server=${registry}`)} with your --docker-username and --docker-password.`;
   const removals = missing.map((name) => ({ name, $patch: 'delete' }));
   const use = (names: string[]): Fix =>
-    changePod(ctx, `Add ${listed(names)} to its imagePullSecrets`, {
+    legacyChangePod(ctx, `Add ${listed(names)} to its imagePullSecrets`, {
       spec: { imagePullSecrets: [...names.map((name) => ({ name })), ...removals] },
     });
   const [absent] = missing;
@@ -63,19 +69,22 @@ function secretFixes(ctx: PodContext, registry: string, { own, missing, unused }
     const near = nearNames(absent, names, 1);
     return [
       ...(near.length > 0 ? [use(near)] : []),
-      advise('namespace', `Create the pull secret ${absent}`, { description: create(absent) }),
+      legacyAdvise('namespace', `Create the pull secret ${absent}`, { description: create(absent) }),
     ];
   }
   if (unused.length > 0) {
     return [
       own.length > 0
         ? use(unused)
-        : advise('namespace', `Replace the pod, so that it gets ${listed(unused)}`, ...replacePod(ctx)),
+        : legacyAdvise('namespace', `Replace the pod, so that it gets ${listed(unused)}`, ...legacyReplacePod(ctx)),
     ];
   }
   if (own.length > 0)
     return [
-      advise('namespace', `Put credentials for ${registry} that may read this image into ${listed(own, 3, 'or')}`),
+      legacyAdvise(
+        'namespace',
+        `Put credentials for ${registry} that may read this image into ${listed(own, 3, 'or')}`,
+      ),
     ];
   const { steps, ...fix } = use(['registry-login']);
   return [
@@ -108,10 +117,13 @@ function registryFixes({ pod, cli }: PodContext, image: string, account: string)
     const user = `system:serviceaccount:${namespace}:${account}`;
     const command = cli.oc.command('policy', 'add-role-to-user', 'system:image-puller', user, '-n', project);
     return [
-      advise('cluster', `Let ${account} pull from the project ${project}`, { description: 'Grant the role', command }),
+      legacyAdvise('cluster', `Let ${account} pull from the project ${project}`, {
+        description: 'Grant the role',
+        command,
+      }),
     ];
   }
-  return CLOUDS.filter(([host]) => host.test(registry)).map(([, summary]) => advise('cluster', summary));
+  return CLOUDS.filter(([host]) => host.test(registry)).map(([, summary]) => legacyAdvise('cluster', summary));
 }
 
 export function tellDenied(ctx: PodContext, { image }: PullError): Detection {
@@ -128,7 +140,12 @@ export function tellDenied(ctx: PodContext, { image }: PullError): Detection {
       ...secretFixes(ctx, registry, secrets),
       ...(missing.length > 0
         ? []
-        : [advise('namespace', 'Check the name: registries also deny access to a repository that does not exist')]),
+        : [
+            legacyAdvise(
+              'namespace',
+              'Check the name: registries also deny access to a repository that does not exist',
+            ),
+          ]),
       ...registryFixes(ctx, image, account),
     ],
   };

@@ -1,19 +1,19 @@
 import { alwaysPulls } from '../../admission/defaults';
-import type { PodContext } from '../../facts/context';
 import type { PullError } from '../../facts/pull-errors';
 import { isCached } from '../../facts/pulls';
 import { isControlledBy } from '../../kube/owners';
 import { allContainers } from '../../kube/requests';
 import { formatSelector } from '../../kube/selectors';
 import type { Fix } from '../../model/report';
-import { changePod, containerPatch, editableSpec } from '../change-pod';
+import { editableSpec, type PodContext } from '../authoring';
+import { legacyChangePod, legacyContainerPatch } from '../legacy/change-pod';
 
 /** Changes every container that has the image. Empty where only an injected one has it. */
 export function changeContainers(ctx: PodContext, { container }: PullError, summary: string, change: object): Fix[] {
   const changes = allContainers(editableSpec(ctx))
     .filter(({ name, image }) => name === container.name || image === container.image)
     .map(({ name }) => ({ name, ...change }));
-  return changes.length > 0 ? [changePod(ctx, summary, containerPatch(ctx, changes))] : [];
+  return changes.length > 0 ? [legacyChangePod(ctx, summary, legacyContainerPatch(ctx, changes))] : [];
 }
 
 export function useCachedCopy(ctx: PodContext, error: PullError): Fix[] {

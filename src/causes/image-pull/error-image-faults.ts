@@ -1,10 +1,9 @@
-import type { PodContext } from '../../facts/context';
 import type { PullError } from '../../facts/pull-errors';
 import { flawIn, parseImage } from '../../kube/images';
 import { captured, unescaped } from '../../messages/match';
-import { advise, nodeNoun, observed, tryAnotherNode } from '../advice';
-import type { Detection } from '../cause';
-import { changePod } from '../change-pod';
+import { nodeNoun, observed, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise, legacyTryAnotherNode } from '../legacy/advice';
+import { legacyChangePod } from '../legacy/change-pod';
 import { changeContainers, useRunningImage } from './error-fixes';
 
 export function tellNotFound(ctx: PodContext, error: PullError): Detection {
@@ -24,7 +23,7 @@ export function tellNotFound(ctx: PodContext, error: PullError): Detection {
     evidence: notes.flatMap((note) => (note ? [observed('spec', note)] : [])),
     fixes: [
       ...useRunningImage(ctx, error),
-      advise(
+      legacyAdvise(
         'namespace',
         `Correct the image of container ${error.container.name}, or push ${repository} with ${wanted}`,
       ),
@@ -53,10 +52,10 @@ export function tellPlatform(ctx: PodContext, error: PullError): Detection {
       : [],
     fixes: [
       ...useRunningImage(ctx, error),
-      advise('namespace', `Use or push a build of the image for ${platform ?? "the node's platform"}`),
+      legacyAdvise('namespace', `Use or push a build of the image for ${platform ?? "the node's platform"}`),
       os
-        ? changePod(ctx, `Run it on ${os} nodes`, { spec: { nodeSelector: { 'kubernetes.io/os': os } } })
-        : advise('namespace', elsewhere),
+        ? legacyChangePod(ctx, `Run it on ${os} nodes`, { spec: { nodeSelector: { 'kubernetes.io/os': os } } })
+        : legacyAdvise('namespace', elsewhere),
     ],
   };
 }
@@ -71,7 +70,7 @@ export function tellBadName(ctx: PodContext, error: PullError): Detection {
       evidence: [],
       fixes: [
         ...changeContainers(ctx, error, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
-        advise('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
+        legacyAdvise('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
       ],
     };
   }
@@ -84,7 +83,10 @@ export function tellBadName(ctx: PodContext, error: PullError): Detection {
     fixes: [
       ...(isMendable ? changeContainers(ctx, error, `Write it as ${mended}`, { image: mended }) : []),
       ...useRunningImage(ctx, error),
-      advise('namespace', `Correct the image of container ${container.name}; its form is REGISTRY/repository:tag`),
+      legacyAdvise(
+        'namespace',
+        `Correct the image of container ${container.name}; its form is REGISTRY/repository:tag`,
+      ),
     ],
   };
 }
@@ -96,7 +98,7 @@ export function tellNever(ctx: PodContext, error: PullError): Detection {
     evidence: [],
     fixes: [
       ...changeContainers(ctx, error, 'Let the kubelet pull it', { imagePullPolicy: 'IfNotPresent' }),
-      advise('node', `Load the image, under exactly that name, into the container runtime of ${node}`),
+      legacyAdvise('node', `Load the image, under exactly that name, into the container runtime of ${node}`),
     ],
   };
 }
@@ -107,8 +109,8 @@ export function tellPolicy(ctx: PodContext, error: PullError): Detection {
     evidence: [],
     fixes: [
       ...useRunningImage(ctx, error),
-      advise('namespace', 'Use an image that the policy accepts: signed, scanned, or from an allowed registry'),
-      advise('cluster', "Change the policy, in the registry or in the nodes' /etc/containers/policy.json"),
+      legacyAdvise('namespace', 'Use an image that the policy accepts: signed, scanned, or from an allowed registry'),
+      legacyAdvise('cluster', "Change the policy, in the registry or in the nodes' /etc/containers/policy.json"),
     ],
   };
 }
@@ -119,7 +121,7 @@ export function tellUnusable(ctx: PodContext, error: PullError): Detection {
     return {
       summary: `The image ${error.image} has an old format that the runtime on ${node} no longer reads.`,
       evidence: [],
-      fixes: [advise('namespace', 'Use a newer build, or push it again in the OCI or Docker schema 2 format')],
+      fixes: [legacyAdvise('namespace', 'Use a newer build, or push it again in the OCI or Docker schema 2 format')],
     };
   }
   return {
@@ -132,9 +134,9 @@ export function tellUnusable(ctx: PodContext, error: PullError): Detection {
     ],
     fixes: [
       ...useRunningImage(ctx, error),
-      advise('namespace', 'Build and push the image again'),
-      ...tryAnotherNode(ctx),
-      advise('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, {
+      legacyAdvise('namespace', 'Build and push the image again'),
+      ...legacyTryAnotherNode(ctx),
+      legacyAdvise('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, {
         description: 'Remove them',
         command: 'crictl rmi --prune',
         node,

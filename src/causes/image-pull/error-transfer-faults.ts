@@ -1,18 +1,18 @@
-import type { PodContext } from '../../facts/context';
 import type { PullError } from '../../facts/pull-errors';
 import { parseImage } from '../../kube/images';
 import { kubeletOf } from '../../kubelet/effective';
-import { captured, rowFor, withoutNames } from '../../messages/match';
+import { rowFor } from '../../messages/legacy';
+import { captured, withoutNames } from '../../messages/match';
 import type { Fix } from '../../model/report';
-import { advise, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../advice';
-import type { Detection } from '../cause';
-import { replacePod } from '../change-pod';
-import { changeKubelet } from '../kubelet';
+import { nodeNoun, nodeRefs, observed, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise, legacyTryAnotherNode } from '../legacy/advice';
+import { legacyReplacePod } from '../legacy/change-pod';
+import { legacyChangeKubelet } from '../legacy/kubelet';
 import { useCachedCopy } from './error-fixes';
 
 function setOnKubelet({ view, cli, pod }: PodContext, summary: string, settings: Record<string, unknown>): Fix {
   const node = pod.spec.nodeName;
-  return advise('node', summary, ...(node ? changeKubelet(view.optional, cli, node, settings) : []));
+  return legacyAdvise('node', summary, ...(node ? legacyChangeKubelet(view.optional, cli, node, settings) : []));
 }
 
 export function tellRateLimited(ctx: PodContext, error: PullError): Detection {
@@ -31,8 +31,14 @@ export function tellRateLimited(ctx: PodContext, error: PullError): Detection {
       : [],
     fixes: [
       ...useCachedCopy(ctx, error),
-      advise('namespace', `Pull with an account that has a higher limit at ${registry}, through imagePullSecrets`),
-      advise('namespace', 'Use a copy in another registry, or wait: the kubelet tries again every 5 minutes at most'),
+      legacyAdvise(
+        'namespace',
+        `Pull with an account that has a higher limit at ${registry}, through imagePullSecrets`,
+      ),
+      legacyAdvise(
+        'namespace',
+        'Use a copy in another registry, or wait: the kubelet tries again every 5 minutes at most',
+      ),
     ],
   };
 }
@@ -52,7 +58,11 @@ export function tellThrottled(ctx: PodContext, { image }: PullError): Detection 
     culprits: nodeRefs(ctx),
     evidence: [observed('kubelet', `The limit is the kubelet's own, not the registry's. ${limits}`)],
     fixes: [
-      advise('namespace', 'Wait for the next try, up to 5 minutes, or replace the pod now', ...replacePod(ctx)),
+      legacyAdvise(
+        'namespace',
+        'Wait for the next try, up to 5 minutes, or replace the pod now',
+        ...legacyReplacePod(ctx),
+      ),
       { ...setOnKubelet(ctx, 'Lift the limit with registryPullQPS: 0', { registryPullQPS: 0 }), preventive: true },
     ],
   };
@@ -92,7 +102,7 @@ export function tellUnreachable(ctx: PodContext, error: PullError): Detection {
   const node = nodeNoun(ctx);
   const status = captured(/\b(5\d\d) \(?[A-Z]|(?:status|code|registry):? (5\d\d)\b/, withoutNames(error.text));
   const outage = status ? undefined : rowFor(OUTAGES, error.text);
-  const copy = advise('namespace', `Use a copy of ${error.image} in a registry that the nodes can reach`);
+  const copy = legacyAdvise('namespace', `Use a copy of ${error.image} in a registry that the nodes can reach`);
   return {
     summary: outage
       ? `${node} cannot reach the registry ${registry}: ${outage.how}.`
@@ -104,8 +114,8 @@ export function tellUnreachable(ctx: PodContext, error: PullError): Detection {
       ...useCachedCopy(ctx, error),
       copy,
       outage
-        ? advise('node', `Check ${outage.check}`)
-        : advise('cluster', `Bring ${registry} back; the kubelet tries again by itself`),
+        ? legacyAdvise('node', `Check ${outage.check}`)
+        : legacyAdvise('cluster', `Bring ${registry} back; the kubelet tries again by itself`),
     ],
   };
 }
@@ -142,7 +152,7 @@ export function tellTls(ctx: PodContext, error: PullError): Detection {
     summary: `The registry ${registry} ${how}.`,
     fault: `tls ${registry}`,
     evidence: [],
-    fixes: [...useCachedCopy(ctx, error), advise('node', fix)],
+    fixes: [...useCachedCopy(ctx, error), legacyAdvise('node', fix)],
   };
 }
 
@@ -163,9 +173,9 @@ export function tellNoSpace(ctx: PodContext, { image }: PullError): Detection {
       observed('node', 'A pull needs room for the packed and the unpacked layers, and frees it when it fails.'),
     ],
     fixes: [
-      advise('namespace', 'Use a smaller image'),
-      ...tryAnotherNode(ctx),
-      advise('node', 'Free space, or enlarge the disk', ...steps),
+      legacyAdvise('namespace', 'Use a smaller image'),
+      ...legacyTryAnotherNode(ctx),
+      legacyAdvise('node', 'Free space, or enlarge the disk', ...steps),
     ],
   };
 }
@@ -180,8 +190,8 @@ export function tellTimeout(ctx: PodContext, error: PullError): Detection {
     ],
     fixes: [
       ...useCachedCopy(ctx, error),
-      advise('namespace', 'Use a smaller image, or a registry nearer to the nodes'),
-      advise('node', `Pull it on the node with crictl, or raise the deadline: ${deadlines}`),
+      legacyAdvise('namespace', 'Use a smaller image, or a registry nearer to the nodes'),
+      legacyAdvise('node', `Pull it on the node with crictl, or raise the deadline: ${deadlines}`),
     ],
   };
 }

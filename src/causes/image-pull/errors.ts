@@ -1,8 +1,8 @@
-import type { PodContext } from '../../facts/context';
 import { pullErrorsOf, type PullError } from '../../facts/pull-errors';
 import { parseImage } from '../../kube/images';
 import type { PullErrorKind } from '../../messages/pull';
-import type { Cause, Detection, Explanation } from '../cause';
+import type { Detection, PodContext } from '../authoring';
+import type { Cause, Explanation } from '../cause';
 import { tellDenied } from './error-denied';
 import { tellBadName, tellNever, tellNotFound, tellPlatform, tellPolicy, tellUnusable } from './error-image-faults';
 import {

@@ -1,27 +1,30 @@
 import { alwaysPulls } from '../../admission/defaults';
-import type { PodContext } from '../../facts/context';
 import type { Queue, Standing } from '../../facts/pull-queue';
 import { isCached, type Pull } from '../../facts/pulls';
-import { keepOff } from '../../fixes/move-pod';
 import { allContainers } from '../../kube/requests';
-import { qualifiedName } from '../../model/refs';
 import type { Fix, Step } from '../../model/report';
 import { shellQuote } from '../../text/command-line';
-import { changePod, containerPatch, editableSpec, ownerNoun } from '../change-pod';
-import { changeKubelet } from '../kubelet';
-import { stopPod } from '../stop-pod';
+import { editableSpec, ownerNoun, qualifiedName, type PodContext } from '../authoring';
+import { legacyChangePod, legacyContainerPatch } from '../legacy/change-pod';
+import { legacyKeepOff } from '../legacy/elsewhere';
+import { legacyChangeKubelet } from '../legacy/kubelet';
+import { legacyStopPod } from '../legacy/stop-pod';
 
 export function useCachedImage(ctx: PodContext, { own, queue }: Standing): Fix[] {
   const eager = allContainers(editableSpec(ctx)).filter(alwaysPulls);
   if (!eager.some(({ image }) => image === own.image)) return [];
   const node = ctx.view.optional.get('Node', queue.node).value;
   if (!allContainers(ctx.pod.spec).every(({ image }) => isCached(node, image))) return [];
-  const patch = containerPatch(
+  const patch = legacyContainerPatch(
     ctx,
     eager.map(({ name }) => ({ name, imagePullPolicy: 'IfNotPresent' })),
   );
   return [
-    changePod(ctx, `Use the copy of the image that ${queue.node} already has (imagePullPolicy: IfNotPresent)`, patch),
+    legacyChangePod(
+      ctx,
+      `Use the copy of the image that ${queue.node} already has (imagePullPolicy: IfNotPresent)`,
+      patch,
+    ),
   ];
 }
 
@@ -33,7 +36,8 @@ const restartKubelet = (node: string): Step => ({
 
 export function freeTheQueue({ view, cli }: PodContext, { node }: Queue, [head]: Pull[]): Fix[] {
   if (!head) return [];
-  const stoppage = head.pod && !head.pod.metadata.deletionTimestamp ? stopPod(view, cli, head.pod, true) : undefined;
+  const stoppage =
+    head.pod && !head.pod.metadata.deletionTimestamp ? legacyStopPod(view, cli, head.pod, true) : undefined;
   const summary = stoppage
     ? `Free the queue. Deleting ${qualifiedName(head.ref)} alone does not cancel its pull`
     : `Free the queue. The pull of ${qualifiedName(head.ref)} has outlived its pod`;
@@ -46,7 +50,13 @@ export function pullInParallel({ view, cli }: PodContext, { node, slots = 1 }: Q
   const settings = slots === 1 ? { serializeImagePulls: false } : { maxParallelImagePulls: slots * 2 };
   const summary = `Set ${slots === 1 ? 'serializeImagePulls: false' : `maxParallelImagePulls: ${slots * 2}`} on ${node}`;
   return [
-    { summary, access: 'node', disruptive: false, preventive: true, steps: changeKubelet(view, cli, node, settings) },
+    {
+      summary,
+      access: 'node',
+      disruptive: false,
+      preventive: true,
+      steps: legacyChangeKubelet(view, cli, node, settings),
+    },
   ];
 }
 
@@ -79,7 +89,7 @@ export function hungFixes(ctx: PodContext, standing: Standing): Fix[] {
   };
   return [
     ...useCachedImage(ctx, standing),
-    ...(queue.complete && queue.slots !== undefined ? [] : keepOff(ctx, queue.node)),
+    ...(queue.complete && queue.slots !== undefined ? [] : legacyKeepOff(ctx, queue.node)),
     ...(current ? [otherImage] : []),
     retry,
     ...(behind.length > 0 ? freeTheQueue(ctx, queue, [own]) : []),

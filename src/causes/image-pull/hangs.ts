@@ -1,14 +1,20 @@
-import { quoteEvent, secondary } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { describeSlots, queueEvidence, queueOn, type Standing } from '../../facts/pull-queue';
 import { isHung, pullOf, type Pull } from '../../facts/pulls';
-import { keepOff } from '../../fixes/move-pod';
 import { controllerOf } from '../../kube/owners';
-import { SECOND, formatDuration } from '../../kube/time';
-import { qualifiedName } from '../../model/refs';
-import type { Evidence } from '../../model/report';
-import { listed, plural } from '../../text/prose';
-import { defineCause, type Detection } from '../cause';
+import { SECOND } from '../../kube/time';
+import {
+  defineCause,
+  formatDuration,
+  listed,
+  plural,
+  qualifiedName,
+  quoteEvent,
+  secondary,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import { legacyKeepOff } from '../legacy/elsewhere';
 import { freeTheQueue, hungFixes, pullInParallel, useCachedImage } from './hang-fixes';
 
 function standingOf({ view, pod, exists, stage, stuckAfter }: PodContext): Standing | undefined {
@@ -90,7 +96,7 @@ export const pullQueued = defineCause({
       evidence: [queueEvidence(view, queue, pod), ownEvidence(subject, own)],
       fixes: [
         ...useCachedImage(subject, standing),
-        ...keepOff(subject, queue.node),
+        ...legacyKeepOff(subject, queue.node),
         ...freeTheQueue(subject, queue, holders),
         ...pullInParallel(subject, queue),
       ],

@@ -1,12 +1,12 @@
-import { stepsToSet } from '../../fixes/kubelet';
 import type { Agreement } from '../../kubelet/drift';
 import type { Kubelet } from '../../kubelet/kubelet';
 import { formatValue, isSame } from '../../kubelet/values';
 import type { Finding } from '../../model/report';
 import type { View } from '../../snapshot/view';
 import type { CommandLine } from '../../text/command-line';
-import { listed } from '../../text/prose';
-import { toFinding } from '../cause';
+import { listed } from '../authoring';
+import { stepsToSet } from '../legacy/kubelet';
+import { legacyToFinding } from '../legacy/to-finding';
 
 export const labelOf = ({ name, pieces }: Kubelet): string => name ?? pieces[0]?.file ?? 'the kubelet';
 
@@ -28,7 +28,7 @@ export function driftFinding(
   const settings = Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)]));
   const isSettable = hasMajority && fields.every((key) => /^\w+$/.test(key));
   const steps = isSettable ? stepsToSet(view, cli, ours, settings) : [];
-  return toFinding('kubelet/drift', {
+  return legacyToFinding('kubelet/drift', {
     severity: 'warning',
     summary: `${these} ${group.length > 1 ? 'differ' : 'differs'} from ${those} in ${listed(fields)}.`,
     details: { fields, stopsKubelet: false },

@@ -1,13 +1,12 @@
-import { quote } from '../../evidence/quote';
-import { restartStep, stepsToSet } from '../../fixes/kubelet';
 import { groupBy } from '../../kube/group-by';
 import type { Fault } from '../../kubelet/checks/fault';
 import type { Kubelet } from '../../kubelet/kubelet';
-import type { Evidence, Finding, Fix, Step } from '../../model/report';
+import type { Finding, Fix, Step } from '../../model/report';
 import type { View } from '../../snapshot/view';
 import type { CommandLine } from '../../text/command-line';
-import { capitalised, listed } from '../../text/prose';
-import { toFinding } from '../cause';
+import { capitalised, listed, quote, type Evidence } from '../authoring';
+import { restartStep, stepsToSet } from '../legacy/kubelet';
+import { legacyToFinding } from '../legacy/to-finding';
 import { KUBELET_CAUSES } from './explanations';
 
 const SEVERITIES: Finding['severity'][] = ['blocker', 'warning', 'note'];
@@ -102,7 +101,7 @@ export function findingsOf(view: View, cli: CommandLine, kubelet: Kubelet, fault
   ][];
   const findings = groups.map((group) => {
     const summary = summaryOf(group);
-    return toFinding(`kubelet/${group[0].code}`, {
+    return legacyToFinding(`kubelet/${group[0].code}`, {
       severity: severityOf(group[0]),
       confidence: group.every(({ likely }) => likely) ? 'likely' : 'confirmed',
       summary,

@@ -7,7 +7,6 @@ import type { View } from '../../snapshot/view';
 import type { CommandLine } from '../../text/command-line';
 import { findingsOf } from './findings';
 
-export { changeKubelet } from '../../fixes/kubelet';
 export { kubeletExplanations } from './explanations';
 
 /** What is wrong with a node's kubelet settings, worst first. `details.fields` names the settings concerned. */

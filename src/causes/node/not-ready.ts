@@ -1,16 +1,19 @@
-import { quote } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
-import type { Node } from '../../kube/objects/node';
 import { conditionOf, isRunningAnything, isTerminal } from '../../kube/status';
-import { formatDuration } from '../../kube/time';
-import { refTo } from '../../model/refs';
 import type { Fix } from '../../model/report';
 import type { View } from '../../snapshot/view';
 import type { CommandLine } from '../../text/command-line';
-import { listed } from '../../text/prose';
-import { defineCause, type Detection } from '../cause';
-import { replacePod } from '../change-pod';
+import {
+  defineCause,
+  formatDuration,
+  listed,
+  quote,
+  refTo,
+  type Detection,
+  type Node,
+  type PodContext,
+} from '../authoring';
 import { kubeletFindings } from '../kubelet';
+import { legacyReplacePod } from '../legacy/change-pod';
 import { conditionFailure } from '../scheduling';
 
 const lookAtKubelet = (node: string): Fix => ({
@@ -79,7 +82,7 @@ function moveOn(ctx: PodContext): Fix[] {
           command: cli.on('delete', pod, '--force', '--grace-period=0'),
         },
       ]
-    : replacePod(ctx);
+    : legacyReplacePod(ctx);
   return [
     {
       summary: 'Replace the pod, so that it is scheduled to a node that works',

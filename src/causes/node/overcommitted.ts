@@ -1,9 +1,8 @@
-import type { Node } from '../../kube/objects/node';
 import { formatQuantity, fromUnits, parseResources, type Quantity, type ResourceList } from '../../kube/quantity';
 import { addTo, podLimits, podRequests } from '../../kube/requests';
 import type { View } from '../../snapshot/view';
-import { listed } from '../../text/prose';
-import type { Detection, Explanation } from '../cause';
+import { listed, type Detection, type Node } from '../authoring';
+import type { Explanation } from '../cause';
 
 /** Requests and limits are undefined where the node's pods are unknown. */
 export interface Allocation {

@@ -1,19 +1,25 @@
-import { quote, secondary } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import type { Pressure } from '../../facts/signals';
-import { keepOff } from '../../fixes/move-pod';
 import { firstSeen } from '../../kube/events';
-import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
 import { parseQuantity, toUnits } from '../../kube/quantity';
 import { isBestEffort } from '../../kube/requests';
 import { tolerates } from '../../kube/selectors';
 import { wasEvictedWhileRunning } from '../../kube/stages';
 import { conditionOf, isConditionTrue } from '../../kube/status';
-import { SECOND, formatDuration, parseTime } from '../../kube/time';
-import type { Evidence, Fix } from '../../model/report';
-import type { Detection } from '../cause';
-import { editableSpec, replacePod } from '../change-pod';
+import { SECOND, parseTime } from '../../kube/time';
+import type { Fix } from '../../model/report';
+import {
+  editableSpec,
+  formatDuration,
+  quote,
+  secondary,
+  type Detection,
+  type Evidence,
+  type Pod,
+  type PodContext,
+} from '../authoring';
+import { legacyReplacePod } from '../legacy/change-pod';
+import { legacyKeepOff } from '../legacy/elsewhere';
 import { SHORT_OF, factsOf, storyOf, waitForRecovery, type Story } from './pressure-story';
 
 const NAMED_IN: Record<Pressure, RegExp> = {
@@ -95,7 +101,7 @@ function afterRefusal(ctx: PodContext, story: Story, node: string, pressure: Pre
   const isOwned = controllerOf(pod) !== undefined;
   const again = isOwned
     ? [{ description: 'Remove the failed pod; its controller makes the replacement', command: cli.on('delete', pod) }]
-    : replacePod(ctx);
+    : legacyReplacePod(ctx);
   const retry: Fix = {
     summary: isOwned
       ? 'Remove the failed pod, which is only a record'
@@ -118,7 +124,7 @@ function afterRefusal(ctx: PodContext, story: Story, node: string, pressure: Pre
             : [wait, ...again]),
         ],
   }));
-  return [...(isOwned ? [] : keepOff(ctx, node)), ...completed];
+  return [...(isOwned ? [] : legacyKeepOff(ctx, node)), ...completed];
 }
 
 export function wasRefusedFor(ctx: PodContext, pressure: Pressure): Detection | undefined {

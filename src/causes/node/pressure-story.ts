@@ -1,17 +1,23 @@
-import { quoteEvent } from '../../evidence/quote';
 import { countsBytes, describeSignal, isCrossed, signalsOf, type Pressure, type Signal } from '../../facts/signals';
 import { lastSeen } from '../../kube/events';
 import { nodeNamed } from '../../kube/objects/node';
 import { controllerOf } from '../../kube/owners';
 import { conditionOf } from '../../kube/status';
-import { SECOND, formatDuration, parseDuration } from '../../kube/time';
+import { SECOND, parseDuration } from '../../kube/time';
 import { kubeletOf } from '../../kubelet/effective';
-import { qualifiedName } from '../../model/refs';
-import type { Evidence, Fix, Ref, Step } from '../../model/report';
+import type { Fix, Step } from '../../model/report';
 import type { View } from '../../snapshot/view';
 import type { CommandLine } from '../../text/command-line';
-import { capitalised, listed } from '../../text/prose';
-import type { Detection } from '../cause';
+import {
+  capitalised,
+  formatDuration,
+  listed,
+  qualifiedName,
+  quoteEvent,
+  type Detection,
+  type Evidence,
+  type Ref,
+} from '../authoring';
 import { usageOf } from './usage';
 
 export const SHORT_OF: Record<Pressure, string> = {

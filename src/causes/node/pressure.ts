@@ -1,10 +1,8 @@
-import { secondary } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import type { Pressure } from '../../facts/signals';
 import { isTerminal } from '../../kube/status';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { defineCause, type Cause, type Detection } from '../cause';
+import { defineCause, listed, secondary, type Detection, type PodContext } from '../authoring';
+import type { Cause } from '../cause';
 import { conditionFailure } from '../scheduling';
 import { wasRefusedFor, willBeRefused } from './pressure-refusal';
 import { PRESSURE_DETAILS, SHORT_OF, factsOf, storyOf } from './pressure-story';

@@ -1,8 +1,7 @@
-import { quote } from '../../evidence/quote';
 import { wasRejectedByKubelet } from '../../kube/stages';
-import { advise } from '../advice';
-import { defineCause } from '../cause';
-import { replacePod } from '../change-pod';
+import { defineCause, quote } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyReplacePod } from '../legacy/change-pod';
 
 /** From localStorageEviction in pkg/kubelet/eviction. */
 const LIMITS = [
@@ -45,11 +44,11 @@ export const evicted = defineCause({
       details: { limit },
       evidence: [quote('status', message)],
       fixes: [
-        advise('namespace', `Raise ${row.field(name)}`),
-        advise(
+        legacyAdvise('namespace', `Raise ${row.field(name)}`),
+        legacyAdvise(
           'namespace',
           'Make it write less, or to a PersistentVolumeClaim, and run it again',
-          ...replacePod(subject),
+          ...legacyReplacePod(subject),
         ),
       ],
     };

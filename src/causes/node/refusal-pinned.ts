@@ -1,4 +1,3 @@
-import type { PodContext } from '../../facts/context';
 import { controllerOf } from '../../kube/owners';
 import { formatBytes, formatQuantity, isBytes, parseResources, toUnits, type Quantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
@@ -7,9 +6,9 @@ import type { Fix } from '../../model/report';
 import { NodeInfo, chargeOf } from '../../scheduler/cluster';
 import { clash, hostPortsOf } from '../../scheduler/filters/node-ports';
 import { isSamePod } from '../../scheduler/replay';
-import { advise, nodeRefs, observed } from '../advice';
-import type { Detection } from '../cause';
-import { changePod, containerPatch, editableSpec } from '../change-pod';
+import { editableSpec, nodeRefs, observed, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyContainerPatch } from '../legacy/change-pod';
 
 export interface Shortage {
   resource: string;
@@ -36,16 +35,16 @@ export function askForLess(ctx: PodContext, { resource, requested, used, allocat
   );
   const [only] = askers;
   if (!only || askers.length > 1 || parseResources(only.resources?.requests).get(resource) !== requested)
-    return [advise('namespace', summary)];
+    return [legacyAdvise('namespace', summary)];
   const resources = {
     requests: { [resource]: free },
     ...(/\/|hugepages/.test(resource) && { limits: { [resource]: free } }),
   };
-  return [changePod(ctx, summary, containerPatch(ctx, [{ name: only.name, resources }]))];
+  return [legacyChangePod(ctx, summary, legacyContainerPatch(ctx, [{ name: only.name, resources }]))];
 }
 
 export const unpin = (ctx: PodContext): Fix =>
-  changePod(ctx, 'Remove spec.nodeName, so that the scheduler finds a node that fits', {
+  legacyChangePod(ctx, 'Remove spec.nodeName, so that the scheduler finds a node that fits', {
     spec: { nodeName: null },
   });
 

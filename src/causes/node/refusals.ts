@@ -1,12 +1,20 @@
-import { quote } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { fromUnits } from '../../kube/quantity';
 import { wasRejectedByKubelet } from '../../kube/stages';
 import { kubeletOf } from '../../kubelet/effective';
-import type { Evidence, Fix } from '../../model/report';
-import { advise, nodeNoun, nodeRefs, observed } from '../advice';
-import { defineCause, type Cause, type Detection } from '../cause';
-import { replacePod } from '../change-pod';
+import type { Fix } from '../../model/report';
+import {
+  defineCause,
+  nodeNoun,
+  nodeRefs,
+  observed,
+  quote,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import type { Cause } from '../cause';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyReplacePod } from '../legacy/change-pod';
 import { evicted } from './refusal-evicted';
 import { askForLess, describeShortage, isPinned, predictRefusal, unpin, type Shortage } from './refusal-pinned';
 import { REFUSALS } from './refusal-wordings';
@@ -51,10 +59,16 @@ function tellRefusal(ctx: PodContext, reason: string, message: string): Detectio
   const elsewhere = isScheduled && pinned !== false && ctx.pod.spec.nodeName ? [unpin(ctx)] : [];
   const fixes: Fix[] = [
     ...(shortage && shortage.requested > shortage.allocatable ? [...less, ...elsewhere] : [...elsewhere, ...less]),
-    ...(wording?.fixes ?? []).map(([access, summary]) => advise(access, summary)),
+    ...(wording?.fixes ?? []).map(([access, summary]) => legacyAdvise(access, summary)),
     ...(elsewhere.length > 0
       ? []
-      : [advise('namespace', 'Start a new pod, since a failed one is never tried again', ...replacePod(ctx))]),
+      : [
+          legacyAdvise(
+            'namespace',
+            'Start a new pod, since a failed one is never tried again',
+            ...legacyReplacePod(ctx),
+          ),
+        ]),
   ];
   const ending = ENDINGS.get(reason);
   return {

@@ -1,9 +1,7 @@
 import { formatAmount, type Signal } from '../../facts/signals';
 import type { NodeStats } from '../../kube/objects/node';
-import { qualifiedName, refTo } from '../../model/refs';
-import type { Evidence, Ref } from '../../model/report';
 import type { View } from '../../snapshot/view';
-import { listed } from '../../text/prose';
+import { listed, qualifiedName, refTo, type Evidence, type Ref } from '../authoring';
 
 /** A pod is blamed only for at least this share of what is in use. */
 const BLAME = 0.1;

@@ -1,10 +1,7 @@
-import { quoteCreateError } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { isInScope, scopesOf } from '../../kube/quota';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { defineCause } from '../cause';
-import { changePod, triggerResync } from '../change-pod';
+import { defineCause, listed, quoteError, type PodContext } from '../authoring';
+import { legacyChangePod, legacyResync } from '../legacy/change-pod';
 import { createBeside, quotaNamed, quotasOver, titleOf } from './quotas';
 
 export const UNCOUNTED = /status unknown for quota: ([^\s,]+)(?:, resources: (\S+))?/i;
@@ -35,13 +32,13 @@ export const quotaNotReady = defineCause({
     const steps = [
       { description: 'Look for an API that is not available', command: cli.command('get', 'apiservices') },
       { description: 'Mend or remove it, and check that kube-controller-manager runs' },
-      ...triggerResync(subject),
+      ...legacyResync(subject),
     ];
     return {
       summary: `The usage of ${titleOf(quota)} has not been computed, and until it is no pod is admitted.`,
       details: { quota: name },
       culprits: [quota.ref],
-      evidence: [quoteCreateError(createError)],
+      evidence: [quoteError(createError)],
       fixes: [
         {
           summary: 'Get the quota controller working, if this lasts more than a minute',
@@ -67,7 +64,7 @@ function addCoveringQuota(ctx: PodContext, classes: string[], scopes = '', resou
     summary: 'Add a quota that covers it',
     access: 'cluster',
     disruptive: false,
-    steps: [create, ...triggerResync(ctx)],
+    steps: [create, ...legacyResync(ctx)],
   };
 }
 
@@ -95,12 +92,12 @@ export const quotaScope = defineCause({
       classes.length > 0 ? `the priority class ${listed(classes, 3, 'or')}` : (resource ?? `the scope ${scopes ?? ''}`);
     const drop =
       classes.length > 0
-        ? [changePod(subject, 'Run it without that priority class', { spec: { priorityClassName: null } })]
+        ? [legacyChangePod(subject, 'Run it without that priority class', { spec: { priorityClassName: null } })]
         : [];
     return {
       summary: `Pods with ${what} need a quota that covers them, and ${pod.metadata.namespace ?? 'the namespace'} has none.`,
       details: { priorityClasses: classes },
-      evidence: [quoteCreateError(createError)],
+      evidence: [quoteError(createError)],
       fixes: [...drop, addCoveringQuota(subject, classes, scopes, resource)],
     };
   },

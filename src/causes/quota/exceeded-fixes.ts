@@ -1,18 +1,15 @@
-import type { PodContext } from '../../facts/context';
 import { isWorkloadKind } from '../../kube/kinds';
-import type { Pod, Resources } from '../../kube/objects/pod';
+import type { Resources } from '../../kube/objects/pod';
 import { isDeployer } from '../../kube/owners';
 import { formatQuantity, parseQuantity, roundDown, type Quantity } from '../../kube/quantity';
 import { fieldOf } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
-import { typedName } from '../../model/refs';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { triggerResync } from '../change-pod';
-import { stopPod } from '../stop-pod';
+import { listed, typedName, type Pod, type PodContext } from '../authoring';
+import { legacyResync, legacySetResources } from '../legacy/change-pod';
+import { legacyStopPod } from '../legacy/stop-pod';
 import type { Holder } from './holders';
 import { setHard, titleOf } from './quotas';
-import { setResources } from './resize';
 import { chargedTo, roomIn, type Shortage } from './shortage';
 
 /** Whether the quota would take this many more pods if those pods were gone. */
@@ -42,7 +39,7 @@ export function replaceWithoutSurge(ctx: PodContext, shortage: Shortage, old: Po
     : [
         { description: 'Change the strategy', command: cli.on('patch', top, '-p', patch) },
         ...(old.length === 1 ? [gone] : []),
-        ...triggerResync(ctx),
+        ...legacyResync(ctx),
       ];
   return [
     {
@@ -85,7 +82,7 @@ export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): Fi
   );
   const whose = isDeployer(pod) ? "the deployer pod's " : '';
   return [
-    setResources(ctx, `Lower ${whose}${listed(changes)}, if it can run with that`, [
+    legacySetResources(ctx, `Lower ${whose}${listed(changes)}, if it can run with that`, [
       { name: container.name, resources },
     ]),
   ];
@@ -102,7 +99,7 @@ export function stopAnother(ctx: PodContext, shortage: Shortage, holders: Holder
   );
   const [pod] = holder?.pods ?? [];
   if (!holder || !pod) return [];
-  const { stop, undo } = stopPod(view, cli, pod, false);
+  const { stop, undo } = legacyStopPod(view, cli, pod, false);
   const names = holder.pods.map(({ metadata }) => `pod/${metadata.name}`);
   const command = cli.command(
     'wait',
@@ -118,7 +115,7 @@ export function stopAnother(ctx: PodContext, shortage: Shortage, holders: Holder
       summary: `Stop ${typedName(holder.ref)}, if it can be spared${undo.length > 0 ? '' : '; nothing recreates it'}`,
       access: 'namespace',
       disruptive: true,
-      steps: [...stop, ...wait, ...triggerResync(ctx), ...undo],
+      steps: [...stop, ...wait, ...legacyResync(ctx), ...undo],
     },
   ];
 }
@@ -129,6 +126,6 @@ export function raiseQuota(ctx: PodContext, { quota, shortfalls, surge }: Shorta
     shortfalls.map(({ resource, need, used }) => [resource, formatQuantity(used + need * count, resource)]),
   );
   const amounts = Object.entries(hard).map(([resource, amount]) => `${resource}=${amount}`);
-  const steps = [{ description: 'Raise the quota', command: setHard(ctx.cli, quota, hard) }, ...triggerResync(ctx)];
+  const steps = [{ description: 'Raise the quota', command: setHard(ctx.cli, quota, hard) }, ...legacyResync(ctx)];
   return { summary: `Raise ${titleOf(quota)} to ${listed(amounts)}`, access: 'cluster', disruptive: false, steps };
 }

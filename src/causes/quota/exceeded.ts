@@ -1,15 +1,22 @@
-import { quoteCreateError, secondary } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { isDeployer } from '../../kube/owners';
 import { formatQuantity } from '../../kube/quantity';
 import { fieldOf, scopesOf } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
 import { isTerminating } from '../../kube/status';
-import { typedName } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
-import { capitalised, listed } from '../../text/prose';
-import { defineCause, type Detection } from '../cause';
-import { editableSpec, triggerResync } from '../change-pod';
+import type { Fix } from '../../model/report';
+import {
+  capitalised,
+  defineCause,
+  editableSpec,
+  listed,
+  quoteError,
+  secondary,
+  typedName,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import { legacyResync } from '../legacy/change-pod';
 import { askForLess, freesRoom, raiseQuota, replaceWithoutSurge, stopAnother } from './exceeded-fixes';
 import { holdersOf, type Holder } from './holders';
 import { titleOf } from './quotas';
@@ -129,7 +136,7 @@ function describe(ctx: PodContext, shortage: Shortage): Detection | [] {
     summary: 'Make it try again, if a default was lowered',
     access: 'namespace',
     disruptive: false,
-    steps: triggerResync(ctx),
+    steps: legacyResync(ctx),
   };
   const count = surge ? 1 : missing;
   const resources = shortfalls.map((one) => figures(one, count));
@@ -158,7 +165,7 @@ function describe(ctx: PodContext, shortage: Shortage): Detection | [] {
           ]
         : origin),
       ...holderEvidence(shortage, first.resource, holders),
-      ...(said && createError ? [secondary(quoteCreateError(createError))] : []),
+      ...(said && createError ? [secondary(quoteError(createError))] : []),
     ],
     fixes: [
       ...(isInDoubt && origin.length > 0 ? [retry] : []),

@@ -1,13 +1,10 @@
-import type { PodContext } from '../../facts/context';
 import { groupBy } from '../../kube/group-by';
-import type { Pod } from '../../kube/objects/pod';
 import { controllerOf, isControlledBy } from '../../kube/owners';
 import type { Quantity } from '../../kube/quantity';
 import { isInScope } from '../../kube/quota';
 import { selects } from '../../kube/selectors';
-import { refTo } from '../../model/refs';
-import type { Ref } from '../../model/report';
 import { ACTIVE } from '../../snapshot/view';
+import { refTo, type Pod, type PodContext, type Ref } from '../authoring';
 import type { Quota } from './quotas';
 import { chargedTo } from './shortage';
 

@@ -1,15 +1,19 @@
-import { quoteCreateError, secondary } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { isDeployer } from '../../kube/owners';
 import { allContainers } from '../../kube/requests';
-import { typedName } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { defineCause, type Detection } from '../cause';
-import { triggerResync } from '../change-pod';
+import type { Fix } from '../../model/report';
+import {
+  defineCause,
+  listed,
+  quoteError,
+  secondary,
+  typedName,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import { legacyResync, legacySetResources } from '../legacy/change-pod';
 import { omissionsOf, startingValues, type Omission } from './omissions';
 import { createBeside, titleOf } from './quotas';
-import { setResources } from './resize';
 
 function addLimitRange(ctx: PodContext, omissions: Omission[]): Fix {
   const { requests, limits } = startingValues(ctx, omissions);
@@ -22,7 +26,7 @@ function addLimitRange(ctx: PodContext, omissions: Omission[]): Fix {
     summary: 'Give every container in the namespace defaults, with a LimitRange',
     access: 'cluster',
     disruptive: false,
-    steps: [create, ...triggerResync(ctx)],
+    steps: [create, ...legacyResync(ctx)],
   };
 }
 
@@ -39,7 +43,7 @@ function offender(
     return {
       who: `The deployer pod ${pod.metadata.name}`,
       hint: "A deployer pod takes its resources from the DeploymentConfig's spec.strategy.resources, not from the pod template.",
-      fixes: [setResources(ctx, 'Set them in spec.strategy.resources', changes)],
+      fixes: [legacySetResources(ctx, 'Set them in spec.strategy.resources', changes)],
     };
   }
   const who =
@@ -62,7 +66,7 @@ function offender(
   }));
   return {
     who,
-    fixes: changes.length > 0 ? [setResources(ctx, 'Set them; these values are only a start', changes)] : [],
+    fixes: changes.length > 0 ? [legacySetResources(ctx, 'Set them; these values are only a start', changes)] : [],
   };
 }
 
@@ -87,7 +91,7 @@ function describe(ctx: PodContext, omissions: Omission[]): Detection | undefined
     text: 'Every container must set what a quota counts, unless a LimitRange gives a default:',
     table: { head: ['QUOTA', 'RESOURCE', 'LACKING IN'], rows },
   };
-  const said = first.said && createError ? quoteCreateError(createError) : undefined;
+  const said = first.said && createError ? quoteError(createError) : undefined;
   const isSimple = names.length <= 1 && omissions.length === 1;
   return {
     summary: `${who} must specify ${listed([...first.lacking.keys()])}, because ${titleOf(first.quota)} counts ${first.lacking.size > 1 ? 'them' : 'it'}.`,

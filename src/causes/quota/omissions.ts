@@ -1,10 +1,10 @@
 import { withDefaults } from '../../admission/defaults';
-import type { PodContext } from '../../facts/context';
 import { prune } from '../../kube/kinds';
 import type { Resources } from '../../kube/objects/pod';
 import { formatQuantity, parseQuantity, parseResources, roundDown, type ResourceList } from '../../kube/quantity';
 import { fieldOf, isInScope, unspecified } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
+import type { PodContext } from '../authoring';
 import { quotaNamed, quotasOver, type Quota } from './quotas';
 import { unspecifiedIn, type Unspecified } from './refusal';
 

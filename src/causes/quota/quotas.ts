@@ -1,11 +1,8 @@
-import type { PodContext } from '../../facts/context';
-import type { Pod } from '../../kube/objects/pod';
 import type { QuotaSpec } from '../../kube/objects/policy';
 import { parseResources, type ResourceList } from '../../kube/quantity';
-import { refTo } from '../../model/refs';
-import type { Ref } from '../../model/report';
 import type { View } from '../../snapshot/view';
 import { shellQuote, type CommandLine } from '../../text/command-line';
+import { refTo, type Pod, type PodContext, type Ref } from '../authoring';
 
 /** A ResourceQuota, or one of OpenShift's ClusterResourceQuotas, which are enforced alike. */
 export interface Quota {

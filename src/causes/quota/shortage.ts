@@ -1,10 +1,9 @@
-import type { PodContext } from '../../facts/context';
-import type { Pod } from '../../kube/objects/pod';
 import type { Quantity, ResourceList } from '../../kube/quantity';
 import { chargeOf, chargeOfClaim, isInScope, scopesOf } from '../../kube/quota';
 import { addTo } from '../../kube/requests';
 import { parseTime } from '../../kube/time';
 import { ACTIVE } from '../../snapshot/view';
+import type { Pod, PodContext } from '../authoring';
 import { quotaNamed, quotasOver, type Quota, type Quotas } from './quotas';
 import { exceededIn, type Exceeded } from './refusal';
 

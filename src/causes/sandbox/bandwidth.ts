@@ -1,10 +1,7 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { fromUnits, parseQuantity } from '../../kube/quantity';
 import type { Fix } from '../../model/report';
-import { capitalised, listed } from '../../text/prose';
-import { defineCause } from '../cause';
-import { changePod, deletePod, replacePod } from '../change-pod';
+import { capitalised, defineCause, listed, quoteEvent, type PodContext } from '../authoring';
+import { legacyChangePod, legacyDeletePod, legacyReplacePod } from '../legacy/change-pod';
 import { lastSandboxError } from './last-error';
 
 const ANNOTATIONS = ['kubernetes.io/ingress-bandwidth', 'kubernetes.io/egress-bandwidth'];
@@ -27,7 +24,7 @@ function change(ctx: PodContext, annotations: Record<string, string | null>): Fi
   const changes = Object.entries(annotations).map(([key, value]) =>
     value === null ? `remove ${key}` : `set ${key} to ${value}`,
   );
-  const fix = changePod(ctx, capitalised(listed(changes)), { metadata: { annotations } });
+  const fix = legacyChangePod(ctx, capitalised(listed(changes)), { metadata: { annotations } });
   // A plain deletion, which is what a rollout does, hangs for minutes on such a pod.
   const isLeftBehind =
     ctx.exists &&
@@ -36,7 +33,10 @@ function change(ctx: PodContext, annotations: Record<string, string | null>): Fi
   return isLeftBehind
     ? {
         ...fix,
-        steps: [...fix.steps, { ...deletePod(ctx), command: `${deletePod(ctx).command ?? ''} --ignore-not-found` }],
+        steps: [
+          ...fix.steps,
+          { ...legacyDeletePod(ctx), command: `${legacyDeletePod(ctx).command ?? ''} --ignore-not-found` },
+        ],
       }
     : fix;
 }
@@ -68,7 +68,7 @@ export const bandwidth = defineCause({
     if (bad.length === 0) {
       const unseen = [
         { description: `Correct or remove ${listed(ANNOTATIONS)} in the manifest` },
-        deletePod(subject),
+        legacyDeletePod(subject),
         { description: 'Apply the manifest again, unless a controller makes the pod' },
       ];
       const isUnseen = pod.partial === true || !ANNOTATIONS.some((key) => pod.metadata.annotations?.[key]);
@@ -82,7 +82,7 @@ export const bandwidth = defineCause({
             summary: 'Replace the pod; editing it in place has no effect',
             access: 'namespace',
             disruptive: false,
-            steps: pod.partial ? unseen : replacePod(subject),
+            steps: pod.partial ? unseen : legacyReplacePod(subject),
           },
         ],
       };

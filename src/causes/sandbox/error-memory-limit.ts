@@ -1,14 +1,12 @@
-import type { PodContext } from '../../facts/context';
 import { sandboxErrorOf } from '../../facts/sandbox-error';
 import { startErrorsOf } from '../../facts/start-errors';
 import type { Container } from '../../kube/objects/pod';
 import { formatQuantity, fromUnits, parseQuantity, type Quantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
-import type { Evidence, Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { advise, observed } from '../advice';
-import type { Detection } from '../cause';
-import { changePod, containerPatch } from '../change-pod';
+import type { Fix } from '../../model/report';
+import { listed, observed, type Detection, type Evidence, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyContainerPatch } from '../legacy/change-pod';
 
 const MEBIBYTE = fromUnits(1024 ** 2);
 /** No runtime starts a container in less. */
@@ -47,8 +45,8 @@ function raise(ctx: PodContext, containers: Container[]): Fix {
   });
   const limits = listed([...new Set(changes.map(({ resources }) => resources.limits.memory))]);
   return changes.length > 0
-    ? changePod(ctx, `Set the memory limit to ${limits}`, containerPatch(ctx, changes))
-    : advise('namespace', 'Raise the memory limit, and check that it is written with Mi and not m');
+    ? legacyChangePod(ctx, `Set the memory limit to ${limits}`, legacyContainerPatch(ctx, changes))
+    : legacyAdvise('namespace', 'Raise the memory limit, and check that it is written with Mi and not m');
 }
 
 function describeLimit(container: Container): string {

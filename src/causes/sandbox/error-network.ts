@@ -1,14 +1,21 @@
-import type { PodContext } from '../../facts/context';
 import type { SandboxError } from '../../facts/sandbox-error';
-import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
 import { isConditionTrue } from '../../kube/status';
 import { captured } from '../../messages/match';
-import { qualifiedName, refTo } from '../../model/refs';
 import type { Fix } from '../../model/report';
-import { listed, plural } from '../../text/prose';
-import { advise, nodeNoun, nodeRefs, observed, runtimeLog, tryAnotherNode } from '../advice';
-import type { Detection } from '../cause';
+import {
+  listed,
+  nodeNoun,
+  nodeRefs,
+  observed,
+  plural,
+  qualifiedName,
+  refTo,
+  type Detection,
+  type Pod,
+  type PodContext,
+} from '../authoring';
+import { legacyAdvise, legacyRuntimeLog, legacyTryAnotherNode } from '../legacy/advice';
 
 const PLUGINS =
   /calico|cilium|flannel|weave|ovn-kubernetes|kube-ovn|openshift-sdn|aws-cni|azure-vnet|antrea|whereabouts|sriov|istio-cni/;
@@ -99,11 +106,15 @@ function missingAttachment({ pod, cli }: PodContext, text: string): Detection | 
     culprits: [{ kind: 'NetworkAttachmentDefinition', namespace, name }],
     evidence: [],
     fixes: [
-      advise('namespace', "Correct the pod's k8s.v1.cni.cncf.io/networks annotation, which a webhook may have added", {
-        description: 'See which networks exist',
-        command,
-      }),
-      advise('cluster', `Create the NetworkAttachmentDefinition ${name} in ${namespace}`),
+      legacyAdvise(
+        'namespace',
+        "Correct the pod's k8s.v1.cni.cncf.io/networks annotation, which a webhook may have added",
+        {
+          description: 'See which networks exist',
+          command,
+        },
+      ),
+      legacyAdvise('cluster', `Create the NetworkAttachmentDefinition ${name} in ${namespace}`),
     ],
   };
 }
@@ -115,7 +126,7 @@ export function tellNetwork(ctx: PodContext, { text }: SandboxError): Detection 
   const fault = FAULTS.find(({ when }) => when.test(text));
   const agents = agentsDown(ctx).map(refTo);
   const askAgent = agents.slice(0, 1).map(({ name, namespace = '' }): Fix =>
-    advise('cluster', `Find out why ${name} is not ready`, {
+    legacyAdvise('cluster', `Find out why ${name} is not ready`, {
       description: 'Ask about it',
       command: ctx.cli.plugin('why-pending', name, '-n', namespace),
     }),
@@ -131,10 +142,14 @@ export function tellNetwork(ctx: PodContext, { text }: SandboxError): Detection 
         : [],
     fixes: [
       ...askAgent,
-      ...tryAnotherNode(ctx),
+      ...legacyTryAnotherNode(ctx),
       fault
-        ? advise('node', fault.fix)
-        : advise('node', `Read the logs of the network plugin and the runtime on ${node}`, ...runtimeLog(ctx)),
+        ? legacyAdvise('node', fault.fix)
+        : legacyAdvise(
+            'node',
+            `Read the logs of the network plugin and the runtime on ${node}`,
+            ...legacyRuntimeLog(ctx),
+          ),
     ],
   };
 }
@@ -188,14 +203,14 @@ export function tellNoAddresses(ctx: PodContext, { text }: SandboxError): Detect
     culprits: nodeRefs(ctx),
     evidence: isHostLocal ? [observed('pods', leakEvidence(ctx, range ?? ''))] : [],
     fixes: [
-      ...tryAnotherNode(ctx),
+      ...legacyTryAnotherNode(ctx),
       isHostLocal
-        ? advise(
+        ? legacyAdvise(
             'node',
             'Delete the address files whose sandbox `crictl pods` no longer lists, or give the node a larger range',
             ...leases,
           )
-        : advise('cluster', supply),
+        : legacyAdvise('cluster', supply),
     ],
   };
 }

@@ -1,13 +1,12 @@
-import type { PodContext } from '../../facts/context';
 import type { SandboxError } from '../../facts/sandbox-error';
 import { kubeletOf, type KubeletSettings } from '../../kubelet/effective';
 import { captured } from '../../messages/match';
 import { kindOfPullError } from '../../messages/pull';
 import type { Fix } from '../../model/report';
-import { advise, nodeNoun, nodeRefs, observed, runtimeLog, tryAnotherNode } from '../advice';
-import type { Detection } from '../cause';
-import { changePod } from '../change-pod';
-import { changeKubelet } from '../kubelet';
+import { nodeNoun, nodeRefs, observed, type Detection, type PodContext } from '../authoring';
+import { legacyAdvise, legacyRuntimeLog, legacyTryAnotherNode } from '../legacy/advice';
+import { legacyChangePod } from '../legacy/change-pod';
+import { legacyChangeKubelet } from '../legacy/kubelet';
 
 interface Fault {
   when: RegExp;
@@ -100,7 +99,7 @@ function missingHandler(ctx: PodContext, text: string): Detection | undefined {
   const name = ctx.pod.spec.runtimeClassName;
   const without = name
     ? [
-        changePod(ctx, 'Remove runtimeClassName, if the pod can do without it', {
+        legacyChangePod(ctx, 'Remove runtimeClassName, if the pod can do without it', {
           spec: { runtimeClassName: null },
         }),
       ]
@@ -111,8 +110,8 @@ function missingHandler(ctx: PodContext, text: string): Detection | undefined {
     evidence: [],
     fixes: [
       ...without,
-      advise('cluster', `Give the RuntimeClass a scheduling.nodeSelector for the nodes that have ${handler}`),
-      advise('node', `Install ${handler}, and add it to the runtime's configuration`),
+      legacyAdvise('cluster', `Give the RuntimeClass a scheduling.nodeSelector for the nodes that have ${handler}`),
+      legacyAdvise('node', `Install ${handler}, and add it to the runtime's configuration`),
     ],
   };
 }
@@ -139,7 +138,9 @@ export function tellRuntime(ctx: PodContext, { text }: SandboxError): Detection 
   const { what, fix, setting, value } = FAULTS.find(({ when }) => when.test(text)) ?? {};
   const actual = node && setting ? kubeletOf(view.optional, node).value?.[setting] : undefined;
   const steps =
-    node && setting && value ? changeKubelet(view.optional, cli, node, { [setting]: value }) : runtimeLog(ctx);
+    node && setting && value
+      ? legacyChangeKubelet(view.optional, cli, node, { [setting]: value })
+      : legacyRuntimeLog(ctx);
   return {
     summary: `The container runtime on ${nodeNoun(ctx)} cannot create the pod's sandbox${what ? `: ${what}` : ''}.`,
     fault: `runtime ${nodeNoun(ctx)} ${what ?? ''}`,
@@ -149,7 +150,10 @@ export function tellRuntime(ctx: PodContext, { text }: SandboxError): Detection 
       setting && actual !== undefined
         ? [observed('kubelet', `The kubelet has ${setting}: ${JSON.stringify(actual)}.`)]
         : [],
-    fixes: [...tryAnotherNode(ctx), advise('node', fix ?? "Find the runtime's own account of it", ...steps)],
+    fixes: [
+      ...legacyTryAnotherNode(ctx),
+      legacyAdvise('node', fix ?? "Find the runtime's own account of it", ...steps),
+    ],
   };
 }
 
@@ -171,12 +175,12 @@ export function tellPauseImage(ctx: PodContext, { text }: SandboxError): Detecti
   );
   const outcome = PULL_OUTCOMES[kindOfPullError(text) ?? ''];
   const fixes: Fix[] = [
-    ...tryAnotherNode(ctx),
-    advise(
+    ...legacyTryAnotherNode(ctx),
+    legacyAdvise(
       'node',
       `Pull or load the pause image on ${node}, with credentials if it needs them, and pin it against garbage collection`,
     ),
-    advise('node', "Point containerd's sandbox_image, or CRI-O's pause_image, to a copy that the node can pull"),
+    legacyAdvise('node', "Point containerd's sandbox_image, or CRI-O's pause_image, to a copy that the node can pull"),
   ];
   return {
     summary: `${node} cannot get the pause image${image ? ` ${image}` : ''} that every pod needs${outcome ? `: ${outcome}` : ''}.`,

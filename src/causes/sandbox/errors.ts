@@ -1,6 +1,6 @@
-import type { PodContext } from '../../facts/context';
 import { sandboxErrorOf, type SandboxError } from '../../facts/sandbox-error';
-import type { Cause, Detection } from '../cause';
+import type { Detection, PodContext } from '../authoring';
+import type { Cause } from '../cause';
 import { detectMemoryLimit } from './error-memory-limit';
 import { tellNetwork, tellNoAddresses } from './error-network';
 import { tellPauseImage, tellRuntime } from './error-runtime';

@@ -1,6 +1,6 @@
-import type { PodContext } from '../../facts/context';
 import type { Event } from '../../kube/objects/event';
 import { mayBeAt } from '../../kube/stages';
+import type { PodContext } from '../authoring';
 
 /** Why the pod's last sandbox failed, if it is still there and an event says more than "Error syncing pod". */
 export function lastSandboxError(ctx: PodContext): Event | undefined {

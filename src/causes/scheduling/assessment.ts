@@ -1,8 +1,6 @@
-import type { PodContext } from '../../facts/context';
-import type { Pod } from '../../kube/objects/pod';
 import { isTerminating } from '../../kube/status';
 import { priorityOf } from '../../scheduler/replay';
-import { plural } from '../../text/prose';
+import { plural, type Pod, type PodContext } from '../authoring';
 import { podNames } from './describe';
 import { reconcile, type Reconciled } from './reconcile';
 import { heldUpBy, neighboursOf } from './rivals';

@@ -1,10 +1,8 @@
-import type { Pod } from '../../kube/objects/pod';
 import { formatQuantity, parseQuantity, type Quantity } from '../../kube/quantity';
 import { allContainers, isSidecar } from '../../kube/requests';
 import { labelOf } from '../../kube/selectors';
-import type { Evidence } from '../../model/report';
 import { requestOf } from '../../scheduler/lower-request';
-import { listed } from '../../text/prose';
+import { listed, type Evidence, type Pod } from '../authoring';
 import { remark } from '../filter-failure';
 
 /** How a request comes about, where it is not simply one container's. */

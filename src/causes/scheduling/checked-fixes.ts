@@ -9,8 +9,8 @@ import { ofKind, type Obstacle } from '../../scheduler/obstacle';
 import { patchBetween } from '../../scheduler/patch';
 import { withPodsOn } from '../../scheduler/read-cluster';
 import { isFeasible, replay, runFilters, type NodeResult } from '../../scheduler/replay';
-import { capitalised, listed } from '../../text/prose';
-import { changePod, editableSpec } from '../change-pod';
+import { capitalised, editableSpec, listed } from '../authoring';
+import { legacyChangePod } from '../legacy/change-pod';
 import { isControlPlaneTaint } from './codes';
 import { freeOf, nodeNames, unmetOf } from './describe';
 import { nearLabels } from './near-labels';
@@ -108,7 +108,7 @@ function fixOf({ ctx }: FilterResults, plan: Remedy[], outcome: string): Fix {
   const isCopied =
     ctx.exists && !controllerOf(ctx.pod) && Object.keys(patchBetween(written, wanted)).join() !== 'tolerations';
   const result = isCopied ? edited(withoutFoldedKeys(written), plan) : wanted;
-  const fix = changePod(ctx, summary, { spec: patchBetween(written, result) });
+  const fix = legacyChangePod(ctx, summary, { spec: patchBetween(written, result) });
   return onNode.length > 0 ? { ...fix, access: 'cluster', steps: [...onNode, ...fix.steps] } : fix;
 }
 

@@ -1,13 +1,11 @@
 import type { Requirement } from '../../kube/objects/metadata';
-import type { Node } from '../../kube/objects/node';
-import type { AffinityTerm, Pod } from '../../kube/objects/pod';
+import type { AffinityTerm } from '../../kube/objects/pod';
 import { formatQuantity, isBytes, type Quantity } from '../../kube/quantity';
 import { formatRequirement, formatSelector, formatTaint, labelOf } from '../../kube/selectors';
 import { isTerminating } from '../../kube/status';
-import { qualifiedName, refTo } from '../../model/refs';
 import { holdersOf, ofKind, type HostPort, type Obstacle } from '../../scheduler/obstacle';
 import type { NodeResult } from '../../scheduler/replay';
-import { listed, plural } from '../../text/prose';
+import { listed, plural, qualifiedName, refTo, type Node, type Pod } from '../authoring';
 
 export const podNames = (pods: readonly Pod[], most = 2): string =>
   listed(

@@ -1,9 +1,7 @@
-import type { PodContext } from '../../facts/context';
 import { deviceClaimsOf, type DeviceClaim } from '../../scheduler/filters/dynamic-resources';
-import { listed } from '../../text/prose';
-import { advise } from '../advice';
-import { defineCause, type Detection } from '../cause';
+import { defineCause, listed, type Detection, type PodContext } from '../authoring';
 import { detectFilterFailure, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import type { SchedulingDiagnosis } from './assessment';
 import { schedulerSaid } from './said';
 import { awaitsScheduler } from './survey';
@@ -27,7 +25,7 @@ function lacking(ctx: PodContext, { name: claim, absent }: DeviceClaim): Detecti
     details: { claims: [claim] },
     culprits: [isClass ? absent : { ...absent, namespace }],
     evidence: [remark(`spec.resourceClaims refers to ${claim}.`, 'pod'), ...(said ? [said.quote] : [])],
-    fixes: [advise(isClass ? 'cluster' : 'namespace', summary, { description: 'See which exist', command })],
+    fixes: [legacyAdvise(isClass ? 'cluster' : 'namespace', summary, { description: 'See which exist', command })],
   };
 }
 
@@ -46,10 +44,10 @@ function tell({ pod, ctx: { view, cli } }: SchedulingDiagnosis, wall: FilterFail
       : `No free devices${classes ? ` of class ${classes}` : ''} satisfy ${which} on ${nodesOf(wall).places}.`,
     details: { claims: names },
     fixes: isElsewhere
-      ? [advise('namespace', 'Give the pod a claim of its own, or let it onto the node that has the devices')]
+      ? [legacyAdvise('namespace', 'Give the pod a claim of its own, or let it onto the node that has the devices')]
       : [
-          advise('namespace', 'Ask for fewer or other devices, or stop a pod that holds some'),
-          advise('cluster', 'Add devices, or mend their driver', slices),
+          legacyAdvise('namespace', 'Ask for fewer or other devices, or stop a pod that holds some'),
+          legacyAdvise('cluster', 'Add devices, or mend their driver', slices),
         ],
   };
 }

@@ -1,5 +1,3 @@
-import type { PodContext } from '../../facts/context';
-import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
 import { matchesNodeAffinity, untoleratedTaints } from '../../kube/selectors';
 import { claimsOf } from '../../scheduler/claims';
@@ -9,6 +7,7 @@ import type { Edit } from '../../scheduler/edits';
 import { readCluster } from '../../scheduler/read-cluster';
 import { isFeasible, priorityOf, replay } from '../../scheduler/replay';
 import { placeReplicas } from '../../scheduler/replicas';
+import type { Pod, PodContext } from '../authoring';
 import type { FilterResults } from './survey';
 
 /** How the replicas of a manifest would fare. */

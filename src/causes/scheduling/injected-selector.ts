@@ -1,7 +1,5 @@
-import type { PodContext } from '../../facts/context';
 import { labelOf, parseSelector } from '../../kube/selectors';
-import type { Ref } from '../../model/report';
-import { editableSpec } from '../change-pod';
+import { editableSpec, type PodContext, type Ref } from '../authoring';
 
 const ANNOTATIONS = ['openshift.io/node-selector', 'scheduler.alpha.kubernetes.io/node-selector'];
 

@@ -2,7 +2,7 @@ import type { Requirement } from '../../kube/objects/metadata';
 import { labelOf } from '../../kube/selectors';
 import type { NodeInfo } from '../../scheduler/cluster';
 import type { Label } from '../../scheduler/edits';
-import { nearNames } from '../../text/prose';
+import { nearNames } from '../authoring';
 
 export const valuesOf = (key: string, nodes: readonly NodeInfo[]): string[] => [
   ...new Set(nodes.flatMap(({ node }) => labelOf(node.metadata.labels, key) ?? [])),

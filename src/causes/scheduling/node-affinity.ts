@@ -1,13 +1,13 @@
 import type { Requirement } from '../../kube/objects/metadata';
 import { formatSelector, meets, requirementsOf } from '../../kube/selectors';
-import type { Evidence, Fix } from '../../model/report';
+import type { Fix } from '../../model/report';
 import type { NodeInfo } from '../../scheduler/cluster';
 import { requiredNodeAffinity } from '../../scheduler/filters/node-affinity';
 import { ofKind } from '../../scheduler/obstacle';
-import { listed } from '../../text/prose';
-import { advise } from '../advice';
-import { replacePod } from '../change-pod';
+import { listed, type Evidence } from '../authoring';
 import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyReplacePod } from '../legacy/change-pod';
 import type { SchedulingDiagnosis } from './assessment';
 import { formatLabel, unmetOf } from './describe';
 import { injectionOf, type Injection } from './injected-selector';
@@ -41,11 +41,12 @@ function whatNodesHave(requirement: Requirement, nodes: readonly NodeInfo[]): Ev
 
 function injectionFix({ ctx }: SchedulingDiagnosis, { annotation, origin }: Injection): Fix {
   const { cli, pod } = ctx;
-  if (!annotation) return advise('cluster', `Change the selector that is added by ${origin}`);
+  if (!annotation) return legacyAdvise('cluster', `Change the selector that is added by ${origin}`);
   const command = cli.command('annotate', 'namespace', pod.metadata.namespace ?? '', `${annotation}=`, '--overwrite');
   // A bare pod's copy would bring the added selector along.
-  const again = ctx.owners.length > 0 ? replacePod(ctx) : [{ description: 'Create the pod again from its manifest' }];
-  return advise(
+  const again =
+    ctx.owners.length > 0 ? legacyReplacePod(ctx) : [{ description: 'Create the pod again from its manifest' }];
+  return legacyAdvise(
     'cluster',
     "Clear the project's node selector, if its pods may run anywhere",
     { description: 'Clear it', command },
@@ -68,8 +69,8 @@ function asSaid(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDr
         ? `No node matches its ${demands}.`
         : `${places} ${one ? 'does' : 'do'} not match its ${demands}.`,
     fixes: [
-      advise('namespace', 'Check those labels for a slip, and correct or remove them'),
-      advise('cluster', 'See which nodes match, and label one', { description: 'List the nodes', command }),
+      legacyAdvise('namespace', 'Check those labels for a slip, and correct or remove them'),
+      legacyAdvise('cluster', 'See which nodes match, and label one', { description: 'List the nodes', command }),
     ],
   };
 }
@@ -94,7 +95,9 @@ function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraf
       nowhere.length > 0
         ? nowhere.slice(0, 3).map((requirement) => whatNodesHave(requirement, nodes))
         : [remark(conflict, 'nodes')],
-    fixes: [isInjected ? injectionFix(assessment, injection) : advise('namespace', 'Select labels that a node has')],
+    fixes: [
+      isInjected ? injectionFix(assessment, injection) : legacyAdvise('namespace', 'Select labels that a node has'),
+    ],
   };
 }
 

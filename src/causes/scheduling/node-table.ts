@@ -1,7 +1,7 @@
 import { groupBy } from '../../kube/group-by';
-import type { Evidence } from '../../model/report';
 import { ofKind, type Obstacle } from '../../scheduler/obstacle';
 import type { NodeResult } from '../../scheduler/replay';
+import type { Evidence } from '../authoring';
 import { describe, describeKind, distinctObstacles, formatRounded, freeOf, nodeNames } from './describe';
 import { backgroundOf, candidateNodes } from './walls';
 

@@ -1,9 +1,9 @@
-import type { PodContext } from '../../facts/context';
 import { matchesNodeAffinity, tolerates, untoleratedTaints } from '../../kube/selectors';
 import { conditionOf } from '../../kube/status';
-import type { Evidence, NodeFit } from '../../model/report';
+import type { NodeFit } from '../../model/report';
 import { CORDON } from '../../scheduler/filters/node-unschedulable';
 import { isFeasible } from '../../scheduler/replay';
+import type { Evidence, PodContext } from '../authoring';
 import { standingOf } from '../filter-failure';
 import { assess } from './assessment';
 import { CODES, type NodeCondition } from './codes';

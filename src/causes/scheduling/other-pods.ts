@@ -1,13 +1,12 @@
 import { isTerminating } from '../../kube/status';
-import { refTo } from '../../model/refs';
 import { affinityTerms, antiAffinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
 import { hostPortsOf } from '../../scheduler/filters/node-ports';
 import { EITHER_AFFINITY } from '../../scheduler/message';
 import { ofKind } from '../../scheduler/obstacle';
 import { podsIn } from '../../scheduler/read-cluster';
-import { listed } from '../../text/prose';
-import { advise } from '../advice';
+import { listed, refTo } from '../authoring';
 import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import type { SchedulingDiagnosis } from './assessment';
 import { domainNoun, formatPort, formatTerm, podNames } from './describe';
 import { conflictingPods } from './rivals';
@@ -38,13 +37,13 @@ function tellHostPort(assessment: SchedulingDiagnosis, wall: FilterFailure): Fin
       ...(areOwn ? [remark('Those are its own replicas: a host port allows one to a node.')] : []),
     ],
     fixes: [
-      advise(
+      legacyAdvise(
         'namespace',
         areOwn
           ? 'Run no more replicas than there are nodes'
           : 'Use another port, or a Service in place of the host port',
       ),
-      advise('cluster', areOwn ? 'Add a node' : 'Move the pod that holds the port, or add a node'),
+      legacyAdvise('cluster', areOwn ? 'Add a node' : 'Move the pod that holds the port, or add a node'),
     ],
   };
 }
@@ -90,9 +89,12 @@ function tellAntiAffinity(assessment: SchedulingDiagnosis, wall: FilterFailure):
         : []),
     ],
     fixes: [
-      ...(areOwn ? [advise('namespace', `Run no more than one replica to a ${noun}`)] : []),
-      advise('namespace', isOwnRule ? relax : 'Change the label that the rule selects, or ask its owner to relax it'),
-      advise('cluster', noun === 'node' ? 'Add a node' : `Add a node in another ${noun}`),
+      ...(areOwn ? [legacyAdvise('namespace', `Run no more than one replica to a ${noun}`)] : []),
+      legacyAdvise(
+        'namespace',
+        isOwnRule ? relax : 'Change the label that the rule selects, or ask its owner to relax it',
+      ),
+      legacyAdvise('cluster', noun === 'node' ? 'Add a node' : `Add a node in another ${noun}`),
     ],
   };
 }
@@ -121,7 +123,7 @@ function tellAffinity(assessment: SchedulingDiagnosis, wall: FilterFailure): Fin
   const [seen] = ofKind(obstaclesAt(wall), 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
   const terms = affinityTerms(pod);
   const term = seen?.term ?? terms[0];
-  const start = advise('namespace', 'Start the pod that it wants to be near, or correct the rule');
+  const start = legacyAdvise('namespace', 'Start the pod that it wants to be near, or correct the rule');
   if (!term) return { summary: `Its pod affinity rules out ${nodesOf(wall).places}.`, fixes: [start] };
   const noun = domainNoun(term.topologyKey);
   const partners = seen?.partners ?? [];
@@ -151,7 +153,7 @@ function tellAffinity(assessment: SchedulingDiagnosis, wall: FilterFailure): Fin
     evidence: waiting.length > 0 ? [remark(`${podNames(waiting)} would do, but has no node yet either.`)] : [],
     // The rule is more often right than not, so relaxing it does not lead.
     leadingFixes: [
-      next.length > 0 ? advise('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ...next) : start,
+      next.length > 0 ? legacyAdvise('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ...next) : start,
     ],
     fixes: [],
   };

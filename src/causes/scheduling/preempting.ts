@@ -1,8 +1,6 @@
-import { secondary } from '../../evidence/quote';
-import { refTo } from '../../model/refs';
-import { advise } from '../advice';
-import { defineCause, type Detection } from '../cause';
+import { defineCause, refTo, secondary, type Detection } from '../authoring';
 import { remark } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import { assess, type SchedulingDiagnosis } from './assessment';
 import { podNames } from './describe';
 import { nodeTable } from './node-table';
@@ -12,7 +10,7 @@ function foreseen({ verdicts, forecast }: SchedulingDiagnosis): Detection {
     summary: 'It fits only by evicting pods of lower priority.',
     severity: 'warning',
     evidence: nodeTable(verdicts, `Without that, ${forecast?.placed ?? 0} of ${forecast?.wanted ?? 1} would fit:`),
-    fixes: [advise('cluster', 'Add room first, to spare those pods')],
+    fixes: [legacyAdvise('cluster', 'Add room first, to spare those pods')],
   };
 }
 
@@ -48,7 +46,7 @@ export const preempting = defineCause({
         ...(assessment.said ? [secondary(assessment.said.quote)] : []),
       ],
       fixes: [
-        advise(
+        legacyAdvise(
           victim?.metadata.namespace === subject.pod.metadata.namespace ? 'namespace' : 'cluster',
           'Wait, and look at the evicted pods if they do not go',
           { description: 'See what holds them up', command },

@@ -1,13 +1,19 @@
-import type { PodContext } from '../../facts/context';
 import { labelOf } from '../../kube/selectors';
 import { conditionOf } from '../../kube/status';
-import { MINUTE, formatDuration } from '../../kube/time';
-import type { Evidence, Fix } from '../../model/report';
-import { listed, nearNames } from '../../text/prose';
-import { advise } from '../advice';
-import { defineCause } from '../cause';
-import { changePod, editableSpec } from '../change-pod';
+import { MINUTE } from '../../kube/time';
+import type { Fix } from '../../model/report';
+import {
+  defineCause,
+  editableSpec,
+  formatDuration,
+  listed,
+  nearNames,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
 import { remark } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod } from '../legacy/change-pod';
 import { assess } from './assessment';
 import { lackingDeviceClaim } from './devices';
 import { autoscalerSaid, schedulerSaid } from './said';
@@ -21,19 +27,23 @@ function gateFixes(ctx: PodContext, gates: string[]): Fix[] {
   if (gates.some((gate) => gate.startsWith('kueue.x-k8s.io/'))) {
     const command = cli.command('describe', 'workloads.kueue.x-k8s.io', '-n', namespace);
     return [
-      advise('namespace', 'Ask Kueue why it has not admitted the workload; most often its queue has no quota left', {
-        description: 'Read its conditions',
-        command,
-      }),
+      legacyAdvise(
+        'namespace',
+        'Ask Kueue why it has not admitted the workload; most often its queue has no quota left',
+        {
+          description: 'Read its conditions',
+          command,
+        },
+      ),
     ];
   }
   const command = cli.on('patch', pod, '-p', JSON.stringify({ spec: { schedulingGates: null } }));
-  const lift = advise(
+  const lift = legacyAdvise(
     'namespace',
     `Lift the ${gates.length > 1 ? 'gates' : 'gate'} by hand, if the pod need not wait`,
     { description: 'Remove the gates', command },
   );
-  return [advise('namespace', 'Check the controller that should lift it'), ...(exists ? [lift] : [])];
+  return [legacyAdvise('namespace', 'Check the controller that should lift it'), ...(exists ? [lift] : [])];
 }
 
 export const gated = defineCause({
@@ -80,12 +90,12 @@ function schedulerFixes(ctx: PodContext, scheduler: string): Fix[] {
     description: 'Look for its pods',
     command: ctx.cli.command('get', 'pods', '-A', ...(scheduler === DEFAULT ? ['-l', 'component=kube-scheduler'] : [])),
   };
-  if (scheduler === DEFAULT) return [advise('cluster', 'Check that kube-scheduler runs, and read its log', step)];
+  if (scheduler === DEFAULT) return [legacyAdvise('cluster', 'Check that kube-scheduler runs, and read its log', step)];
   const isWritten = editableSpec(ctx).schedulerName === scheduler;
   const change = isWritten
-    ? [changePod(ctx, 'Hand it to the default scheduler', { spec: { schedulerName: DEFAULT } })]
+    ? [legacyChangePod(ctx, 'Hand it to the default scheduler', { spec: { schedulerName: DEFAULT } })]
     : [];
-  return [...change, advise('cluster', `Install or restart the scheduler ${scheduler}`)];
+  return [...change, legacyAdvise('cluster', `Install or restart the scheduler ${scheduler}`)];
 }
 
 export const noScheduler = defineCause({
@@ -148,7 +158,7 @@ export const noNodes = defineCause({
         ...(autoscaler ? [autoscaler.quote] : []),
       ],
       fixes: [
-        advise('cluster', 'Add a node, or find out why the kubelets do not register', {
+        legacyAdvise('cluster', 'Add a node, or find out why the kubelets do not register', {
           description: 'List the nodes',
           command: subject.cli.command('get', 'nodes'),
         }),

@@ -2,7 +2,7 @@ import { groupBy } from '../../kube/group-by';
 import type { Reason } from '../../scheduler/message';
 import type { Obstacle } from '../../scheduler/obstacle';
 import { firstFailures, isFeasible, type NodeResult } from '../../scheduler/replay';
-import { listed } from '../../text/prose';
+import { listed } from '../authoring';
 import { isCondition, wallNameOf } from './codes';
 import type { ReportedFitError } from './said';
 import { saidWalls } from './said-walls';

@@ -1,5 +1,4 @@
 import type { Requirement } from '../../kube/objects/metadata';
-import type { Node } from '../../kube/objects/node';
 import { formatQuantity, parseQuantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
 import { formatTaint, labelOf } from '../../kube/selectors';
@@ -16,8 +15,7 @@ import {
 import { CORDON } from '../../scheduler/filters/node-unschedulable';
 import { lowerTo, lowered, type Lowering } from '../../scheduler/lower-request';
 import type { Obstacle } from '../../scheduler/obstacle';
-import { listed } from '../../text/prose';
-import { editableSpec } from '../change-pod';
+import { editableSpec, listed, type Node } from '../authoring';
 import { stateBehind } from './codes';
 import { formatLabel, formatPort, freeOf } from './describe';
 import { isDaemon } from './forecast';

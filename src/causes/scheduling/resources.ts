@@ -1,15 +1,13 @@
 import { groupBy } from '../../kube/group-by';
-import type { Pod } from '../../kube/objects/pod';
 import { formatQuantity, type Quantity } from '../../kube/quantity';
-import { qualifiedName, refTo } from '../../model/refs';
 import type { Fix } from '../../model/report';
 import { chargeOf, type NodeInfo } from '../../scheduler/cluster';
 import { isExtended } from '../../scheduler/lower-request';
 import { ofKind, type Obstacle } from '../../scheduler/obstacle';
 import { isFeasible } from '../../scheduler/replay';
-import { listed, plural } from '../../text/prose';
-import { advise } from '../advice';
+import { listed, plural, qualifiedName, refTo, type Pod } from '../authoring';
 import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import type { SchedulingDiagnosis } from './assessment';
 import { breakdown } from './breakdown';
 import { formatRounded, freeOf } from './describe';
@@ -56,15 +54,15 @@ function unoffered({ cluster, ctx }: SchedulingDiagnosis, { resource, requested 
     fault: `not-offered ${resource}`,
     evidence: evidence.flatMap((text) => (text ? remark(text, 'nodes') : [])),
     fixes: [
-      advise(
+      legacyAdvise(
         'namespace',
         near[0]
           ? `Request ${near[0]} in place of ${resource}`
           : `Remove the request and the limit for ${resource}, if the pod can do without`,
       ),
       isPages
-        ? advise('node', `Reserve ${resource} on a node, and restart its kubelet`)
-        : advise(
+        ? legacyAdvise('node', `Reserve ${resource} on a node, and restart its kubelet`)
+        : legacyAdvise(
             'cluster',
             `Add a node with that device, or mend the device plugin that advertises ${resource}`,
             plugins,
@@ -93,8 +91,8 @@ function tooLarge(assessment: SchedulingDiagnosis, all: Shortage[], largest: Sho
       ...breakdown(assessment.pod, resource),
     ],
     fixes: [
-      advise('namespace', `Lower the ${resource} request below ${most}, less what other pods hold`),
-      advise('cluster', `Add a node with more than ${asked} ${resource} allocatable`),
+      legacyAdvise('namespace', `Lower the ${resource} request below ${most}, less what other pods hold`),
+      legacyAdvise('cluster', `Add a node with more than ${asked} ${resource} allocatable`),
     ],
   };
 }
@@ -140,7 +138,7 @@ function noRoom(
         : []),
     ],
     fixes: [
-      advise(
+      legacyAdvise(
         'cluster',
         `Free ${formatRounded(requested + best.used - best.allocatable, resource, 'up')} ${resource} on ${info.name} by moving or shrinking pods, or add a node`,
       ),
@@ -149,7 +147,10 @@ function noRoom(
 }
 
 const lookAtNodes = ({ ctx: { cli } }: SchedulingDiagnosis, summary: string): Fix =>
-  advise('cluster', summary, { description: 'See what each node has left', command: cli.command('node-conditions') });
+  legacyAdvise('cluster', summary, {
+    description: 'See what each node has left',
+    command: cli.command('node-conditions'),
+  });
 
 function noSlots(assessment: SchedulingDiagnosis, wall: FilterFailure, { allocatable }: Shortage): FindingDraft {
   const { places, one } = nodesOf(wall);
@@ -189,7 +190,7 @@ function asSaid(assessment: SchedulingDiagnosis, { reasons }: FilterFailure): Fi
     fixes: [
       ...(own.length > 0
         ? [
-            advise(
+            legacyAdvise(
               'namespace',
               `Lower its ${listed(own)} request, or scale down other workloads; requests count, not use`,
             ),

@@ -1,4 +1,3 @@
-import type { Pod } from '../../kube/objects/pod';
 import { claimsOf } from '../../scheduler/claims';
 import { withoutPods } from '../../scheduler/cluster';
 import { antiAffinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
@@ -7,6 +6,7 @@ import { heldClaims } from '../../scheduler/filters/volume-restrictions';
 import { holdersOf } from '../../scheduler/obstacle';
 import { podsIn } from '../../scheduler/read-cluster';
 import { isFeasible, replay, type NodeResult } from '../../scheduler/replay';
+import type { Pod } from '../authoring';
 import type { FilterResults } from './survey';
 import { obstaclesAt, type FilterFailure } from './walls';
 

@@ -1,8 +1,6 @@
-import { refTo } from '../../model/refs';
 import type { Fix } from '../../model/report';
 import { ofKind } from '../../scheduler/obstacle';
-import { listed, plural } from '../../text/prose';
-import { defineCause } from '../cause';
+import { defineCause, listed, plural, refTo } from '../authoring';
 import { MAX_CULPRITS, remark, sharedEvidence } from '../filter-failure';
 import { assess, type SchedulingDiagnosis } from './assessment';
 import { podNames } from './describe';

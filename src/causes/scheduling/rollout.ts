@@ -1,14 +1,14 @@
-import type { Pod } from '../../kube/objects/pod';
 import type { Workload } from '../../kube/objects/workload';
 import { controllerOf, isDeployer } from '../../kube/owners';
 import { labelOf, selects } from '../../kube/selectors';
 import { isConditionTrue, isTerminating } from '../../kube/status';
+import type { Pod } from '../authoring';
 import { heldUpBy, neighboursOf, type Holdup } from './rivals';
 import type { FilterResults } from './survey';
 import type { FilterFailure } from './walls';
 
 /** A rolling update, as its controller sees it. */
-export interface RollingUpdate {
+export interface RolloutState {
   workload: Workload;
   /** Scheduled pods of earlier revisions that are not terminating. */
   old: Pod[];
@@ -21,7 +21,7 @@ export interface RollingUpdate {
 }
 
 export interface Deadlock extends Holdup {
-  update: RollingUpdate;
+  update: RolloutState;
 }
 
 const rollingOf = ({ kind, spec }: Workload): { maxSurge?: string; maxUnavailable?: string } | undefined => {
@@ -53,7 +53,7 @@ export function isSibling({ ctx: { owners, pod } }: FilterResults, other: Pod): 
 }
 
 /** Mirrors ResolveFenceposts and reconcileOldReplicaSets in the Deployment controller. */
-function rollingUpdateOf(survey: FilterResults): RollingUpdate | undefined {
+function rollingUpdateOf(survey: FilterResults): RolloutState | undefined {
   const { owners, pod, rollout } = survey.ctx;
   const workload = owners.at(-1);
   const rolling = workload && !workload.partial ? rollingOf(workload) : undefined;

@@ -1,10 +1,8 @@
-import { quote, quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { eventText } from '../../kube/events';
 import type { Event } from '../../kube/objects/event';
 import { conditionOf } from '../../kube/status';
-import type { Evidence } from '../../model/report';
 import { parseMessage, type Message } from '../../scheduler/message';
+import { quote, quoteEvent, type Evidence, type PodContext } from '../authoring';
 
 /** The scheduler's last word on a pod. */
 export interface ReportedFitError extends Message {

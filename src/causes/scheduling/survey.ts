@@ -1,9 +1,8 @@
-import type { PodContext } from '../../facts/context';
-import type { Pod } from '../../kube/objects/pod';
 import { conditionOf } from '../../kube/status';
 import type { Cluster } from '../../scheduler/cluster';
 import { podsIn, readCluster, readNodes } from '../../scheduler/read-cluster';
 import { replay, type NodeResult } from '../../scheduler/replay';
+import type { Pod, PodContext } from '../authoring';
 import { forecast, futurePod, type Forecast } from './forecast';
 import { injectionOf } from './injected-selector';
 import { schedulerSaid, type ReportedFitError } from './said';

@@ -1,13 +1,11 @@
 import { groupBy } from '../../kube/group-by';
 import type { Taint } from '../../kube/objects/node';
 import { formatTaint } from '../../kube/selectors';
-import { formatDuration } from '../../kube/time';
-import { refTo } from '../../model/refs';
 import type { Fix } from '../../model/report';
 import { ofKind } from '../../scheduler/obstacle';
-import { listed } from '../../text/prose';
-import { advise } from '../advice';
+import { formatDuration, listed, refTo } from '../authoring';
 import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import type { SchedulingDiagnosis } from './assessment';
 import { checkedFixes } from './checked-fixes';
 import { isControlPlaneTaint, stateBehind } from './codes';
@@ -16,7 +14,7 @@ import { obstaclesAt, type FilterFailure } from './walls';
 const TAINT_COLUMNS = 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key';
 
 const listTaints = ({ ctx: { cli } }: SchedulingDiagnosis, summary: string): Fix =>
-  advise('cluster', summary, {
+  legacyAdvise('cluster', summary, {
     description: "List the nodes' taints",
     command: cli.command('get', 'nodes', '-o', TAINT_COLUMNS),
   });
@@ -52,8 +50,8 @@ function unnamed(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingD
 function controlPlaneFixes(assessment: SchedulingDiagnosis, wall: FilterFailure): Fix[] {
   const hasWorkers = assessment.verdicts.some(({ info }) => !info.node.spec.taints?.some(isControlPlaneTaint));
   const first = hasWorkers
-    ? advise('namespace', 'Let it onto a worker node, by changing what it selects')
-    : advise('cluster', 'Add a worker node');
+    ? legacyAdvise('namespace', 'Let it onto a worker node, by changing what it selects')
+    : legacyAdvise('cluster', 'Add a worker node');
   // Running on the control plane is an administrator's decision, whoever is able to make the change.
   return [first, ...checkedFixes(assessment, wall).map((fix): Fix => ({ ...fix, access: 'cluster' }))];
 }
@@ -86,7 +84,7 @@ function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraf
   const toleration = JSON.stringify(
     taint.value ? { key: taint.key, value: taint.value } : { key: taint.key, operator: 'Exists' },
   );
-  return { ...told, fixes: [advise('namespace', `Add the toleration ${toleration}, if the pod belongs there`)] };
+  return { ...told, fixes: [legacyAdvise('namespace', `Add the toleration ${toleration}, if the pod belongs there`)] };
 }
 
 export const taint = defineWall(
@@ -120,7 +118,7 @@ function tellCordon({ ctx: { view, cli } }: SchedulingDiagnosis, wall: FilterFai
     fault: `cordon ${places}`,
     culprits: nodes.map(refTo),
     evidence,
-    fixes: [advise('cluster', `Uncordon ${one ? 'it' : 'them'} once the maintenance is over`, step)],
+    fixes: [legacyAdvise('cluster', `Uncordon ${one ? 'it' : 'them'} once the maintenance is over`, step)],
   };
 }
 

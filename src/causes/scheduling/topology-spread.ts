@@ -1,15 +1,14 @@
 import { labelOf } from '../../kube/selectors';
-import { refTo } from '../../model/refs';
 import { hardConstraints } from '../../scheduler/filters/pod-topology-spread';
 import { ofKind, type Obstacle } from '../../scheduler/obstacle';
-import { listed, plural } from '../../text/prose';
-import { advise } from '../advice';
+import { listed, plural, refTo } from '../authoring';
 import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import type { SchedulingDiagnosis } from './assessment';
 import { describeKind, domainNoun } from './describe';
 import { obstaclesAt, type FilterFailure } from './walls';
 
-const SOFTEN = advise('namespace', 'Set whenUnsatisfiable: ScheduleAnyway on the constraint');
+const SOFTEN = legacyAdvise('namespace', 'Set whenUnsatisfiable: ScheduleAnyway on the constraint');
 
 function skewed({ verdicts }: SchedulingDiagnosis, { constraint, domains, least }: Obstacle<'spread'>): FindingDraft {
   const { topologyKey, maxSkew = 1, minDomains = 1, nodeTaintsPolicy } = constraint;
@@ -31,7 +30,7 @@ function skewed({ verdicts }: SchedulingDiagnosis, { constraint, domains, least 
       summary: `Its spread over ${topologyKey} asks for ${minDomains} domains (minDomains) and finds ${domains.size}, so each may hold only ${plural(maxSkew, 'pod')}.`,
       details,
       evidence: [tally],
-      fixes: [SOFTEN, advise('cluster', `Add a node in another ${noun}`)],
+      fixes: [SOFTEN, legacyAdvise('cluster', `Add a node in another ${noun}`)],
     };
   }
   const emptiest = counts.filter(({ length }) => length === least).map(({ domain }) => domain);
@@ -49,7 +48,7 @@ function skewed({ verdicts }: SchedulingDiagnosis, { constraint, domains, least 
       tally,
       ...(ignoresTaints ? [remark(`A tainted ${noun} still counts, unless nodeTaintsPolicy is Honor.`)] : []),
     ],
-    fixes: [SOFTEN, advise('cluster', `Make room for it in ${names}`)],
+    fixes: [SOFTEN, legacyAdvise('cluster', `Make room for it in ${names}`)],
   };
 }
 
@@ -66,7 +65,7 @@ function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraf
     return {
       summary: `It is spread by the label ${key}, which ${places} ${one ? 'lacks' : 'lack'}.`,
       details: { topologyKey: keys[0] },
-      fixes: [SOFTEN, advise('cluster', `Give the nodes the label ${key}`)],
+      fixes: [SOFTEN, legacyAdvise('cluster', `Give the nodes the label ${key}`)],
     };
   }
   return {
@@ -77,7 +76,7 @@ function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraf
         'It has to go where the fewest of its kind are, and a domain counts even if its nodes are full or tainted.',
       ),
     ],
-    fixes: [SOFTEN, advise('cluster', 'Make room in the domain that has the fewest')],
+    fixes: [SOFTEN, legacyAdvise('cluster', 'Make room in the domain that has the fewest')],
   };
 }
 

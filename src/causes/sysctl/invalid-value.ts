@@ -1,9 +1,6 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import type { Event } from '../../kube/objects/event';
 import { expectedValue, isInvalidValue, normaliseSysctl, type Sysctl } from '../../kube/sysctls';
-import { listed } from '../../text/prose';
-import { defineCause } from '../cause';
+import { defineCause, listed, quoteEvent, type PodContext } from '../authoring';
 import { lastSandboxError } from '../sandbox/last-error';
 import { isSame, remove, requestedBy, rewrite } from './requested';
 

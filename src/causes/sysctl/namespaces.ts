@@ -1,11 +1,8 @@
-import { quoteCreateError, quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { isBefore } from '../../kube/stages';
 import { isNamespaced, namespaceOf, normaliseSysctl } from '../../kube/sysctls';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { defineCause } from '../cause';
-import { changePod } from '../change-pod';
+import { defineCause, listed, quoteError, quoteEvent, type PodContext } from '../authoring';
+import { legacyChangePod } from '../legacy/change-pod';
 import { failedWrite } from './invalid-value';
 import { isSame, kubeletRefusal, remove, requestedBy } from './requested';
 
@@ -88,11 +85,7 @@ export const sysctlHostNamespace = defineCause({
       const names = own.length > 0 || named === undefined ? own : [named];
       if (names.length === 0) return [];
       const quoted =
-        said?.host === field
-          ? [said.evidence]
-          : createError && invalidField === field
-            ? [quoteCreateError(createError)]
-            : [];
+        said?.host === field ? [said.evidence] : createError && invalidField === field ? [quoteError(createError)] : [];
       return {
         summary: `It has ${field}: true, so it may not set ${listed(names)}: that would change the node itself.`,
         stage: subject.exists ? 'admission' : 'creation',
@@ -101,7 +94,7 @@ export const sysctlHostNamespace = defineCause({
         evidence: [...quoted, { source: 'pod spec', text: 'No allowlist changes this.' }],
         fixes: [
           remove(subject, names),
-          changePod(subject, `Turn ${field} off, if it does not need it`, { spec: { [field]: null } }),
+          legacyChangePod(subject, `Turn ${field} off, if it does not need it`, { spec: { [field]: null } }),
           setOnNode(subject, names),
         ],
       };

@@ -1,19 +1,25 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
-import { moveTo } from '../../fixes/move-pod';
 import { byLastSeen } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
-import type { Node } from '../../kube/objects/node';
 import { isTerminal } from '../../kube/status';
 import { allowlistCovers, isNamespaced, isSafeForKubelet } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
 import { kubeletOf } from '../../kubelet/effective';
-import type { Evidence, Finding, Fix } from '../../model/report';
+import type { Finding, Fix } from '../../model/report';
 import type { View } from '../../snapshot/view';
-import { listed, plural } from '../../text/prose';
-import { defineCause, type Detection } from '../cause';
-import { replacePod } from '../change-pod';
-import { changeKubelet, kubeletFindings } from '../kubelet';
+import {
+  defineCause,
+  listed,
+  plural,
+  quoteEvent,
+  type Detection,
+  type Evidence,
+  type Node,
+  type PodContext,
+} from '../authoring';
+import { kubeletFindings } from '../kubelet';
+import { legacyReplacePod } from '../legacy/change-pod';
+import { legacyMoveTo } from '../legacy/elsewhere';
+import { legacyChangeKubelet } from '../legacy/kubelet';
 import { landingNodes } from '../scheduling';
 import { isSame, kubeletRefusal, remove, requestedBy } from './requested';
 
@@ -81,8 +87,8 @@ function describe(
     access: 'node',
     disruptive: false,
     steps: [
-      ...changeKubelet(view, cli, node, { allowedUnsafeSysctls: [...allowlist, ...refused] }),
-      ...(isTerminal(pod) ? replacePod(ctx) : []),
+      ...legacyChangeKubelet(view, cli, node, { allowedUnsafeSysctls: [...allowlist, ...refused] }),
+      ...(isTerminal(pod) ? legacyReplacePod(ctx) : []),
     ],
   };
   return {
@@ -102,7 +108,7 @@ function describe(
       ...evidence,
     ],
     fixes: [
-      ...moveTo(ctx, allowing, 'where it is allowed'),
+      ...legacyMoveTo(ctx, allowing, 'where it is allowed'),
       remove(ctx, refused),
       ...(lost?.fixes.length ? lost.fixes : [allow]),
     ],
@@ -125,7 +131,7 @@ function onItsNode(ctx: PodContext, node: string, requested: string[]): Detectio
       summary: `${node} refused ${said.name}, and has allowed it since. A refused pod is never tried again.`,
       details: { node, sysctls: [said.name] },
       evidence: [said.evidence, { source: `node/${node}`, text: `allowedUnsafeSysctls on ${node} covers it now.` }],
-      fixes: [{ summary: 'Replace the pod', access: 'namespace', disruptive: false, steps: replacePod(ctx) }],
+      fixes: [{ summary: 'Replace the pod', access: 'namespace', disruptive: false, steps: legacyReplacePod(ctx) }],
     };
   }
   const refused = withSaid(now ?? []);

@@ -1,11 +1,9 @@
-import { quoteCreateError } from '../../evidence/quote';
-import type { CreateError, PodContext } from '../../facts/context';
+import type { CreateError } from '../../facts/context';
 import { isSafeForPolicy, normaliseSysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
 import type { Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { defineCause, type Detection } from '../cause';
-import { changePod, triggerResync } from '../change-pod';
+import { defineCause, listed, quoteError, type Detection, type PodContext } from '../authoring';
+import { legacyChangePod, legacyResync } from '../legacy/change-pod';
 import { remove } from './requested';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
@@ -41,7 +39,7 @@ function byPodSecurity(ctx: PodContext): Detection | undefined {
         description: 'Label the namespace',
         command: cli.command('label', 'namespace', namespace, `${ENFORCE}=privileged`, '--overwrite'),
       },
-      ...triggerResync(ctx),
+      ...legacyResync(ctx),
     ],
   };
   const rule = isSpelling
@@ -53,11 +51,11 @@ function byPodSecurity(ctx: PodContext): Detection | undefined {
     details: { policy: level, sysctls: names },
     culprits: [{ kind: 'Namespace', name: namespace }],
     evidence: [
-      ...(said && createError ? [quoteCreateError(createError)] : []),
+      ...(said && createError ? [quoteError(createError)] : []),
       { source: `namespace/${namespace}`, text: rule },
     ],
     fixes: isSpelling
-      ? [changePod(ctx, 'Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
+      ? [legacyChangePod(ctx, 'Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
       : [remove(ctx, names), relabel],
   };
 }
@@ -66,12 +64,12 @@ function byPodSecurity(ctx: PodContext): Detection | undefined {
 function byPodSecurityPolicy(ctx: PodContext, refusal: CreateError, names: string[]): Detection {
   const steps = [
     { description: `Add ${listed(names)} to its allowedUnsafeSysctls, and to the node's allowlist` },
-    ...triggerResync(ctx),
+    ...legacyResync(ctx),
   ];
   return {
     summary: `No PodSecurityPolicy that the pod may use allows ${listed(names)}.`,
     details: { policy: 'psp', sysctls: names },
-    evidence: [quoteCreateError(refusal)],
+    evidence: [quoteError(refusal)],
     fixes: [remove(ctx, names), { summary: 'Allow it in that policy', access: 'cluster', disruptive: false, steps }],
   };
 }
@@ -99,12 +97,12 @@ function bySecurityContextConstraint(ctx: PodContext): Detection | undefined {
       description: 'Let its service account use that SCC',
       command: cli.oc.command('adm', 'policy', 'add-scc-to-user', 'sysctl-pods', '-z', account, '-n', namespace),
     },
-    ...triggerResync(ctx),
+    ...legacyResync(ctx),
   ];
   return {
     summary: `No SecurityContextConstraint (SCC) of service account ${account} allows the sysctl${names.length > 1 ? 's' : ''} ${listed(names)}.`,
     details: { policy: 'scc', sysctls: names },
-    evidence: [quoteCreateError({ ...createError, text: createError.text.replace(UNUSABLE_SCC, '') })],
+    evidence: [quoteError({ ...createError, text: createError.text.replace(UNUSABLE_SCC, '') })],
     fixes: [
       remove(ctx, names),
       {

@@ -1,12 +1,10 @@
-import { quote } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { eventText } from '../../kube/events';
 import { conditionOf } from '../../kube/status';
 import { normaliseSysctl, sysctlsOf, type Sysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
-import type { Evidence, Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { changePod } from '../change-pod';
+import type { Fix } from '../../model/report';
+import { listed, quote, type Evidence, type PodContext } from '../authoring';
+import { legacyChangePod } from '../legacy/change-pod';
 
 /** The sysctls that the pod's kubelet would act on. */
 export function requestedBy({ view, pod, exists }: PodContext): Sysctl[] {
@@ -72,7 +70,7 @@ export function rewrite(ctx: PodContext, summary: string, changes: Map<string, s
       : [],
   );
   const sysctls = keptIn(undefined).length > 0 ? keptIn(undefined) : null;
-  return changePod(ctx, summary, {
+  return legacyChangePod(ctx, summary, {
     ...(annotations.length > 0 && { metadata: { annotations: Object.fromEntries(annotations) } }),
     ...(places.has(undefined) && { spec: { securityContext: { sysctls } } }),
   });

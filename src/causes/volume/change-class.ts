@@ -1,7 +1,7 @@
-import type { PodContext } from '../../facts/context';
 import type { Claim } from '../../kube/objects/storage';
 import type { Fix } from '../../model/report';
-import { advise } from '../advice';
+import type { PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
 import { isPlanned, type Use } from './claims';
 
 const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
@@ -10,17 +10,19 @@ const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
 export function useClass({ cli }: PodContext, { generated }: Use, claim: Claim, name: string): Fix {
   const summary = `Use the class ${name}`;
   if (isPlanned(claim))
-    return advise('namespace', summary, { description: `Set storageClassName: ${name} in the claim or its template.` });
+    return legacyAdvise('namespace', summary, {
+      description: `Set storageClassName: ${name} in the claim or its template.`,
+    });
   if (generated) {
     const description = `Set storageClassName: ${name} in the claim template, then delete this claim and its pod. To change a StatefulSet's, delete it with --cascade=orphan and create it again.`;
-    return advise('namespace', summary, { description });
+    return legacyAdvise('namespace', summary, { description });
   }
   const file = `${claim.metadata.name.replace(/[^\w.-]|^-/g, '_')}.claim.json`;
   const metadata =
     claim.metadata.annotations?.[OLD_CLASS] === undefined ? undefined : { annotations: { [OLD_CLASS]: null } };
   const patch = JSON.stringify({ metadata, spec: { storageClassName: name } });
   const edit = cli.command('patch', '--local', '-f', '-', '-o', 'json', '-p', patch);
-  return advise(
+  return legacyAdvise(
     'namespace',
     `${summary}, in a new claim of the same name`,
     {

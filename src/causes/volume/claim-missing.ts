@@ -1,11 +1,17 @@
-import type { PodContext } from '../../facts/context';
 import { captured } from '../../messages/match';
-import { refTo } from '../../model/refs';
-import type { Evidence } from '../../model/report';
-import { listed, nearNames } from '../../text/prose';
-import { advise, inPodNamespace, observed } from '../advice';
-import { defineCause, type Detection } from '../cause';
-import { changePod, replacePod } from '../change-pod';
+import {
+  defineCause,
+  inPodNamespace,
+  listed,
+  nearNames,
+  observed,
+  refTo,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod, legacyReplacePod } from '../legacy/change-pod';
 import { claimStage, complaintAbout, usesOf, type Use } from './claims';
 
 const MISSING =
@@ -18,12 +24,18 @@ function tellAbsent(ctx: PodContext, name: string, use: Use | undefined): Told {
   const names = ctx.view.optional
     .list('PersistentVolumeClaim', { namespace })
     .items.map(({ metadata }) => metadata.name);
-  const rename = (near: string, { volume }: Use): ReturnType<typeof changePod> =>
-    changePod(ctx, `Use the claim ${near}`, {
+  const rename = (near: string, { volume }: Use): ReturnType<typeof legacyChangePod> =>
+    legacyChangePod(ctx, `Use the claim ${near}`, {
       spec: { volumes: [{ name: volume.name, persistentVolumeClaim: { claimName: near } }] },
     });
   const own = use?.generated
-    ? [advise('namespace', 'Replace the pod, so that its controller makes a new and empty claim', ...replacePod(ctx))]
+    ? [
+        legacyAdvise(
+          'namespace',
+          'Replace the pod, so that its controller makes a new and empty claim',
+          ...legacyReplacePod(ctx),
+        ),
+      ]
     : nearNames(name, names, 1).flatMap((near) => (use ? rename(near, use) : []));
   return {
     summary: `Its PersistentVolumeClaim ${name} does not exist in ${namespace}.`,
@@ -35,7 +47,7 @@ function tellAbsent(ctx: PodContext, name: string, use: Use | undefined): Told {
           : 'A pod can use only the claims of its own namespace.',
       ),
     ],
-    fixes: [...own, advise('namespace', `Create the claim ${name} in ${namespace}`)],
+    fixes: [...own, legacyAdvise('namespace', `Create the claim ${name} in ${namespace}`)],
   };
 }
 
@@ -57,8 +69,8 @@ function tellDeleted(ctx: PodContext, name: string): Told {
       ),
     ],
     fixes: [
-      advise('namespace', `Save its data, delete ${held}, then create the claim again`),
-      advise('cluster', "Keep the data by setting its volume's persistentVolumeReclaimPolicy to Retain first"),
+      legacyAdvise('namespace', `Save its data, delete ${held}, then create the claim again`),
+      legacyAdvise('cluster', "Keep the data by setting its volume's persistentVolumeReclaimPolicy to Retain first"),
     ],
   };
 }

@@ -1,14 +1,19 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import type { Claim, StorageClass } from '../../kube/objects/storage';
-import { formatDuration } from '../../kube/time';
 import { captured } from '../../messages/match';
-import { refTo } from '../../model/refs';
 import { classNameOf } from '../../scheduler/claims';
-import { listed, nearNames } from '../../text/prose';
-import { advise, observed } from '../advice';
-import { defineCause, type Detection } from '../cause';
-import { changePod } from '../change-pod';
+import {
+  defineCause,
+  formatDuration,
+  listed,
+  nearNames,
+  observed,
+  quoteEvent,
+  refTo,
+  type Detection,
+  type PodContext,
+} from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
+import { legacyChangePod } from '../legacy/change-pod';
 import { delayedClaimWall } from '../scheduling';
 import { useClass } from './change-class';
 import { claimStage, complaintAbout, isPlanned, usesOf, type Use } from './claims';
@@ -43,7 +48,7 @@ function withoutProvisioner(ctx: PodContext, claim: Claim, why: Reason): Reason 
     fixes: [
       ...why.fixes,
       ...freeReleased(ctx, claim, items),
-      advise('cluster', `Create a PersistentVolume of ${size} that matches the claim`),
+      legacyAdvise('cluster', `Create a PersistentVolume of ${size} that matches the claim`),
     ],
   };
 }
@@ -80,7 +85,10 @@ function ofNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | un
   const culprits = [{ kind: 'PersistentVolume', name }];
   if (state === 'absent' || claim.status.phase === 'Lost') {
     const fixes = [
-      advise('cluster', `Create the PersistentVolume ${name}, or replace the claim with one that names no volume`),
+      legacyAdvise(
+        'cluster',
+        `Create the PersistentVolume ${name}, or replace the claim with one that names no volume`,
+      ),
     ];
     return {
       summary: `its volume ${name} ${volume ? 'belongs to another claim' : 'does not exist'}`,
@@ -93,7 +101,7 @@ function ofNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | un
   if (!volume || reasons.length === 0) return undefined;
   const fixes = [
     ...freeReleased(ctx, claim, [volume]),
-    advise('namespace', 'Replace the claim with one that matches the volume'),
+    legacyAdvise('namespace', 'Replace the claim with one that matches the volume'),
   ];
   return {
     summary: `the volume ${name} that it names does not fit`,
@@ -124,8 +132,8 @@ function ofProvisioner(ctx: PodContext, claim: Claim, provisioner: string | unde
       summary,
       evidence: [quoteEvent(failure)],
       fixes: [
-        advise('namespace', 'Correct what the message names, if it is in the claim', look),
-        advise('cluster', `Read the logs of ${who}`),
+        legacyAdvise('namespace', 'Correct what the message names, if it is in the claim', look),
+        legacyAdvise('cluster', `Read the logs of ${who}`),
       ],
     };
   }
@@ -149,8 +157,8 @@ function ofProvisioner(ctx: PodContext, claim: Claim, provisioner: string | unde
       ...(isOld ? [observed('claim', `It has waited for ${formatDuration(age ?? 0)}.`)] : []),
     ],
     fixes: [
-      advise('namespace', 'Use another StorageClass, in a new claim'),
-      advise('cluster', `Install ${who}, or find out why its controller pod does not answer`),
+      legacyAdvise('namespace', 'Use another StorageClass, in a new claim'),
+      legacyAdvise('cluster', `Install ${who}, or find out why its controller pod does not answer`),
     ],
   };
 }
@@ -160,7 +168,7 @@ function bypassesScheduler(ctx: PodContext): Reason {
     summary: 'its class waits for the scheduler to choose a node, and spec.nodeName bypasses the scheduler',
     evidence: [],
     fixes: [
-      changePod(ctx, 'Choose the node with a nodeSelector', {
+      legacyChangePod(ctx, 'Choose the node with a nodeSelector', {
         spec: { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': ctx.pod.spec.nodeName } },
       }),
     ],
@@ -236,7 +244,9 @@ export const claimUnbound = defineCause({
       summary: `${unseen.length > 0 ? `Its claim ${listed(unseen, 5, 'or')}` : 'One of its claims'} is not bound to a volume.`,
       transient: true,
       evidence: [said],
-      fixes: [advise('namespace', "See why in the claim's events", { description: 'Describe it', command: look })],
+      fixes: [
+        legacyAdvise('namespace', "See why in the claim's events", { description: 'Describe it', command: look }),
+      ],
     };
   },
 });

@@ -1,5 +1,3 @@
-import { quote, quoteCreateError, quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { volumeFaultsOf } from '../../facts/volume-errors';
 import { claimNameOf } from '../../facts/volume-events';
 import { eventText } from '../../kube/events';
@@ -7,8 +5,9 @@ import type { Volume } from '../../kube/objects/pod';
 import type { Claim } from '../../kube/objects/storage';
 import { controllerOf } from '../../kube/owners';
 import { conditionOf } from '../../kube/status';
-import type { Evidence, Stage } from '../../model/report';
+import type { Stage } from '../../model/report';
 import type { Lookup } from '../../snapshot/view';
+import { quote, quoteError, quoteEvent, type Evidence, type PodContext } from '../authoring';
 
 export interface Use {
   volume: Volume;
@@ -48,7 +47,7 @@ export const claimStage = ({ pod }: PodContext): Stage => (pod.spec.nodeName ? '
 /** What the scheduler, the kubelet or a StatefulSet last said that matches. */
 export function complaintAbout(ctx: PodContext, pattern: RegExp): Evidence | undefined {
   const { pod, events, createError, exists } = ctx;
-  if (!exists) return createError && pattern.test(createError.text) ? quoteCreateError(createError) : undefined;
+  if (!exists) return createError && pattern.test(createError.text) ? quoteError(createError) : undefined;
   if (pod.spec.nodeName) {
     const fault = volumeFaultsOf(ctx).find(({ kind, text }) => kind === 'claim' && pattern.test(text));
     return fault && quoteEvent(fault.event);

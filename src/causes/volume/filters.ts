@@ -1,18 +1,15 @@
-import type { PodContext } from '../../facts/context';
 import { formatRequirement } from '../../kube/selectors';
-import { refTo } from '../../model/refs';
 import { claimNamesOf, claimsOf, classNameOf } from '../../scheduler/claims';
 import { ofKind } from '../../scheduler/obstacle';
-import { listed } from '../../text/prose';
-import { advise } from '../advice';
-import type { Detection } from '../cause';
+import { listed, refTo, type Detection, type PodContext } from '../authoring';
 import { defineWall, detectFilterFailure, nodesOf, remark, type FindingDraft } from '../filter-failure';
+import { legacyAdvise } from '../legacy/advice';
 import type { SchedulingDiagnosis } from '../scheduling/assessment';
 import { describeKind, nodeNames, podNames } from '../scheduling/describe';
 import { conflictingPods } from '../scheduling/rivals';
 import { obstaclesAt, type FilterFailure } from '../scheduling/walls';
 
-const START_AFRESH = advise(
+const START_AFRESH = legacyAdvise(
   'namespace',
   'Give it a new claim, restored from a snapshot or a backup; deleting the old claim may delete its data',
 );
@@ -33,7 +30,7 @@ function conflictAsSaid({ pod, ctx: { view, cli } }: SchedulingDiagnosis, wall: 
   return {
     summary: `${whose} is tied to a zone or node, and cannot be used from ${nodesOf(wall).places}.`,
     details: { volume: volumes.length === 1 ? volumes[0] : undefined },
-    fixes: [START_AFRESH, advise('cluster', 'Make a node available where the volume is', ...steps)],
+    fixes: [START_AFRESH, legacyAdvise('cluster', 'Make a node available where the volume is', ...steps)],
   };
 }
 
@@ -69,11 +66,11 @@ function tellConflict(assessment: SchedulingDiagnosis, wall: FilterFailure): Fin
     summary: `Its volume ${name} (claim ${claim}) needs a node with ${needs}, ${rest}.`,
     fixes: [
       ...(isSelectedAway
-        ? [advise('namespace', `Change its node selector or affinity to allow ${nodeNames(near)}`)]
+        ? [legacyAdvise('namespace', `Change its node selector or affinity to allow ${nodeNames(near)}`)]
         : near.length > 0
           ? []
           : [START_AFRESH]),
-      advise('cluster', `Add or bring back a node with ${needs}`),
+      legacyAdvise('cluster', `Add or bring back a node with ${needs}`),
     ],
   };
 }
@@ -99,7 +96,7 @@ function tellLimit({ ctx: { cli } }: SchedulingDiagnosis, wall: FilterFailure): 
       : `${places} cannot attach any more volumes.`,
     details: seen && { driver: seen.driver, limit: seen.limit, attached: seen.attached },
     fault: 'volume limit',
-    fixes: [advise('cluster', 'Add a node, or move pods with volumes off one', step)],
+    fixes: [legacyAdvise('cluster', 'Add a node, or move pods with volumes off one', step)],
   };
 }
 
@@ -133,7 +130,7 @@ function tellInUse(assessment: SchedulingDiagnosis, wall: FilterFailure): Findin
           : 'Only one pod in the whole cluster can use such a claim.',
       ),
     ],
-    fixes: [advise('namespace', `Stop ${holder}, or give this pod a ${isDisk ? 'disk' : 'claim'} of its own`)],
+    fixes: [legacyAdvise('namespace', `Stop ${holder}, or give this pod a ${isDisk ? 'disk' : 'claim'} of its own`)],
   };
 }
 
@@ -175,8 +172,8 @@ function tellDelayed({ pod, ctx: { view, cli } }: SchedulingDiagnosis, wall: Fil
       ...(zones.length > 0 ? [remark(`That class makes volumes only where ${listed(zones)}.`, 'storageclass')] : []),
     ],
     fixes: [
-      advise('namespace', 'Use a smaller claim, or another StorageClass'),
-      advise(
+      legacyAdvise('namespace', 'Use a smaller claim, or another StorageClass'),
+      legacyAdvise(
         'cluster',
         isFull
           ? 'Add storage on a node that the pod can use'

@@ -1,19 +1,26 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { volumeFaultsOf, type VolumeFault } from '../../facts/volume-errors';
 import { claimNameOf, podVolumeOf, volumeNoun } from '../../facts/volume-events';
-import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
 import { mayBeAt } from '../../kube/stages';
 import { isTerminal, isTerminating } from '../../kube/status';
 import { captured } from '../../messages/match';
-import { refTo } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
+import type { Fix } from '../../model/report';
 import { claimNamesOf } from '../../scheduler/claims';
-import { listed } from '../../text/prose';
 import { ownersOf } from '../../workloads/owners';
-import { advise, inPodNamespace, nodeNoun, observed } from '../advice';
-import { defineCause, type Detection } from '../cause';
+import {
+  defineCause,
+  inPodNamespace,
+  listed,
+  nodeNoun,
+  observed,
+  quoteEvent,
+  refTo,
+  type Detection,
+  type Evidence,
+  type Pod,
+  type PodContext,
+} from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
 import { exclusiveClaimWall } from '../scheduling';
 import { usesOf, type Use } from './claims';
 
@@ -31,8 +38,11 @@ function holdersOf({ view, pod }: PodContext, claim: string | undefined): { pods
 function fixesFor(ctx: PodContext, holder: Pod | undefined, names: string[]): Fix[] {
   const { cli, view, owners, pod } = ctx;
   const top = owners.at(-1);
-  const shared = advise('namespace', 'Use a ReadWriteMany volume, or keep the pods that share this one on one node');
-  const detach = advise(
+  const shared = legacyAdvise(
+    'namespace',
+    'Use a ReadWriteMany volume, or keep the pods that share this one on one node',
+  );
+  const detach = legacyAdvise(
     'cluster',
     'Find the node that still has it attached, and detach it there once nothing writes to it',
     {
@@ -45,7 +55,7 @@ function fixesFor(ctx: PodContext, holder: Pod | undefined, names: string[]): Fi
     const command = cli.on('delete', holder, '--force', '--grace-period=0');
     return [
       {
-        ...advise('namespace', `Force ${holder.metadata.name} out, if its node is down for certain`, {
+        ...legacyAdvise('namespace', `Force ${holder.metadata.name} out, if its node is down for certain`, {
           description: 'Delete it',
           command,
         }),
@@ -57,7 +67,10 @@ function fixesFor(ctx: PodContext, holder: Pod | undefined, names: string[]): Fi
   if (!holder || top?.kind !== 'Deployment' || ownersOf(view.optional, holder).at(-1) !== top) {
     return [
       {
-        ...advise('namespace', `Stop ${listed(names)}; in a Deployment, strategy Recreate does that on each rollout`),
+        ...legacyAdvise(
+          'namespace',
+          `Stop ${listed(names)}; in a Deployment, strategy Recreate does that on each rollout`,
+        ),
         disruptive: true,
       },
       shared,
@@ -70,7 +83,7 @@ function fixesFor(ctx: PodContext, holder: Pod | undefined, names: string[]): Fi
   const summary = `${isSibling ? 'Run one replica, and stop' : 'Stop'} the old pod before the new one starts, with strategy Recreate`;
   return [
     {
-      ...advise('namespace', summary, {
+      ...legacyAdvise('namespace', summary, {
         description: 'Change the Deployment',
         command: cli.on('patch', top, '-p', patch),
       }),

@@ -1,8 +1,8 @@
-import type { PodContext } from '../../facts/context';
 import type { VolumeFault } from '../../facts/volume-errors';
 import { volumeNoun } from '../../facts/volume-events';
-import { advise, nodeNoun, nodeRefs, tryAnotherNode } from '../advice';
-import type { Cause, Detection } from '../cause';
+import { nodeNoun, nodeRefs, type Detection, type PodContext } from '../authoring';
+import type { Cause } from '../cause';
+import { legacyAdvise, legacyTryAnotherNode } from '../legacy/advice';
 import { nodeConflict, volumeLimit } from '../scheduling';
 import { each } from './mounts';
 
@@ -15,8 +15,8 @@ function tellLimit(ctx: PodContext, { volume }: VolumeFault): Detection {
     culprits: nodeRefs(ctx),
     evidence: [],
     fixes: [
-      ...tryAnotherNode(ctx),
-      advise(
+      ...legacyTryAnotherNode(ctx),
+      legacyAdvise(
         'cluster',
         `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`,
         look,
@@ -31,8 +31,12 @@ function tellConflict(ctx: PodContext, { volume }: VolumeFault): Detection {
     summary: `${nodeNoun(ctx)} is ruled out by the node affinity of ${volumeNoun(ctx, volume)}.`,
     evidence: [],
     fixes: [
-      advise('namespace', 'Run it where the volume is; spec.nodeName and some other schedulers ignore that', ...steps),
-      advise('cluster', "Give the node the labels that the volume's nodeAffinity names, if it has lost them"),
+      legacyAdvise(
+        'namespace',
+        'Run it where the volume is; spec.nodeName and some other schedulers ignore that',
+        ...steps,
+      ),
+      legacyAdvise('cluster', "Give the node the labels that the volume's nodeAffinity names, if it has lost them"),
     ],
   };
 }
@@ -44,7 +48,9 @@ const alsoOnNode = (wall: Cause, onNode: (ctx: PodContext) => Detection[]): Caus
   detect: (subject) =>
     subject.exists && subject.pod.spec.nodeName
       ? onNode(subject)
-      : [wall.detect(subject) ?? []].flat().map((found) => ({ stage: wall.stage, ...found })),
+      : [(wall.detect?.(subject) as Detection | undefined) ?? []]
+          .flat()
+          .map((found) => ({ stage: wall.stage, ...found })),
 });
 
 export const misplacedCauses: Cause[] = [

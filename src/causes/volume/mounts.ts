@@ -1,5 +1,3 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { volumeFaultsOf, type VolumeFault } from '../../facts/volume-errors';
 import {
   claimNameOf,
@@ -11,12 +9,23 @@ import {
 } from '../../facts/volume-events';
 import type { Event } from '../../kube/objects/event';
 import { mayBeAt } from '../../kube/stages';
-import { captured, rowFor } from '../../messages/match';
-import type { Evidence } from '../../model/report';
-import { listed, nearNames } from '../../text/prose';
-import { advise, nodeNoun, nodeRefs, observed, runtimeLog, tryAnotherNode } from '../advice';
-import type { Cause, Detection } from '../cause';
-import { changePod, editableSpec } from '../change-pod';
+import { rowFor } from '../../messages/legacy';
+import { captured } from '../../messages/match';
+import {
+  editableSpec,
+  listed,
+  nearNames,
+  nodeNoun,
+  nodeRefs,
+  observed,
+  quoteEvent,
+  type Detection,
+  type Evidence,
+  type PodContext,
+} from '../authoring';
+import type { Cause } from '../cause';
+import { legacyAdvise, legacyRuntimeLog, legacyTryAnotherNode } from '../legacy/advice';
+import { legacyChangePod } from '../legacy/change-pod';
 import { attachedElsewhere } from './in-use';
 import { ATTACH_WORDINGS, MOUNT_WORDINGS } from './mount-wordings';
 
@@ -59,8 +68,8 @@ function tellNoDriver(ctx: PodContext, { text }: VolumeFault): Detection {
       ? [observed(`csinode/${node}`, `${node} has ${names.length > 0 ? listed(names) : 'no CSI driver'} now.`)]
       : [],
     fixes: [
-      ...(near && !isBack ? [advise('cluster', `Name the driver ${near} in the volume`)] : []),
-      advise(
+      ...(near && !isBack ? [legacyAdvise('cluster', `Name the driver ${near} in the volume`)] : []),
+      legacyAdvise(
         'cluster',
         `Run the driver's node plugin on ${node}: its DaemonSet must tolerate the node's taints, and use the kubelet's real root folder`,
         look,
@@ -75,7 +84,7 @@ function tellAttach(ctx: PodContext, { text, volume }: VolumeFault): Detection {
   return {
     summary: `${nodeNoun(ctx)} cannot attach ${volumeNoun(ctx, volume)}${wording ? `: ${wording.what}` : ''}.`,
     evidence: [],
-    fixes: [advise('cluster', wording?.fix ?? "Read the logs of the storage driver's controller pod", look)],
+    fixes: [legacyAdvise('cluster', wording?.fix ?? "Read the logs of the storage driver's controller pod", look)],
   };
 }
 
@@ -86,7 +95,7 @@ function tellHostPath(ctx: PodContext, { volume }: VolumeFault, path: string, ex
   const create =
     own && /^(Directory|File)OrCreate$/.test(type)
       ? [
-          changePod(ctx, `Let the kubelet create it, empty, with type ${type}`, {
+          legacyChangePod(ctx, `Let the kubelet create it, empty, with type ${type}`, {
             spec: { volumes: [{ name: own.name, hostPath: { type } }] },
           }),
         ]
@@ -96,8 +105,8 @@ function tellHostPath(ctx: PodContext, { volume }: VolumeFault, path: string, ex
     evidence: [],
     fixes: [
       ...create,
-      advise('namespace', 'Correct the path, or keep the pod to nodes that have it'),
-      advise('node', `Create ${path} on ${node}`),
+      legacyAdvise('namespace', 'Correct the path, or keep the pod to nodes that have it'),
+      legacyAdvise('node', `Create ${path} on ${node}`),
     ],
   };
 }
@@ -113,11 +122,11 @@ function tellMount(ctx: PodContext, fault: VolumeFault): Detection {
       transient: true,
       evidence: [],
       fixes: [
-        ...tryAnotherNode(ctx),
-        advise(
+        ...legacyTryAnotherNode(ctx),
+        legacyAdvise(
           'node',
           "Check the kubelet's connection to the API server, and restart it if this lasts",
-          ...runtimeLog(ctx),
+          ...legacyRuntimeLog(ctx),
         ),
       ],
     };
@@ -129,8 +138,8 @@ function tellMount(ctx: PodContext, fault: VolumeFault): Detection {
     evidence: [],
     fixes: [
       wording
-        ? advise(wording.access, wording.fix)
-        : advise('node', "Read the logs of the kubelet and of the volume's driver", ...runtimeLog(ctx)),
+        ? legacyAdvise(wording.access, wording.fix)
+        : legacyAdvise('node', "Read the logs of the kubelet and of the volume's driver", ...legacyRuntimeLog(ctx)),
     ],
   };
 }
@@ -138,8 +147,8 @@ function tellMount(ctx: PodContext, fault: VolumeFault): Detection {
 function tellOwnership(ctx: PodContext, noun: string, evidence: Evidence[]): Detection {
   const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
   const policy = { spec: { securityContext: { fsGroupChangePolicy: 'OnRootMismatch' } } };
-  const wait = advise('namespace', 'Let it finish: a new pod would start the change again from the beginning');
-  const skip = changePod(
+  const wait = legacyAdvise('namespace', 'Let it finish: a new pod would start the change again from the beginning');
+  const skip = legacyChangePod(
     ctx,
     'Skip the change where it has been made before, with fsGroupChangePolicy: OnRootMismatch',
     policy,
@@ -180,11 +189,15 @@ function silentMount(ctx: PodContext): Detection[] {
   const names = unmountedIn(timeout);
   const summary = `${nodeNoun(ctx)} has not mounted ${names.length > 0 ? `the volume ${listed(names)}` : 'its volumes'}, and no event says why.`;
   const fixes = [
-    advise('cluster', 'Check that the volume is attached, and read the logs of its driver', {
+    legacyAdvise('cluster', 'Check that the volume is attached, and read the logs of its driver', {
       description: 'List the attachments',
       command: ctx.cli.command('get', 'volumeattachments'),
     }),
-    advise('node', 'Look for a mount that hangs, or for a change of ownership to an fsGroup', ...runtimeLog(ctx)),
+    legacyAdvise(
+      'node',
+      'Look for a mount that hangs, or for a change of ownership to an fsGroup',
+      ...legacyRuntimeLog(ctx),
+    ),
   ];
   return [{ summary, rank: 4, details: { volume: names[0] }, evidence: [quoteEvent(timeout)], fixes }];
 }

@@ -1,11 +1,10 @@
-import type { PodContext } from '../../facts/context';
 import type { Claim, PersistentVolume } from '../../kube/objects/storage';
 import { parseQuantity } from '../../kube/quantity';
 import { selects } from '../../kube/selectors';
-import { qualifiedName, refTo } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
+import type { Fix } from '../../model/report';
 import { classNameOf } from '../../scheduler/claims';
-import { advise } from '../advice';
+import { qualifiedName, refTo, type Evidence, type PodContext } from '../authoring';
+import { legacyAdvise } from '../legacy/advice';
 
 /** Why the PersistentVolume controller will not bind the two. Empty where it will. */
 export function mismatches(claim: Claim, volume: PersistentVolume): string[] {
@@ -53,7 +52,7 @@ export function freeReleased({ cli }: PodContext, claim: Claim, volumes: readonl
   if (!volume) return [];
   const command = cli.on('patch', volume, '-p', JSON.stringify({ spec: { claimRef: null } }));
   return [
-    advise('cluster', `Free the volume ${refTo(volume).name}, if the claim may see its old data`, {
+    legacyAdvise('cluster', `Free the volume ${refTo(volume).name}, if the claim may see its old data`, {
       description: 'Drop its reservation',
       command,
     }),

@@ -1,38 +1,37 @@
-import { quoteEvent } from '../../evidence/quote';
-import type { PodContext } from '../../facts/context';
 import { openPullIn } from '../../facts/pulls';
-import type { Pod } from '../../kube/objects/pod';
-import { controllerOf, isControlledBy } from '../../kube/owners';
+import { podsOfWorkload } from '../../facts/workload-pods';
 import { conditionOf, isTerminal, isTerminating } from '../../kube/status';
-import { MINUTE, formatDuration, parseTime } from '../../kube/time';
-import { refTo } from '../../model/refs';
-import type { Evidence, Fix } from '../../model/report';
-import { listed } from '../../text/prose';
-import { advise, observed } from '../advice';
-import { defineCause } from '../cause';
-import { podsOfWorkload } from './own-pods';
+import { MINUTE, parseTime } from '../../kube/time';
+import { adapterOf } from '../../workloads';
+import {
+  defineCause,
+  fix,
+  formatDuration,
+  listed,
+  observed,
+  patchObject,
+  quoteEvent,
+  refTo,
+  type Action,
+  type Evidence,
+  type FixPlan,
+  type Pod,
+  type PodContext,
+} from '../authoring';
 
-/** The terminating pods that the controller waits for. Other controllers replace a pod as soon as it is deleted. */
+/** The terminating pods that the controller waits for. Most controllers replace a pod as soon as it is deleted. */
 function predecessors(ctx: PodContext): Pod[] {
-  const { owners, pod } = ctx;
-  const [controller] = owners;
-  const top = owners.at(-1);
-  if (!controller || !top) return [];
-  const leaving = (): Pod[] => podsOfWorkload(ctx).filter(isTerminating);
-  if (top.kind === 'StatefulSet') return leaving().filter(({ metadata }) => metadata.name === pod.metadata.name);
-  if (top.kind === 'DaemonSet') return leaving().filter((one) => isControlledBy(one, top));
-  if (top.spec.strategy?.type !== 'Recreate') return [];
-  // The new ReplicaSet is made only afterwards, so the newest one can still be the old one, scaled to zero.
-  const isOld = (one: Pod): boolean => controller.spec.replicas === 0 || !isControlledBy(one, controller);
-  return leaving().filter((one) => !isTerminal(one) && controllerOf(one) && isOld(one));
+  const { owner, controller, pod } = ctx;
+  const isAwaited = owner && controller && adapterOf(owner).awaitsDeletionOf?.(owner, controller, pod);
+  return isAwaited ? podsOfWorkload(ctx).filter(isTerminating).filter(isAwaited) : [];
 }
 
-function hindrance(ctx: PodContext, old: Pod): Evidence {
+function whyItStays(ctx: PodContext, old: Pod): Evidence {
   const { view } = ctx;
   const { finalizers = [], deletionTimestamp, deletionGracePeriodSeconds: grace } = old.metadata;
   const left = (parseTime(deletionTimestamp) ?? 0) - (view.now ?? Infinity);
-  const tell = (text: string): Evidence => observed(`pod/${old.metadata.name}`, text);
-  if (finalizers.length > 0 && left <= 0) return tell(`It is held by the finalizer ${listed(finalizers)}.`);
+  const because = (text: string): Evidence => observed(`pod/${old.metadata.name}`, text);
+  if (finalizers.length > 0 && left <= 0) return because(`It is held by the finalizer ${listed(finalizers)}.`);
   const name = old.spec.nodeName;
   const node = name && left <= 0 ? view.get('Node', name) : undefined;
   const ready = node?.value && conditionOf(node.value, 'Ready')?.status;
@@ -42,35 +41,39 @@ function hindrance(ctx: PodContext, old: Pod): Evidence {
     events.findLast(({ reason }) => /^Failed(KillPod|PreStopHook)$/.test(reason)),
   ];
   if (name && (node?.state === 'absent' || (ready && ready !== 'True')))
-    return tell(`Its node ${name} is not ready, so no kubelet confirms that it has stopped.`);
-  if (pull) return tell(`Its pull of ${pull.image} has not ended, and deleting a pod does not cancel its pull.`);
+    return because(`Its node ${name} is not ready, so no kubelet confirms that it has stopped.`);
+  if (pull) return because(`Its pull of ${pull.image} has not ended, and deleting a pod does not cancel its pull.`);
   if (kill) return quoteEvent(kill);
-  if (left > 0) return tell(`Its grace period of ${grace ?? 30}s ends in ${formatDuration(left)}.`);
-  return tell(
+  if (left > 0) return because(`Its grace period of ${grace ?? 30}s ends in ${formatDuration(left)}.`);
+  return because(
     `Its grace period ended ${formatDuration(view.age(deletionTimestamp) ?? 0)} ago; its kubelet cannot stop it or unmount its volumes.`,
   );
 }
 
-function release({ cli }: PodContext, old: Pod): Fix {
+function release(old: Pod): FixPlan {
   const { finalizers = [], name } = old.metadata;
-  const force = {
+  const target = refTo(old);
+  const disruptive = !isTerminal(old) && old.status.phase !== 'Pending';
+  const force: Action = {
+    do: 'delete',
     description: 'Remove the pod without waiting',
-    command: cli.on('delete', old, '--force', '--grace-period=0', '--ignore-not-found'),
+    target,
+    mode: 'force',
+    mayBeGone: true,
+    disruptive,
   };
-  const patch = cli.on('patch', old, '--type', 'merge', '-p', JSON.stringify({ metadata: { finalizers: null } }));
-  const fix =
-    finalizers.length > 0
-      ? advise(
-          'namespace',
-          `Drop the finalizers of ${name}, which skips their clean-up`,
-          { description: 'Drop them', command: patch },
-          ...(isTerminal(old) ? [] : [force]),
-        )
-      : advise('namespace', `Force ${name} out, once you are sure that it no longer runs`, force);
-  return { ...fix, disruptive: !isTerminal(old) && old.status.phase !== 'Pending' };
+  if (finalizers.length === 0)
+    return fix('namespace', `Force ${name} out, once you are sure that it no longer runs`, force);
+  const drop = patchObject('Drop them', target, { metadata: { finalizers: null } }, { merge: true });
+  return fix(
+    'namespace',
+    `Drop the finalizers of ${name}, which skips their clean-up`,
+    drop,
+    ...(isTerminal(old) ? [] : [force]),
+  );
 }
 
-export const terminatingPod = defineCause({
+export default defineCause({
   code: 'workload/terminating-pod',
   title: "The pod's predecessor has not finished terminating.",
   explain:
@@ -80,23 +83,22 @@ export const terminatingPod = defineCause({
     'out while it still runs can give two pods the same identity and data.',
   details: { pods: 'The pods that are terminating.' },
   stage: 'creation',
-  detect(subject) {
-    const pods = subject.exists || subject.predicted ? [] : predecessors(subject);
+  detect(ctx) {
+    const pods = ctx.exists || ctx.predicted ? [] : predecessors(ctx);
     const [old] = pods;
     if (!old) return undefined;
     const names = pods.map(({ metadata }) => metadata.name);
     const isInGrace =
-      (parseTime(old.metadata.deletionTimestamp) ?? 0) > (subject.view.now ?? 0) && old.status.phase !== 'Pending';
+      (parseTime(old.metadata.deletionTimestamp) ?? 0) > (ctx.view.now ?? 0) && old.status.phase !== 'Pending';
     return {
-      summary: `The ${subject.owners.at(-1)?.kind ?? 'controller'} waits for ${listed(names, 2)} to finish terminating.`,
-      transient: true,
+      summary: `The ${ctx.owners.at(-1)?.kind ?? 'controller'} waits for ${listed(names, 2)} to finish terminating.`,
+      state: 'waiting',
       // A pod may take all of its grace period, however long that is.
-      ...(isInGrace && subject.stuckAfter >= MINUTE && { severity: 'note' }),
-      rank: subject.createError ? 2 : -2,
+      ...(isInGrace && ctx.stuckAfter >= MINUTE && { severity: 'note' }),
       details: { pods: names },
       culprits: pods.map(refTo),
-      evidence: [hindrance(subject, old)],
-      fixes: [release(subject, old)],
+      evidence: [whyItStays(ctx, old)],
+      fixes: [release(old)],
     };
   },
 });

@@ -1,15 +1,13 @@
-import { quoteEvent } from '../../evidence/quote';
-import { describeExit, lastExit, logStep } from '../../facts/exits';
+import { describeExit, lastExit } from '../../facts/exits';
+import { podsOfWorkload } from '../../facts/workload-pods';
 import { isControlledBy } from '../../kube/owners';
 import { hasStarted } from '../../kube/stages';
 import { isConditionTrue, isTerminal, isTerminating } from '../../kube/status';
-import { refTo } from '../../model/refs';
-import { advise, observed } from '../advice';
-import { defineCause } from '../cause';
-import { isOutdated, ordinalOf } from './outdated-pod';
-import { podsOfWorkload } from './own-pods';
+import { adapterOf } from '../../workloads';
+import { ordinalOf } from '../../workloads/kinds/stateful-set';
+import { defineCause, fix, observed, quoteEvent, readLog, refTo, type Action } from '../authoring';
 
-export const waitingForReady = defineCause({
+export default defineCause({
   code: 'workload/waiting-for-ready',
   title: 'A StatefulSet waits for an earlier pod to be Ready.',
   explain:
@@ -19,14 +17,12 @@ export const waitingForReady = defineCause({
     'that exists.',
   details: { pod: 'The pod that is not Ready.' },
   stage: 'creation',
-  detect(subject) {
-    const { exists, predicted, owners, view, cli } = subject;
-    const [set] = owners;
-    if (exists || predicted || set?.kind !== 'StatefulSet' || set.spec.podManagementPolicy === 'Parallel')
-      return undefined;
-    const [pod] = podsOfWorkload(subject)
-      .filter((one) => isControlledBy(one, set) && ordinalOf(one) < ordinalOf(subject.pod))
-      .filter((one) => !isConditionTrue(one, 'Ready') && !isTerminating(one) && !isTerminal(one))
+  detect(ctx) {
+    const { exists, predicted, controller, view } = ctx;
+    if (exists || predicted || !controller || !adapterOf(controller).isOrdered(controller)) return undefined;
+    const [pod] = podsOfWorkload(ctx)
+      .filter((earlier) => isControlledBy(earlier, controller) && ordinalOf(earlier) < ordinalOf(ctx.pod))
+      .filter((earlier) => !isConditionTrue(earlier, 'Ready') && !isTerminating(earlier) && !isTerminal(earlier))
       .sort((a, b) => ordinalOf(a) - ordinalOf(b));
     if (!pod || !hasStarted(pod)) return undefined;
     const { name } = pod.metadata;
@@ -36,22 +32,25 @@ export const waitingForReady = defineCause({
     const state = status
       ? `Its container ${status.name} ${exit ? describeExit(exit) : 'runs, and is not ready'}.`
       : 'One of its readiness gates is not met.';
-    const replace = { description: 'Delete it', command: cli.on('delete', pod, '--wait=false') };
-    const logs = status
-      ? [logStep({ ...subject, pod }, status.name, exit !== undefined && status.state?.running !== undefined)]
-      : [];
+    const deletion: Action = {
+      do: 'delete',
+      description: 'Delete it',
+      target: refTo(pod),
+      mode: 'no-wait',
+      disruptive: true,
+    };
+    const logs = status ? [readLog(pod, status.name, exit !== undefined && status.state?.running !== undefined)] : [];
     return {
-      summary: `The StatefulSet creates ${subject.pod.metadata.name} only once ${name} is Ready.`,
-      transient: true,
-      rank: -1,
+      summary: `The StatefulSet creates ${ctx.pod.metadata.name} only once ${name} is Ready.`,
+      state: 'waiting',
       details: { pod: name },
       culprits: [refTo(pod)],
       evidence: [observed(`pod/${name}`, state), ...(probe ? [quoteEvent(probe)] : [])],
       fixes: [
-        ...(isOutdated(pod, set)
-          ? [{ ...advise('namespace', `Delete ${name}, which is from an older template`, replace), disruptive: true }]
+        ...(adapterOf(controller).isOutdated(pod, controller)
+          ? [fix('namespace', `Delete ${name}, which is from an older template`, deletion)]
           : []),
-        advise('namespace', `Find out why ${name} is not Ready`, ...logs),
+        fix('namespace', `Find out why ${name} is not Ready`, ...logs),
       ],
     };
   },

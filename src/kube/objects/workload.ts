@@ -1,3 +1,4 @@
+import type { WORKLOAD_APIS } from '../workload-apis';
 import { annotations, conditions, labelSelector, objectOf, type LabelSelector } from './metadata';
 import { claimSpec, podTemplate, resources, type PodTemplate } from './pod';
 import {
@@ -69,17 +70,9 @@ const fields = {
   }),
 };
 
-export const workloads = {
-  Deployment: objectOf('Deployment', fields),
-  ReplicaSet: objectOf('ReplicaSet', fields),
-  StatefulSet: objectOf('StatefulSet', fields),
-  DaemonSet: objectOf('DaemonSet', fields),
-  Job: objectOf('Job', fields),
-  CronJob: objectOf('CronJob', fields),
-  ReplicationController: objectOf('ReplicationController', fields),
-  DeploymentConfig: objectOf('DeploymentConfig', fields),
-};
-export type WorkloadKind = keyof typeof workloads;
-export type Workload = Infer<(typeof workloads)[WorkloadKind]>;
+export type WorkloadKind = keyof typeof WORKLOAD_APIS;
+export const workload = (kind: WorkloadKind): ReturnType<typeof objectOf<WorkloadKind, typeof fields>> =>
+  objectOf(kind, fields);
+export type Workload = Infer<ReturnType<typeof workload>>;
 
 export const templateOf = ({ spec }: Workload): PodTemplate => (spec.jobTemplate?.spec ?? spec).template;

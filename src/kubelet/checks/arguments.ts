@@ -1,5 +1,5 @@
 import { nearNames } from '../../text/prose';
-import type { CommandLine, Stray } from '../arguments';
+import type { KubeletArguments, Stray } from '../arguments';
 import type { Kubelet } from '../kubelet';
 import { NEWEST, OLDEST, definitionOfFlag, definitions, hasField, type Definition } from '../table';
 import type { Fault } from './fault';
@@ -122,7 +122,7 @@ function versionFault(definition: Definition, source: string, { minor, likelyMin
   ];
 }
 
-function invalidFault({ definition, text, expected, source }: CommandLine['invalid'][number]): Fault {
+function invalidFault({ definition, text, expected, source }: KubeletArguments['invalid'][number]): Fault {
   const { key, flag = '' } = definition;
   return {
     code: /^eviction(Hard|Soft|MinimumReclaim)/.test(key) ? 'eviction-invalid' : 'invalid-value',

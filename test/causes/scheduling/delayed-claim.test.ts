@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { delayedClaimWall } from '../../../src/causes/scheduling';
-import { existingPodContext } from '../../../src/diagnose/pod-case';
+import { existingPodContext } from '../../../src/diagnose/existing-pod';
 import { View } from '../../../src/snapshot/view';
 import { object } from '../../builders';
 import { analyse, context, outsideNamespace } from '../../world';

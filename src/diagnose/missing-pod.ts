@@ -1,15 +1,16 @@
-import type { CreateError, DiagnoseOptions, PodContext } from '../facts/context';
+import { withAdmissionDefaults } from '../admission/defaults';
+import { podFields, type CreateError, type DiagnoseOptions, type PodContext } from '../facts/context';
 import { byLastSeen, eventText, firstSeen, lastSeen } from '../kube/events';
 import type { Event } from '../kube/objects/event';
 import type { Workload } from '../kube/objects/workload';
-import { isTerminal } from '../kube/status';
+import { isTerminal, isTerminating } from '../kube/status';
 import { SECOND, latest, parseTime } from '../kube/time';
 import { refTo, typedName } from '../model/refs';
 import type { View } from '../snapshot/view';
+import { adapterOf } from '../workloads';
 import { ownersOf } from '../workloads/owners';
-import { deployerPod, podFromTemplate, withAdmissionDefaults } from './future-pod';
-import { isOverdue } from './pod-case';
-import type { Revision } from './revision';
+import type { Revision } from '../workloads/revision';
+import { isOverdue } from './existing-pod';
 
 const REFUSED =
   /^(FailedCreate|FailedRetry|DeploymentCreationFailed|ReplicaSetCreateError|ReplicationControllerCreateError)$/;
@@ -27,11 +28,14 @@ export function missingPodContext(
   const events = tellers.flatMap((owner) => view.eventsOf(owner).items).sort(byLastSeen);
   const createError = refusalInEvents(events) ?? refusalInStatus(controller);
   const since = sinceOf(revision, events);
-  const next = revision.deployer ? deployerPod(top) : podFromTemplate(controller, firstFreeOrdinal(revision));
+  const active = revision.pods.items.filter((pod) => !isTerminal(pod) && !isTerminating(pod));
+  const next =
+    revision.deployer ??
+    adapterOf(controller).nextPod(controller, (name) => active.some((pod) => pod.metadata.name === name));
   return {
     ...options,
     view,
-    pod: withAdmissionDefaults(view, next),
+    ...podFields(withAdmissionDefaults(view, next), [...revision.owners, ...ownersOf(view, top)]),
     exists: false,
     predicted: false,
     missing,
@@ -39,7 +43,6 @@ export function missingPodContext(
     furthest: 'creation',
     since,
     overdue: isOverdue(view, since, options),
-    owners: [...revision.owners, ...ownersOf(view, top)],
     events,
     createError,
   };
@@ -81,13 +84,4 @@ function sinceOf({ owners, pods }: Revision, events: Event[]): number | undefine
     firstRefusal && firstSeen(firstRefusal),
     ...pods.items.flatMap((pod) => [parseTime(pod.metadata.creationTimestamp), leftAt(pod)]),
   ]);
-}
-
-function firstFreeOrdinal({ owners: [{ metadata, spec }], pods }: Revision): number {
-  const taken = new Set(
-    pods.items.filter((pod) => !isTerminal(pod) && !pod.metadata.deletionTimestamp).map((pod) => pod.metadata.name),
-  );
-  let ordinal = 0;
-  while (taken.has(`${metadata.name}-${(spec.ordinals?.start ?? 0) + ordinal}`)) ordinal++;
-  return ordinal;
 }

@@ -1,4 +1,4 @@
-import type { DiagnoseOptions, PodContext } from '../facts/context';
+import { podFields, type DiagnoseOptions, type PodContext } from '../facts/context';
 import type { Pod } from '../kube/objects/pod';
 import { hasStarted, lastProgress, positionOf } from '../kube/stages';
 import type { View } from '../snapshot/view';
@@ -16,13 +16,12 @@ export function existingPodContext(view: View, options: DiagnoseOptions, pod: Po
     ...options,
     ...positionOf(pod, events),
     view,
-    pod,
+    ...podFields(pod, started ? [] : ownersOf(view, pod)),
     exists: true,
     predicted: false,
     missing: 0,
     since,
     overdue: !started && isOverdue(view, since, options),
-    owners: started ? [] : ownersOf(view, pod),
     events,
   };
 }

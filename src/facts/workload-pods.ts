@@ -1,16 +1,16 @@
-import type { PodContext } from '../../facts/context';
-import type { Pod } from '../../kube/objects/pod';
-import type { Workload } from '../../kube/objects/workload';
-import { formatSelector } from '../../kube/selectors';
+import type { Pod } from '../kube/objects/pod';
+import type { Workload } from '../kube/objects/workload';
+import { formatSelector } from '../kube/selectors';
+import type { PodContext } from './context';
 
 /** The outermost selector, through which a workload's pods have as a rule been read already. */
-export function selectorOf({ owners }: PodContext): string | undefined {
+export function workloadSelector({ owners }: PodContext): string | undefined {
   const selector = owners.findLast(({ spec }: Workload) => spec.selector)?.spec.selector;
   return (selector && formatSelector(selector)) || undefined;
 }
 
 /** The pods of all the workload's revisions. */
 export function podsOfWorkload(ctx: PodContext): readonly Pod[] {
-  const labels = selectorOf(ctx);
+  const labels = workloadSelector(ctx);
   return labels ? ctx.view.list('Pod', { namespace: ctx.pod.metadata.namespace, labels }).items : [];
 }

@@ -1,0 +1,29 @@
+// What most causes are written with, as one import.
+export { observed, quote, quoteError, quoteEvent, secondary } from '../evidence/quote';
+export type { NodeContext, PodContext } from '../facts/context';
+export type { ReportedError } from '../facts/errors';
+export { editableSpec, inPodNamespace, nodeNoun, nodeRefs, ownerNoun } from '../facts/subject';
+export {
+  deletePod,
+  describeObjects,
+  editTemplate,
+  fix,
+  getObjects,
+  manual,
+  patchObject,
+  readLog,
+  readRuntimeLog,
+  replacePod,
+  resync,
+  runOnNode,
+} from '../fixes/actions';
+export { editContainers } from '../fixes/containers';
+export { keepOffNode, tryAnotherNode } from '../fixes/move-pod';
+export type { Node } from '../kube/objects/node';
+export type { Pod } from '../kube/objects/pod';
+export { formatDuration } from '../kube/time';
+export type { Action, FixPlan } from '../model/action';
+export { qualifiedName, refTo, typedName } from '../model/refs';
+export type { Evidence, Ref } from '../model/report';
+export { capitalised, listed, nearNames, plural } from '../text/prose';
+export { type Detection, defineCause, resolved } from './cause';

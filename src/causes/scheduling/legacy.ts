@@ -1,0 +1,4 @@
+import type { Cause } from '../cause';
+import { schedulingCauses } from './index';
+
+export const schedulingLegacy: Cause[] = [...schedulingCauses];

@@ -1,0 +1,100 @@
+// The one place that decides which findings are shown, and which is the root cause.
+import type { Cause, Detection } from '../causes/cause';
+import { mayBeAt, type Position } from '../kube/stages';
+import { SEVERITIES, STAGES, type Finding } from '../model/report';
+
+/** A detection with its cause's code, and with every default filled in. */
+export interface Candidate extends Detection, Pick<Cause, 'code' | 'generic'> {
+  severity: Finding['severity'];
+  basis: NonNullable<Detection['basis']>;
+  fallback?: boolean; // LEGACY
+}
+
+/** Each of these makes whatever else is found at its stage beside the point. */
+const OVERRIDING = [
+  'workload/outdated-pod',
+  'create/namespace-missing',
+  'create/namespace-terminating',
+  'workload/waiting-for-ready',
+  'node/not-ready',
+  'volume/claim-missing',
+  'volume/claim-unbound',
+  'scheduling/gated',
+  'scheduling/no-scheduler',
+  'scheduling/no-nodes',
+  'scheduling/preempting',
+  'scheduling/rollout-deadlock',
+];
+
+/** The order in which Kubernetes checks. A code that is not named takes its family's place. */
+const CHECK_ORDER = [
+  ['workload/terminating-pod', 'create/limit-range', 'create/service-account', 'create/missing-class'],
+  ['create/project-selector', 'create/scc', 'create/pod-security', 'create/policy', 'create/webhook', 'create'],
+  ['sysctl/policy', 'quota/must-specify', 'quota', 'workload'],
+  ['node/not-ready', 'node/disk-pressure', 'node/memory-pressure', 'node/pid-pressure'],
+  ['sysctl/host-namespace', 'sysctl/not-namespaced', 'sysctl/not-allowed', 'node/rejected', 'node/evicted'],
+  ['scheduling', 'volume/node-conflict', 'volume/limit', 'volume/in-use', 'volume/no-driver', 'volume'],
+  [
+    'sysctl',
+    'sandbox/bandwidth',
+    'sandbox/memory-limit',
+    'sandbox',
+    'image-pull/queued',
+    'image-pull/hung',
+    'image-pull',
+  ],
+  ['container/missing-config', 'container/non-root', 'container/create-failed', 'container/init-failing'],
+  ['container/init-waiting', 'container', 'node'],
+].flat();
+
+/** The place of the first of the keys that the list has. What it lacks comes last. */
+const placeIn = (list: readonly (string | undefined)[], ...keys: (string | undefined)[]): number =>
+  keys.map((key) => list.indexOf(key)).find((place) => place >= 0) ?? list.length;
+
+const sortKeyOf = ({ code, severity, stage, basis, filterOrder, rank }: Candidate): number[] => [
+  placeIn(SEVERITIES, severity),
+  placeIn(STAGES, stage),
+  filterOrder === undefined && (rank === undefined || rank < 0 || !/^(node|volume)/.test(code))
+    ? placeIn(OVERRIDING, code)
+    : OVERRIDING.length,
+  rank ?? Number(basis !== 'reported') + (filterOrder ?? 0), // LEGACY: two keys, basis and then filterOrder
+  placeIn(CHECK_ORDER, code, code.split('/')[0]),
+];
+
+function byPrecedence(a: Candidate, b: Candidate): number {
+  const [first, second] = [sortKeyOf(a), sortKeyOf(b)];
+  return first.map((place, index) => place - (second[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
+}
+
+/** What Kubernetes reported is never hidden by what was only derived: another finding must explain the same error. */
+const isExplainedBetter = ({ generic, explains }: Candidate, blockers: Candidate[]): boolean =>
+  generic === true &&
+  explains !== undefined &&
+  blockers.some((other) => !other.generic && other.explains?.text === explains.text);
+
+/** Any blocker at or before its stage would make the same silence. */
+const isSilenceExplained = ({ basis, stage }: Candidate, blockers: Candidate[]): boolean =>
+  basis === 'inferred' &&
+  blockers.some((other) => other.basis !== 'inferred' && placeIn(STAGES, other.stage) <= placeIn(STAGES, stage));
+
+/** The findings that stand: the root cause, then what will stop the pod next, then the rest. */
+export function rank(candidates: Candidate[]): Candidate[] {
+  const blockers = candidates.filter(({ severity }) => severity === 'blocker');
+  return candidates
+    .filter(({ fallback, stage }) => !fallback || !blockers.some((other) => !other.fallback && other.stage === stage)) // LEGACY
+    .filter((candidate) => !isExplainedBetter(candidate, blockers) && !isSilenceExplained(candidate, blockers))
+    .sort(byPrecedence);
+}
+
+/** It holds the pod now or for a while, as opposed to a warning beside it. */
+const holdsPod = ({ severity, state }: Candidate): boolean => severity === 'blocker' || state === 'waiting';
+
+/** The finding that accounts for where the pod is. All stages lie ahead of a manifest, so there any does. */
+export const currentFinding = (ranked: Candidate[], ctx: Position & { predicted: boolean }): Candidate | undefined =>
+  ranked.find(
+    (candidate) => holdsPod(candidate) && candidate.stage && (ctx.predicted || mayBeAt(ctx, candidate.stage)),
+  );
+
+/** A controller whose error is resolved only backs off, unless something else keeps it from creating the pod. */
+export const awaitsRetry = (ranked: Candidate[]): boolean =>
+  !ranked.some((candidate) => holdsPod(candidate) && candidate.stage === 'creation');

@@ -1,0 +1,32 @@
+import type { PodSpec } from '../kube/objects/pod';
+import { templateOf } from '../kube/objects/workload';
+import { controllerOf } from '../kube/owners';
+import type { Ref } from '../model/report';
+import type { PodContext } from './context';
+
+/** The pod's node, for a sentence. */
+export const nodeNoun = ({ node }: PodContext): string => node ?? 'its node';
+
+export const nodeRefs = ({ pod }: PodContext): Ref[] =>
+  pod.spec.nodeName ? [{ kind: 'Node', name: pod.spec.nodeName }] : [];
+
+/** Something in the pod's namespace, in the form that `cli.on` and `refTo` take. */
+export const inPodNamespace = (
+  { pod }: PodContext,
+  kind: string,
+  name: string,
+): { kind: string; metadata: { namespace?: string; name: string } } => ({
+  kind,
+  metadata: { namespace: pod.metadata.namespace, name },
+});
+
+/** `the Deployment`, or `the pod` where it has no owner: what a fix changes. */
+export function ownerNoun({ owners, pod }: PodContext): string {
+  return `the ${owners.at(-1)?.kind ?? controllerOf(pod)?.kind ?? 'pod'}`;
+}
+
+/** The spec that a patch applies to. It lacks what admission adds to a pod, such as injected containers. */
+export function editableSpec({ owners, pod }: PodContext): PodSpec {
+  const top = owners.at(-1);
+  return top ? templateOf(top).spec : pod.spec;
+}

@@ -1,0 +1,72 @@
+// Short ways to write the fixes and actions that many causes use. The rest are written as plain objects.
+import { namespaceOrDefault, type PodContext } from '../facts/context';
+import type { Pod } from '../kube/objects/pod';
+import type { Models, PatchOf } from '../kube/patches';
+import type { Action, FixPlan, Operation, PodPatch, Selection } from '../model/action';
+import { refTo } from '../model/refs';
+import type { Ref } from '../model/report';
+
+export const fix = (access: FixPlan['access'], summary: string, ...actions: Action[]): FixPlan => ({
+  summary,
+  access,
+  actions,
+});
+
+export const manual = (description: string): Operation => ({ do: 'manual', description });
+
+export const getObjects = (description: string, what: Selection, ...flags: string[]): Operation => ({
+  do: 'inspect',
+  description,
+  verb: 'get',
+  what,
+  flags,
+});
+
+export const describeObjects = (description: string, what: Selection): Operation => ({
+  do: 'inspect',
+  description,
+  verb: 'describe',
+  what,
+  flags: [],
+});
+
+/** @param script a constant, with `{}` for each value */
+export const runOnNode = (description: string, node: string, script: string, ...values: string[]): Operation => ({
+  do: 'run',
+  description,
+  script,
+  values,
+  node,
+});
+
+/** @param merge a JSON merge patch, which custom resources need and which replaces lists whole */
+export const patchObject = <Kind extends keyof Models>(
+  description: string,
+  target: Ref & { kind: Kind },
+  patch: PatchOf<Kind>,
+  { merge = false } = {},
+): Operation => ({ do: 'patch', description, target, patch, merge });
+
+export const replacePod: Action = { do: 'replacePod' };
+export const deletePod: Action = { do: 'deletePod' };
+export const resync: Action = { do: 'resync' };
+
+export const editTemplate = (summary: string, patch: PodPatch): FixPlan =>
+  fix('namespace', summary, { do: 'editTemplate', patch });
+
+/** The kubelet's and the runtime's log on the pod's node. */
+export function readRuntimeLog({ view, node }: PodContext): Operation[] {
+  if (!node) return [];
+  const runtime = view.optional.get('Node', node).value?.status.nodeInfo?.containerRuntimeVersion ?? '';
+  const known = ['containerd', 'crio', 'docker'].find((unit) => runtime.replace('-', '').startsWith(unit));
+  const units = ['kubelet', ...(known ? [known] : ['containerd', 'crio'])].map((unit) => `-u ${unit}`).join(' ');
+  return [runOnNode("Read the kubelet's and the runtime's log", node, `journalctl ${units} --since -15min`)];
+}
+
+export const readLog = (pod: Pod, container: string, previous: boolean): Operation => ({
+  do: 'logs',
+  description: previous ? 'Read the log of the run before' : 'Read its log',
+  pod: { ...refTo(pod), namespace: namespaceOrDefault(pod) },
+  container,
+  previous,
+});

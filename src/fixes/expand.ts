@@ -1,0 +1,129 @@
+// What it takes to change or replace a pod, by what owns it. The adapters of workloads/ know each kind of owner.
+import type { PodContext } from '../facts/context';
+import type { Workload } from '../kube/objects/workload';
+import { controllerOf } from '../kube/owners';
+import { isRunningAnything, isTerminal } from '../kube/status';
+import { HOUR, SECOND } from '../kube/time';
+import type { Intent, Operation, PodPatch } from '../model/action';
+import { refTo } from '../model/refs';
+import { withoutFoldedKeys } from '../scheduler/label-keys';
+import { patchBetween } from '../scheduler/patch';
+import { adapterOf } from '../workloads';
+import { manual, patchObject } from './actions';
+
+/**
+ * A pod whose sandbox or pull hangs never finishes terminating, and would block its replacement. One with a running
+ * container is never forced: its replacement could then run beside it, with the same identity and data.
+ */
+function deletion({ pod, node, furthest }: PodContext): Extract<Operation, { do: 'delete' }> {
+  const hangs = node !== undefined && !isRunningAnything(pod) && (furthest === 'sandbox' || furthest === 'image');
+  return { do: 'delete', description: 'Delete the stuck pod', target: refTo(pod), mode: hangs ? 'force' : 'no-wait' };
+}
+
+/** The copy is scheduled afresh, unless its author, and not the scheduler, had chosen the node. */
+function recreateBarePod({ view, pod, node, events }: PodContext, patch: PodPatch): Operation {
+  const hasAllEvents = events.length > 0 && (view.age(pod.metadata.creationTimestamp) ?? 0) < HOUR;
+  const isPinned = hasAllEvents && !events.some(({ reason }) => reason === 'Scheduled');
+  const unfolded = patchBetween(pod.spec, withoutFoldedKeys(pod.spec));
+  const affinity =
+    (unfolded.affinity ?? patch.spec?.affinity) ? { affinity: { ...unfolded.affinity, ...patch.spec?.affinity } } : {};
+  const spec = { ...(node && !isPinned && { nodeName: null }), ...unfolded, ...patch.spec, ...affinity };
+  const force = node !== undefined && !isTerminal(pod) && !isRunningAnything(pod);
+  return {
+    do: 'recreate',
+    description: `${force ? 'Delete' : 'Replace'} the pod, which cannot be changed in place`,
+    target: refTo(pod),
+    noun: 'pod',
+    patch: Object.keys(spec).length > 0 ? { ...patch, spec } : patch,
+    force,
+  };
+}
+
+/** A pod that exists takes new images, added tolerations and lifted gates, and no other change. */
+function isMutable({ metadata, spec }: PodPatch): boolean {
+  const { containers, initContainers, ...rest } = spec ?? {};
+  const containerFields = [...(containers ?? []), ...(initContainers ?? [])].flatMap((container) =>
+    Object.keys(container),
+  );
+  return (
+    !metadata?.annotations &&
+    containerFields.every((field) => field === 'name' || field === 'image') &&
+    Object.keys(rest).every((field) => field === 'tolerations' || field === 'schedulingGates')
+  );
+}
+
+const mergeByHand = (where: string, what: string, patch: object): Operation =>
+  manual(`${where}, merge this${what && ` into ${what}`}: ${JSON.stringify(patch)}`);
+
+export const isStaticPod = ({ pod, owner, predicted }: PodContext): boolean =>
+  !predicted && controllerOf(owner ?? pod)?.kind === 'Node';
+
+function editOwnedPod(
+  ctx: PodContext,
+  owner: Workload,
+  { patch, deleteAfter }: Extract<Intent, { do: 'editTemplate' }>,
+): Operation[] {
+  const { pod, owners, exists } = ctx;
+  const deleteStuckPod = exists && !isTerminal(pod) ? [deletion(ctx)] : [];
+  return adapterOf(owner).editTemplate(owner, { patch, pod, owners, deleteStuckPod, deleteAfter });
+}
+
+function editPod(ctx: PodContext, intent: Extract<Intent, { do: 'editTemplate' }>): Operation[] {
+  const { pod, owner, predicted } = ctx;
+  const { patch } = intent;
+  if (predicted) return [mergeByHand('In the manifest', owner ? 'the pod template' : 'the pod', patch)];
+  const manager = controllerOf(owner ?? pod);
+  if (manager && isStaticPod(ctx))
+    return [{ ...mergeByHand(`On ${manager.name}`, "the static pod's manifest", patch), disruptive: true }];
+
+  const managed = owner ? `${owner.kind} and may undo a direct edit` : `pod: ${JSON.stringify(patch)}`;
+  const atSource = manager
+    ? [manual(`Make this change in ${manager.kind} ${manager.name}, which manages the ${managed}`)]
+    : [];
+  if (!owner && !manager && !isTerminal(pod) && isMutable(patch))
+    return [patchObject('Change the pod', refTo(pod), patch)];
+  const operations = owner ? editOwnedPod(ctx, owner, intent) : [manager ? deletion(ctx) : recreateBarePod(ctx, patch)];
+  const replacesAtOnce = atSource.length + operations.length > 1 || operations[0]?.do === 'recreate';
+  const disruptive = (owner !== undefined && hasReadyPods(owner)) || (replacesAtOnce && isRunningAnything(pod));
+  return [...atSource, ...operations.map((operation) => ({ ...operation, disruptive }))];
+}
+
+/** A Job that is created again also forgets the pods that have succeeded. */
+const hasReadyPods = ({ status }: Workload): boolean =>
+  Boolean(status.readyReplicas ?? status.numberReady ?? (status.ready || status.succeeded));
+
+/** Any change to a controller's object makes it try at once. */
+function triggerResync({ owners, owner, controller, predicted, view }: PodContext): Operation[] {
+  if (!controller || !owner || predicted) return [];
+  const restart = owners.flatMap((workload) => adapterOf(workload).restart?.(workload, controller) ?? []);
+  if (restart.length > 0) return restart;
+  const target = refTo(adapterOf(owner).passesAnnotationsDown ? owner : controller);
+  const value = String(Math.floor((view.now ?? 0) / SECOND));
+  return [
+    { do: 'annotate', description: 'Make its controller try again now', target, key: 'why-pending/retry', value },
+  ];
+}
+
+export function expandForPod(ctx: PodContext, intent: Exclude<Intent, { do: 'setKubelet' }>): Operation[] {
+  const { pod, owner, exists, predicted } = ctx;
+  switch (intent.do) {
+    case 'editTemplate':
+      return editPod(ctx, intent);
+    case 'editOwner': {
+      const { description, patch, disruptive } = intent;
+      if (!owner) return [];
+      return [
+        predicted
+          ? { ...mergeByHand('In the manifest', `the ${owner.kind}`, patch), disruptive }
+          : { do: 'patch', description, target: refTo(owner), patch, disruptive },
+      ];
+    }
+    case 'replacePod':
+      if (exists && !controllerOf(pod)) return [recreateBarePod(ctx, {})];
+      return exists && !isTerminal(pod) ? [deletion(ctx)] : triggerResync(ctx);
+    case 'deletePod':
+      return [deletion(ctx)];
+    case 'resync':
+      return triggerResync(ctx);
+  }
+}

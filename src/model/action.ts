@@ -1,0 +1,75 @@
+import type { V1PodTemplateSpec } from '@kubernetes/client-node';
+import type { Fix, Ref } from './report';
+
+/** A strategic merge patch: any field may be left out, `null` removes one, and `$patch` steers the merge of a list. */
+export type Patch<T> = T extends (infer Item)[]
+  ? Patch<Item>[]
+  : T extends object
+    ? { [Key in keyof T]?: Patch<T[Key]> | null } & (string extends keyof T
+        ? unknown
+        : { $patch?: 'delete' | 'replace' })
+    : T;
+
+export type PodPatch = Patch<V1PodTemplateSpec>;
+
+/** One object, or the objects of a resource as kubectl spells it, such as `limitranges`. */
+export type Selection = Ref | { resource: string; names?: string[]; namespace?: string };
+
+/** One thing that the user does. `fixes/to-steps.ts` writes its command. */
+export type Operation = {
+  description: string;
+  /** It stops pods that run. */
+  disruptive?: boolean;
+} & (
+  | { do: 'manual' }
+  | { do: 'inspect'; verb: 'get' | 'describe'; what: Selection; flags: string[] }
+  | { do: 'logs'; pod: Ref; container: string; previous: boolean }
+  | { do: 'ask'; command: 'why-pending' | 'pod-events' | 'node-conditions'; about?: string; namespace?: string }
+  | { do: 'run'; script: string; values: string[]; node?: string }
+  | { do: 'wait'; what: Selection; until: string; timeout: string }
+  | { do: 'create'; target: Ref }
+  | { do: 'createManifest'; manifest: object | string; namespace?: string }
+  | { do: 'createPullSecret'; target: Ref; registry: string }
+  | { do: 'edit'; what: Selection }
+  | { do: 'patch'; target: Ref; patch: object; merge?: boolean }
+  | { do: 'label' | 'annotate'; target: Ref; key: string; value: string; overwrite?: boolean }
+  | { do: 'uncordon'; node: string }
+  | { do: 'untaint'; node: string; key: string; effect: string }
+  | { do: 'scale'; target: Ref; replicas: number }
+  | { do: 'rollout'; verb: 'resume' | 'latest' | 'cancel'; target: Ref }
+  | { do: 'delete'; target: Ref; mode?: 'force' | 'no-wait'; mayBeGone?: boolean }
+  | { do: 'deleteFailedPods'; namespace: string; labels: string }
+  | { do: 'recreate'; target: Ref; noun: string; patch: object; force?: boolean }
+  | { do: 'grantScc'; scc: string; account: Ref }
+  | { do: 'grantPull'; project: string; account: Ref }
+  | { do: 'later'; operation: Operation }
+);
+
+/** What a fix wants done, whatever owns the pod and whichever platform runs it. `fixes/expand.ts` finds the operations. */
+export type Intent =
+  /** Changes the pod where it is defined, and gets it replaced. With `deleteAfter`, a rollout would not get rid of it. */
+  | { do: 'editTemplate'; patch: PodPatch; deleteAfter?: boolean }
+  /** Changes the pod's outermost owner, outside its pod template. */
+  | { do: 'editOwner'; description: string; patch: object; disruptive?: boolean }
+  /** Gives the pod a fresh try once its cause is gone. A pod that failed is never tried again by itself. */
+  | { do: 'replacePod' }
+  | { do: 'deletePod' }
+  /** Makes a controller whose pod was rejected try again at once. It backs off for up to 17 minutes. */
+  | { do: 'resync' }
+  | { do: 'setKubelet'; node: string | KubeletTarget; settings: Record<string, unknown> };
+
+/** A kubelet that is to be changed. Files may describe one without naming its node. */
+export interface KubeletTarget {
+  name?: string;
+  platform: 'openshift-4' | 'openshift-3' | 'kubernetes';
+  minor?: number;
+}
+
+export type Action = Intent | Operation;
+
+/** A fix as a cause returns it. It is disruptive where one of its operations is. */
+export interface FixPlan extends Pick<Fix, 'summary' | 'access' | 'preventive'> {
+  actions: Action[];
+  /** For advice that has no operation to show it. */
+  disruptive?: boolean;
+}

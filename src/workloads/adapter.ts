@@ -1,0 +1,121 @@
+import type { Pod } from '../kube/objects/pod';
+import { templateOf, type Workload } from '../kube/objects/workload';
+import type { Operation, PodPatch } from '../model/action';
+import { refTo } from '../model/refs';
+import type { View } from '../snapshot/view';
+import { controlledPods, ownedObjects, replicasOf, type Revision } from './revision';
+
+/** A change to a pod template, and the pod that it is meant for. */
+export interface TemplateEdit {
+  patch: PodPatch;
+  pod: Pod;
+  /** Nearest first. */
+  owners: Workload[];
+  /** Empty where there is no stuck pod. */
+  deleteStuckPod: Extract<Operation, { do: 'delete' }>[];
+  /** The plain deletion that a rollout makes would hang on this pod. */
+  deleteAfter?: boolean;
+}
+
+/** As it is written: a number of pods, or a percentage. */
+export interface RollingUpdate {
+  maxSurge: string;
+  maxUnavailable: string;
+}
+
+/** All that is particular to one kind of owner. `ANY_OWNER` has what holds unless a kind says otherwise. */
+export interface WorkloadAdapter {
+  /** The newest revision, and any older runs that are still going. */
+  revisions: (view: View, workload: Workload) => [Revision, ...Revision[]];
+  /** How many pods its spec asks for at once. */
+  replicas: (workload: Workload) => number;
+  /** The pod that it would submit next. */
+  nextPod: (workload: Workload, isTaken: (name: string, index: number) => boolean) => Pod;
+  /** Changes its template, and gets the stuck pod replaced. */
+  editTemplate: (workload: Workload, edit: TemplateEdit) => Operation[];
+  /** How its pods are stopped and brought back. */
+  stop?: (workload: Workload) => { stop: Operation; undo: Operation };
+  /** Starts it again where it has given up, so that no resync would help. */
+  restart?: (workload: Workload, controller: Workload) => Operation[];
+  /** Undefined where it does not replace its pods a few at a time. */
+  rollingUpdate?: (workload: Workload) => RollingUpdate | undefined;
+  /** The patch of the workload that sets these. */
+  rollingUpdatePatch?: (values: { maxSurge?: number; maxUnavailable: number | string }) => object;
+  /** Which terminating pods it waits for before it creates `next`. Undefined where it waits for none. */
+  awaitsDeletionOf?: (workload: Workload, controller: Workload, next: Pod) => ((old: Pod) => boolean) | undefined;
+  /** The pod is from an older template, as far as its own controller keeps count. */
+  isOutdated: (pod: Pod, workload: Workload) => boolean;
+  /** It creates or replaces a pod only when those before it are Ready. */
+  isOrdered: (workload: Workload) => boolean;
+  /** Each pod belongs to one node. */
+  onePerNode?: boolean;
+  /** Its pods are meant to end. */
+  runsToCompletion?: boolean;
+  /** It copies its annotations to the controller that it owns, and would undo one that is set there. */
+  passesAnnotationsDown?: boolean;
+}
+
+/** Where the API serves a kind. `npm run build` copies it to kube/workload-apis.ts. */
+export interface WorkloadApi {
+  kind: string;
+  apiVersion: string;
+  resource: string;
+  shortNames: string[];
+}
+
+export const patchTemplate = (workload: Workload, spec: object): Operation => ({
+  do: 'patch',
+  description: `Change the ${workload.kind}'s pod template`,
+  target: refTo(workload),
+  patch: { spec },
+});
+
+export function podFromTemplate(workload: Workload): Pod {
+  const {
+    kind,
+    metadata: { name, namespace, uid },
+    partial,
+  } = workload;
+  const { metadata, spec } = templateOf(workload);
+  const ownerReferences = [{ kind, name, uid, controller: true }];
+  return {
+    kind: 'Pod',
+    partial,
+    metadata: { ...metadata, name, namespace, ownerReferences },
+    spec: { ...spec },
+    status: {},
+  };
+}
+
+/** A controller that keeps `spec.replicas` pods of `spec.template`, and does not replace them when that changes. */
+export const ANY_OWNER: WorkloadAdapter = {
+  revisions: (view, workload) => [
+    {
+      owners: [workload],
+      wanted: replicasOf(workload),
+      pods: controlledPods(workload, ownedObjects(view, 'Pod', workload)),
+    },
+  ],
+  replicas: replicasOf,
+  nextPod: podFromTemplate,
+  editTemplate: (workload, { patch, deleteStuckPod }) => [
+    patchTemplate(workload, { template: patch }),
+    ...deleteStuckPod,
+  ],
+  stop(workload) {
+    const scale = (replicas: number): Operation => ({
+      do: 'scale',
+      description: `Stop its ${workload.kind}`,
+      target: refTo(workload),
+      replicas,
+    });
+    return { stop: scale(0), undo: scale(replicasOf(workload)) };
+  },
+  isOutdated: () => false,
+  isOrdered: () => false,
+};
+
+export const defineWorkload = (
+  api: WorkloadApi,
+  adapter: Partial<WorkloadAdapter> = {},
+): WorkloadAdapter & { api: WorkloadApi } => ({ ...ANY_OWNER, ...adapter, api });

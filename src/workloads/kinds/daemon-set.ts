@@ -1,0 +1,37 @@
+import type { Workload } from '../../kube/objects/workload';
+import { isControlledBy } from '../../kube/owners';
+import type { PatchOf } from '../../kube/patches';
+import type { View } from '../../snapshot/view';
+import { defineWorkload } from '../adapter';
+import { annotationOf, controlledPods, ownedObjects, type Revision } from '../revision';
+
+/** The controller of 1.25 writes no status while its pods are isRejected, so the count can be zero or out of date. */
+function newestRevision(view: View, set: Workload): Revision {
+  const pods = controlledPods(set, ownedObjects(view, 'Pod', set));
+  const { desiredNumberScheduled = 0, observedGeneration = 0 } = set.status;
+  const isBehind = observedGeneration < (set.metadata.generation ?? 0);
+  const isRejected = isBehind && view.eventsOf(set).items.at(-1)?.reason === 'FailedCreate';
+  return { owners: [set], wanted: Math.max(desiredNumberScheduled, isRejected ? pods.items.length + 1 : 0), pods };
+}
+
+export default defineWorkload(
+  { kind: 'DaemonSet', apiVersion: 'apps/v1', resource: 'daemonsets', shortNames: ['ds'] },
+  {
+    revisions: (view, set) => [newestRevision(view, set)],
+    stop: undefined,
+    rollingUpdate: ({ spec: { updateStrategy } }) =>
+      updateStrategy?.type === 'OnDelete'
+        ? undefined
+        : { maxSurge: '0', maxUnavailable: '1', ...updateStrategy?.rollingUpdate },
+    rollingUpdatePatch: (rollingUpdate): PatchOf<'DaemonSet'> => ({ spec: { updateStrategy: { rollingUpdate } } }),
+    awaitsDeletionOf: (set) => (old) => isControlledBy(old, set),
+    isOutdated(pod, set) {
+      const [own, newest] = [
+        pod.metadata.labels?.['pod-template-generation'],
+        annotationOf(set, 'deprecated.daemonset.template.generation'),
+      ];
+      return own !== undefined && newest !== undefined && own !== newest;
+    },
+    onePerNode: true,
+  },
+);

@@ -1,0 +1,60 @@
+import type { Pod } from '../kube/objects/pod';
+import type { Workload, WorkloadKind } from '../kube/objects/workload';
+import { controllerOf, isControlledBy, isDeployer } from '../kube/owners';
+import { formatSelector } from '../kube/selectors';
+import { isTerminal } from '../kube/status';
+import type { Listing, View } from '../snapshot/view';
+import type { RollingUpdate, WorkloadAdapter } from './adapter';
+
+/** A workload's newest revision: who creates its pods, how many it wants, and which it has. */
+export interface Revision {
+  /** From the object that creates the pods up to the workload that was asked about. */
+  owners: [Workload, ...Workload[]];
+  wanted: number;
+  /** What it will want when its rollout is over, where that is more. */
+  desired?: number;
+  pods: Listing<Pod>;
+  /** The pod in question rolls the revision out, and is not made from its template. Any of its owners may report on it. */
+  deployer?: Pod;
+}
+
+export const annotationOf = ({ metadata }: Workload, key: string): string | undefined => metadata.annotations?.[key];
+export const replicasOf = ({ spec }: Workload): number => spec.replicas ?? 1;
+
+/** A revision's objects are all read through the workload's own selector, so that they arrive in one round. */
+export function ownedObjects<K extends 'Pod' | WorkloadKind>(
+  view: View,
+  kind: K,
+  { metadata, spec }: Workload,
+  labels?: string,
+): ReturnType<typeof view.list<K>> {
+  const selector = labels ?? (spec.selector && formatSelector(spec.selector));
+  return view.list(kind, { namespace: metadata.namespace, labels: selector || undefined });
+}
+
+export function controlledPods(controller: Workload, candidates: Listing<Pod>): Listing<Pod> {
+  return {
+    ...candidates,
+    items: candidates.items.filter((pod) => isControlledBy(pod, controller) && !isDeployer(pod)),
+  };
+}
+
+/** Without its ReplicaSet, Job or ReplicationController, a workload is judged by its own status and events. */
+export function withoutChildren(workload: Workload, wanted: number, children: Listing<unknown>): Revision {
+  return { owners: [workload], wanted, pods: { ...children, items: [] } };
+}
+
+/** A Deployment and a DeploymentConfig roll with the same defaults. */
+export function rollingStrategy({ spec: { strategy } }: Workload): RollingUpdate | undefined {
+  if (!(strategy?.type ?? 'Rolling').startsWith('Rolling')) return undefined;
+  return { maxSurge: '25%', maxUnavailable: '25%', ...(strategy?.rollingUpdate ?? strategy?.rollingParams) };
+}
+
+/** The new controller of a Recreate rollout is made only afterwards, so the newest can still be the old one, scaled to zero. */
+export const awaitsOldRevision: WorkloadAdapter['awaitsDeletionOf'] = ({ spec }, controller) =>
+  spec.strategy?.type === 'Recreate'
+    ? (old) =>
+        !isTerminal(old) &&
+        controllerOf(old) !== undefined &&
+        (controller.spec.replicas === 0 || !isControlledBy(old, controller))
+    : undefined;
