@@ -25,6 +25,8 @@ export function normaliseSysctl(name: string): string {
   return /^[^./]*\//.test(name) ? name.replace(/[./]/g, (separator) => (separator === '.' ? '/' : '.')) : name;
 }
 
+export const isSameSysctl = (a: string, b: string): boolean => normaliseSysctl(a) === normaliseSysctl(b);
+
 /** The Linux namespace that gives each pod its own copy. A sysctl with none belongs to the whole node. */
 export function namespaceOf(name: string): 'ipc' | 'network' | undefined {
   const dotted = normaliseSysctl(name);
@@ -94,7 +96,7 @@ const INT_MAX = 2 ** 31 - 1;
 const within =
   (least: number, most: number, count = 1): Check =>
   (value) =>
-    integers(value, count).every((one) => one >= least && one <= most);
+    integers(value, count).every((integer) => integer >= least && integer <= most);
 const isPortRange: Check = (value) => {
   const [low = 0, high = 65535] = integers(value, 2);
   return within(1, 65535, 2)(value) && low <= high;

@@ -1,8 +1,9 @@
+import { requestedSysctls } from '../../facts/sysctls';
+import { editSysctls, removeSysctls } from '../../fixes/sysctls';
 import type { Event } from '../../kube/objects/event';
-import { expectedValue, isInvalidValue, normaliseSysctl, type Sysctl } from '../../kube/sysctls';
+import { expectedValue, isInvalidValue, isSameSysctl, normaliseSysctl, type Sysctl } from '../../kube/sysctls';
 import { defineCause, listed, quoteEvent, type PodContext } from '../authoring';
 import { lastSandboxError } from '../sandbox/last-error';
-import { isSame, remove, requestedBy, rewrite } from './requested';
 
 const WRITE =
   /\/proc\/sys\/([\w./-]{1,253})`?: (invalid argument|numerical result out of range|no such file or directory|permission denied|read-only file system)/i;
@@ -18,9 +19,9 @@ export function failedWrite(ctx: PodContext): { name: string; isBadValue: boolea
   if (!event || path === undefined) return undefined;
   const [name, isBadValue] = [normaliseSysctl(path), /invalid|range/i.test(error)];
   // Network plugins and runtimes write sysctls of their own, but with valid values.
-  const requested = requestedBy(ctx);
+  const requested = requestedSysctls(ctx);
   const isOwn =
-    requested.some((sysctl) => isSame(sysctl.name, name)) ||
+    requested.some((sysctl) => isSameSysctl(sysctl.name, name)) ||
     (requested.length === 0 && !/network|\bcni\b/i.test(event.message) && (isBadValue || /no such/i.test(error)));
   return isOwn ? { name, isBadValue, event } : undefined;
 }
@@ -51,8 +52,8 @@ export const sysctlInvalidValue = defineCause({
   detect(subject) {
     const write = failedWrite(subject);
     const failed = write?.isBadValue ? write : undefined;
-    const bad = requestedBy(subject).filter(
-      (sysctl) => isInvalidValue(sysctl) || (failed && isSame(sysctl.name, failed.name)),
+    const bad = requestedSysctls(subject).filter(
+      (sysctl) => isInvalidValue(sysctl) || (failed && isSameSysctl(sysctl.name, failed.name)),
     );
     const names = bad.length > 0 || !failed ? bad.map(({ name }) => name) : [failed.name];
     if (names.length === 0) return undefined;
@@ -69,8 +70,8 @@ export const sysctlInvalidValue = defineCause({
       evidence: [...rules, ...(failed ? [quoteEvent(failed.event)] : [])],
       fixes: [
         isCorrectable
-          ? rewrite(subject, `Set ${listed(settings)}`, corrections)
-          : remove(subject, names, ', or give it a value that the kernel takes'),
+          ? editSysctls(subject, `Set ${listed(settings)}`, corrections)
+          : removeSysctls(subject, names, ', or give it a value that the kernel takes'),
       ],
     };
   },

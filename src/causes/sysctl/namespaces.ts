@@ -1,14 +1,16 @@
+import { requestedSysctls } from '../../facts/sysctls';
+import { removeSysctls } from '../../fixes/sysctls';
 import { isBefore } from '../../kube/stages';
-import { isNamespaced, namespaceOf, normaliseSysctl } from '../../kube/sysctls';
+import { isNamespaced, isSameSysctl, namespaceOf, normaliseSysctl } from '../../kube/sysctls';
 import type { Fix } from '../../model/report';
 import { defineCause, listed, quoteError, quoteEvent, type PodContext } from '../authoring';
 import { legacyChangePod } from '../legacy/change-pod';
 import { failedWrite } from './invalid-value';
-import { isSame, kubeletRefusal, remove, requestedBy } from './requested';
+import { kubeletRefusal } from './requested';
 
 function setOnNode(ctx: PodContext, names: string[]): Fix {
   const settings = names.map((name) => {
-    const value = requestedBy(ctx).find((one) => isSame(one.name, name))?.value;
+    const value = requestedSysctls(ctx).find((one) => isSameSysctl(one.name, name))?.value;
     return `${normaliseSysctl(name)}${value === undefined ? '' : `=${value}`}`;
   });
   const description = `Put ${listed(settings)} into /etc/sysctl.d on its nodes (on OpenShift, into a Tuned profile), and remove it from the pod`;
@@ -33,11 +35,11 @@ export const sysctlNotNamespaced = defineCause({
         summary: `The kernel has no ${failed.name} that a pod can set: it is misspelt, or exists only for the whole node.`,
         details: { sysctls: [failed.name] },
         evidence: [quoteEvent(failed.event)],
-        fixes: [remove(subject, [failed.name], ' from the pod'), setOnNode(subject, [failed.name])],
+        fixes: [removeSysctls(subject, [failed.name], ' from the pod'), setOnNode(subject, [failed.name])],
       };
     }
     const requested = isBefore(subject.stage ?? 'containers', 'volumes')
-      ? requestedBy(subject).map(({ name }) => name)
+      ? requestedSysctls(subject).map(({ name }) => name)
       : [];
     const names = (requested.length > 0 || !said ? requested : [said.name]).filter((name) => !isNamespaced(name));
     if (names.length === 0) return undefined;
@@ -54,7 +56,7 @@ export const sysctlNotNamespaced = defineCause({
           text: 'It is not namespaced. Do not put it on the allowlist: a kubelet with such an entry does not start.',
         },
       ],
-      fixes: [remove(subject, names, ' from the pod'), setOnNode(subject, names)],
+      fixes: [removeSysctls(subject, names, ' from the pod'), setOnNode(subject, names)],
     };
   },
 });
@@ -77,7 +79,7 @@ export const sysctlHostNamespace = defineCause({
       [];
     return (['hostNetwork', 'hostIPC'] as const).flatMap((field) => {
       const own = pod.spec[field]
-        ? requestedBy(subject)
+        ? requestedSysctls(subject)
             .map(({ name }) => name)
             .filter((name) => namespaceOf(name) === HOSTS[field])
         : [];
@@ -93,7 +95,7 @@ export const sysctlHostNamespace = defineCause({
         details: { sysctls: names, field },
         evidence: [...quoted, { source: 'pod spec', text: 'No allowlist changes this.' }],
         fixes: [
-          remove(subject, names),
+          removeSysctls(subject, names),
           legacyChangePod(subject, `Turn ${field} off, if it does not need it`, { spec: { [field]: null } }),
           setOnNode(subject, names),
         ],

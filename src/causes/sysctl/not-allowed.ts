@@ -1,7 +1,9 @@
+import { requestedSysctls } from '../../facts/sysctls';
+import { removeSysctls } from '../../fixes/sysctls';
 import { byLastSeen } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
 import { isTerminal } from '../../kube/status';
-import { allowlistCovers, isNamespaced, isSafeForKubelet } from '../../kube/sysctls';
+import { allowlistCovers, isNamespaced, isSafeForKubelet, isSameSysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
 import { kubeletOf } from '../../kubelet/effective';
 import type { Finding, Fix } from '../../model/report';
@@ -21,7 +23,7 @@ import { legacyReplacePod } from '../legacy/change-pod';
 import { legacyMoveTo } from '../legacy/elsewhere';
 import { legacyChangeKubelet } from '../legacy/kubelet';
 import { landingNodes } from '../scheduling';
-import { isSame, kubeletRefusal, remove, requestedBy } from './requested';
+import { kubeletRefusal } from './requested';
 
 /** Each kubelet is a read of its own, so a large cluster is only sampled. */
 const MAX_NODES = 16;
@@ -109,7 +111,7 @@ function describe(
     ],
     fixes: [
       ...legacyMoveTo(ctx, allowing, 'where it is allowed'),
-      remove(ctx, refused),
+      removeSysctls(ctx, refused),
       ...(lost?.fixes.length ? lost.fixes : [allow]),
     ],
   };
@@ -120,7 +122,7 @@ function onItsNode(ctx: PodContext, node: string, requested: string[]): Detectio
   const refusal = kubeletRefusal(ctx);
   const said = refusal && !refusal.host && isNamespaced(refusal.name) ? refusal : undefined;
   const withSaid = (names: string[]): string[] =>
-    said ? [said.name, ...names.filter((name) => !isSame(name, said.name))] : names;
+    said ? [said.name, ...names.filter((name) => !isSameSysctl(name, said.name))] : names;
   const now = refusedOn(view, node, withSaid(requested));
   if (
     said &&
@@ -213,7 +215,7 @@ export const sysctlNotAllowed = defineCause({
     allowedOn: 'Those of the nodes asked that allow them all.',
   },
   detect(subject) {
-    const requested = requestedBy(subject)
+    const requested = requestedSysctls(subject)
       .map(({ name }) => name)
       .filter(isNamespaced);
     const isRefused = kubeletRefusal(subject) !== undefined;

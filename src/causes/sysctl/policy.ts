@@ -1,10 +1,10 @@
 import type { CreateError } from '../../facts/context';
+import { removeSysctls } from '../../fixes/sysctls';
 import { isSafeForPolicy, normaliseSysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
 import type { Fix } from '../../model/report';
 import { defineCause, listed, quoteError, type Detection, type PodContext } from '../authoring';
 import { legacyChangePod, legacyResync } from '../legacy/change-pod';
-import { remove } from './requested';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
@@ -56,7 +56,7 @@ function byPodSecurity(ctx: PodContext): Detection | undefined {
     ],
     fixes: isSpelling
       ? [legacyChangePod(ctx, 'Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
-      : [remove(ctx, names), relabel],
+      : [removeSysctls(ctx, names), relabel],
   };
 }
 
@@ -70,7 +70,10 @@ function byPodSecurityPolicy(ctx: PodContext, refusal: CreateError, names: strin
     summary: `No PodSecurityPolicy that the pod may use allows ${listed(names)}.`,
     details: { policy: 'psp', sysctls: names },
     evidence: [quoteError(refusal)],
-    fixes: [remove(ctx, names), { summary: 'Allow it in that policy', access: 'cluster', disruptive: false, steps }],
+    fixes: [
+      removeSysctls(ctx, names),
+      { summary: 'Allow it in that policy', access: 'cluster', disruptive: false, steps },
+    ],
   };
 }
 
@@ -104,7 +107,7 @@ function bySecurityContextConstraint(ctx: PodContext): Detection | undefined {
     details: { policy: 'scc', sysctls: names },
     evidence: [quoteError({ ...createError, text: createError.text.replace(UNUSABLE_SCC, '') })],
     fixes: [
-      remove(ctx, names),
+      removeSysctls(ctx, names),
       {
         summary: "Allow it in an SCC; it must be on the node's allowlist as well",
         access: 'cluster',
