@@ -1,6 +1,6 @@
 import { observed, quote, quoteError } from '../evidence/quote';
+import { anyCurrentError } from '../facts/any-error';
 import type { PodContext } from '../facts/context';
-import { anyCurrentError } from '../facts/current-error';
 import { queueEvidence, queueOn } from '../facts/pull-queue';
 import { describeSignal, signalsOf } from '../facts/signals';
 import { fix, resync, runOnNode } from '../fixes/actions';

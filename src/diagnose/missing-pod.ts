@@ -12,10 +12,10 @@ import { ownersOf } from '../workloads/owners';
 import type { Revision } from '../workloads/revision';
 import { isOverdue } from './existing-pod';
 
-const REFUSED =
+const CREATE_FAILURES =
   /^(FailedCreate|FailedRetry|DeploymentCreationFailed|ReplicaSetCreateError|ReplicationControllerCreateError)$/;
 
-/** The case of the pods that a workload wants and does not have. */
+/** The context of the pods that a workload wants and does not have. */
 export function missingPodContext(
   view: View,
   options: DiagnoseOptions,
@@ -23,10 +23,10 @@ export function missingPodContext(
   missing: number,
 ): PodContext {
   const [controller] = revision.owners;
-  const top = revision.owners.at(-1) ?? controller;
-  const tellers = revision.deployer ? revision.owners : [controller];
-  const events = tellers.flatMap((owner) => view.eventsOf(owner).items).sort(byLastSeen);
-  const createError = refusalInEvents(events) ?? refusalInStatus(controller);
+  const outermost = revision.owners.at(-1) ?? controller;
+  const reporters = revision.deployer ? revision.owners : [controller];
+  const events = reporters.flatMap((owner) => view.eventsOf(owner).items).sort(byLastSeen);
+  const createError = errorInEvents(events) ?? errorInStatus(controller);
   const since = sinceOf(revision, events);
   const active = revision.pods.items.filter((pod) => !isTerminal(pod) && !isTerminating(pod));
   const next =
@@ -35,7 +35,7 @@ export function missingPodContext(
   return {
     ...options,
     view,
-    ...podFields(withAdmissionDefaults(view, next), [...revision.owners, ...ownersOf(view, top)]),
+    ...podFields(withAdmissionDefaults(view, next), [...revision.owners, ...ownersOf(view, outermost)]),
     exists: false,
     predicted: false,
     missing,
@@ -48,21 +48,21 @@ export function missingPodContext(
   };
 }
 
-/** The newest refusal, unless a pod was created after it. */
-function refusalInEvents(events: Event[]): CreateError | undefined {
-  const refusal = events.findLast(({ reason }) => REFUSED.test(reason));
-  if (!refusal) return undefined;
-  const time = lastSeen(refusal);
+/** The newest failure, unless a pod was created after it. */
+function errorInEvents(events: Event[]): CreateError | undefined {
+  const failure = events.findLast(({ reason }) => CREATE_FAILURES.test(reason));
+  if (!failure) return undefined;
+  const time = lastSeen(failure);
   const success = events.findLast(
     ({ reason, message }) => reason === 'SuccessfulCreate' && !/^create Claim/i.test(message),
   );
   if (success && time !== undefined && (lastSeen(success) ?? 0) > time + SECOND) return undefined;
-  return { text: eventText(refusal), source: typedName(refusal.involvedObject), time };
+  return { text: eventText(failure), source: typedName(failure.involvedObject), time };
 }
 
 /** The condition outlives the events, but keeps the first error however the reason changes. */
-function refusalInStatus(controller: Workload): CreateError | undefined {
-  const failure = controller.status.conditions?.find(({ reason = '' }) => REFUSED.test(reason));
+function errorInStatus(controller: Workload): CreateError | undefined {
+  const failure = controller.status.conditions?.find(({ reason = '' }) => CREATE_FAILURES.test(reason));
   // `describe` prints a condition without its message.
   const text = failure?.message ?? failure?.reason;
   return text === undefined
@@ -76,12 +76,12 @@ function sinceOf({ owners, pods }: Revision, events: Event[]): number | undefine
     return deadline && deadline - (metadata.deletionGracePeriodSeconds ?? 0) * SECOND;
   };
   const conditions = owners.flatMap(({ status }) => status.conditions ?? []).filter(({ status }) => status === 'True');
-  const firstRefusal = events.find(({ reason }) => REFUSED.test(reason));
+  const firstFailure = events.find(({ reason }) => CREATE_FAILURES.test(reason));
   return latest([
     parseTime(owners[0].metadata.creationTimestamp),
     ...conditions.map((condition) => parseTime(condition.lastUpdateTime ?? condition.lastTransitionTime)),
     ...events.filter(({ type }) => type === 'Normal').map(lastSeen),
-    firstRefusal && firstSeen(firstRefusal),
+    firstFailure && firstSeen(firstFailure),
     ...pods.items.flatMap((pod) => [parseTime(pod.metadata.creationTimestamp), leftAt(pod)]),
   ]);
 }

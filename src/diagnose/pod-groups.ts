@@ -32,7 +32,7 @@ const placeOf = ({ spec }: Pod): string => spec.nodeName ?? JSON.stringify(spec.
 
 /**
  * Groups one controller's pods by symptom, then by node. The first pod of a group speaks for it: the one that has
- * waited longest, or the one that was refused last.
+ * waited longest, or the one that was rejected last.
  */
 export function groupAlike(pods: readonly Pod[]): [Pod, ...Pod[]][][] {
   return [...groupBy(pods.toSorted(byAge), symptomOf).values()].map((alike) => [

@@ -1,7 +1,8 @@
 // The one place that decides which findings are shown, and which is the root cause.
 import type { Cause, Detection } from '../causes/cause';
 import { mayBeAt, type Position } from '../kube/stages';
-import { SEVERITIES, STAGES, type Finding } from '../model/report';
+import { compareText } from '../model/refs';
+import { SEVERITIES, STAGES, type Diagnosis, type Finding, type Verdict } from '../model/report';
 
 /** A detection with its cause's code, and with every default filled in. */
 export interface Candidate extends Detection, Pick<Cause, 'code' | 'generic'> {
@@ -98,3 +99,20 @@ export const currentFinding = (ranked: Candidate[], ctx: Position & { predicted:
 /** A controller whose error is resolved only backs off, unless something else keeps it from creating the pod. */
 export const awaitsRetry = (ranked: Candidate[]): boolean =>
   !ranked.some((candidate) => holdsPod(candidate) && candidate.stage === 'creation');
+
+const VERDICTS: Verdict[] = ['stuck', 'starting', 'started', 'idle'];
+
+const byVerdict = (a: Diagnosis, b: Diagnosis): number => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict);
+
+/** Among one workload's diagnoses: the worst verdict, and of those the one that explains most. */
+export function byWorstVerdict(a: Diagnosis, b: Diagnosis): number {
+  const vagueness = ({ findings: [first] }: Diagnosis): number =>
+    !first ? 3 : first.code === 'unexplained' ? 2 : Number(first.code === 'workload/awaiting-retry');
+  return byVerdict(a, b) || vagueness(a) - vagueness(b);
+}
+
+/** Among a report's items: worst first, then by namespace and name. */
+export const byItemOrder = (a: Diagnosis, b: Diagnosis): number =>
+  byVerdict(a, b) ||
+  compareText(a.subject.namespace ?? '', b.subject.namespace ?? '') ||
+  compareText(a.subject.name, b.subject.name);

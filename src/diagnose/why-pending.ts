@@ -5,9 +5,9 @@ import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { existingPodContext } from './existing-pod';
 import { findSubjects, type Subject } from './find-subject';
-import { byItemOrder } from './order';
 import { diagnosePod } from './pod';
 import { reportOf, type Answer, type Question } from './question';
+import { byItemOrder } from './rank';
 import { triage } from './triage';
 import { diagnoseWorkload, mergeGaps } from './workload';
 
@@ -22,11 +22,11 @@ export function whyPending(snapshot: Snapshot, options: DiagnoseOptions, questio
   const results = [...subjects].map((subject) => diagnose(snapshot, options, subject));
   const unanswered = [
     ...searches.flatMap(({ problem }) => problem ?? []),
-    ...results.filter((one) => typeof one === 'string'),
+    ...results.filter((result) => typeof result === 'string'),
   ];
   return answerWith(
     snapshot,
-    results.filter((one) => typeof one !== 'string'),
+    results.filter((result) => typeof result !== 'string'),
     [],
     unanswered,
   );
@@ -50,8 +50,8 @@ function diagnose(snapshot: Snapshot, options: DiagnoseOptions, subject: Subject
     gaps,
   } = diagnoseWorkload(snapshot, options, subject);
   if (!worst) return `Cannot tell about ${typedName(refTo(subject))}. ${gaps[0]?.message ?? ''}`.trim();
-  const told = new Set(['unexplained', ...worst.findings.map(({ code }) => code)]);
-  const more = others.flatMap(({ findings }) => findings.slice(0, 1)).filter(({ code }) => !told.has(code));
+  const shown = new Set(['unexplained', ...worst.findings.map(({ code }) => code)]);
+  const more = others.flatMap(({ findings }) => findings.slice(0, 1)).filter(({ code }) => !shown.has(code));
   const findings = [...worst.findings, ...more];
   return {
     ...worst,

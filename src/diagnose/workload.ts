@@ -14,16 +14,16 @@ import { adapterOf } from '../workloads';
 import type { Revision } from '../workloads/revision';
 import { existingPodContext } from './existing-pod';
 import { missingPodContext } from './missing-pod';
-import { bySeverity } from './order';
 import { diagnosePod } from './pod';
 import { groupAlike } from './pod-groups';
+import { byWorstVerdict } from './rank';
 
 /** Of pods that look alike, those on this many nodes are examined. Each node costs several reads. */
 const MAX_NODES = 10;
 const LONGEST_BACK_OFF = 17 * MINUTE;
 
 export interface WorkloadDiagnoses {
-  /** One for each cause, worst first. Empty where nothing could be told. */
+  /** One for each cause, worst first. Empty where nothing is known. */
   diagnoses: Diagnosis[];
   gaps: Gap[];
 }
@@ -59,7 +59,7 @@ function diagnoseRevision(snapshot: Snapshot, options: DiagnoseOptions, view: Vi
   const failed = present.filter(
     (pod) => isTerminal(pod) && !hasStarted(pod) && !isReplaced(pod, started, active, revision),
   );
-  // A pod can be missing for no fault of its own: it was just refused, its Job pauses, or it waits for its turn.
+  // A pod can be missing for no fault of its own: it was just rejected, its Job pauses, or it waits for its turn.
   const isAccountedFor =
     failed.length > 0 || (runsToCompletion && started.length > 0) || (isOrdered(controller) && waiting.length > 0);
 
@@ -78,9 +78,11 @@ function diagnoseRevision(snapshot: Snapshot, options: DiagnoseOptions, view: Vi
   const ready = pods.complete ? 0 : (status.readyReplicas ?? status.availableReplicas ?? status.numberReady ?? 0);
   const replicas = { wanted: desired, started: Math.max(started.length, ready) };
   if (!pods.complete && replicas.started < wanted) return [];
-  const troubled = started.filter((pod) => allStatuses(pod).some((one) => one.restartCount || !one.state?.running));
+  const troubled = started.filter((pod) =>
+    allStatuses(pod).some((status) => status.restartCount || !status.state?.running),
+  );
   const verdict = wanted > 0 || started.length > 0 || status.succeeded ? 'started' : 'idle';
-  const findings = diagnosePods(snapshot, options, view, troubled).sort(bySeverity)[0]?.findings ?? [];
+  const findings = diagnosePods(snapshot, options, view, troubled).sort(byWorstVerdict)[0]?.findings ?? [];
   return [{ subject: refTo(controller), verdict, pods: started.map(refTo), replicas, findings, gaps: [] }];
 }
 
@@ -99,13 +101,13 @@ function diagnoseMissing(
   const counted = status.replicas ?? status.currentNumberScheduled;
   const missing = wanted - (pods.complete ? active : Math.max(active, counted ?? 0));
   if (missing <= 0) return [];
-  const subject = missingPodContext(view, options, revision, missing);
-  const isKnown = pods.complete || counted !== undefined || subject.createError !== undefined;
-  const diagnosis = diagnosePod(isAccountedFor ? { ...subject, overdue: false } : subject);
+  const ctx = missingPodContext(view, options, revision, missing);
+  const isKnown = pods.complete || counted !== undefined || ctx.createError !== undefined;
+  const diagnosis = diagnosePod(isAccountedFor ? { ...ctx, overdue: false } : ctx);
   const [first] = diagnosis.findings;
-  const isOwnCause = first?.stage === 'creation' && (first.code !== 'unexplained' || subject.createError !== undefined);
-  const isNews = !isAccountedFor || (diagnosis.verdict === 'stuck' && isOwnCause);
-  return isKnown && isNews ? [{ ...diagnosis, pods: [] }] : [];
+  const isOwnCause = first?.stage === 'creation' && (first.code !== 'unexplained' || ctx.createError !== undefined);
+  const isWorthShowing = !isAccountedFor || (diagnosis.verdict === 'stuck' && isOwnCause);
+  return isKnown && isWorthShowing ? [{ ...diagnosis, pods: [] }] : [];
 }
 
 /** Diagnoses the pods of one controller, one for each group that looks alike. */
@@ -151,7 +153,7 @@ export const mergeGaps = (lists: Gap[][]): Gap[] => [
 /** Joins the diagnoses that have the same cause, and puts the worst first. */
 export function byCause(diagnoses: Diagnosis[]): Diagnosis[] {
   const causeOf = ({ verdict, findings: [first] }: Diagnosis): string => `${verdict} ${first?.code ?? ''}`;
-  return [...groupBy(diagnoses.toSorted(bySeverity), causeOf).values()].map((same) => ({
+  return [...groupBy(diagnoses.toSorted(byWorstVerdict), causeOf).values()].map((same) => ({
     ...same[0],
     node: same.every(({ node }) => node === same[0].node) ? same[0].node : undefined,
     pods: same.flatMap(({ pods = [] }) => pods),

@@ -31,13 +31,13 @@ function hasRun({ state, lastState }: ContainerStatus): boolean {
   return ended !== undefined && !NEVER_RAN.test(ended.reason ?? '');
 }
 
-/** Its kubelet refused or evicted it, so it will never run again. */
+/** Its kubelet rejected or evicted it, so it will never run again. */
 export function wasRejectedByKubelet({ status }: Pod): boolean {
   const ran = status.containerStatuses?.some(({ state }) => state?.terminated?.startedAt) ?? true;
   return status.phase === 'Failed' && status.reason !== undefined && !(ENDED.test(status.reason) && ran);
 }
 
-/** An eviction of a running pod, as opposed to a refusal at the door, which also has the reason `Evicted`. */
+/** An eviction of a running pod, as opposed to a rejection at admission, which also has the reason `Evicted`. */
 export const wasEvictedWhileRunning = ({ status }: Pod): boolean =>
   status.reason === 'Evicted' && !/^Pod (was rejected|The node)|\[\w+Pressure/.test(status.message ?? 'Pod The node');
 
@@ -46,8 +46,8 @@ export function hasStarted(pod: Pod): boolean {
   const { phase, containerStatuses = [] } = pod.status;
   if (phase === 'Succeeded') return true;
   if (wasRejectedByKubelet(pod)) return false;
-  const told = containerStatuses.filter(({ state }) => state);
-  return told.length > 0 ? told.every(hasRun) : phase === 'Running' || (phase === 'Failed' && pod.partial === true);
+  const known = containerStatuses.filter(({ state }) => state);
+  return known.length > 0 ? known.every(hasRun) : phase === 'Running' || (phase === 'Failed' && pod.partial === true);
 }
 
 const EVENT_STAGES: [RegExp, Stage][] = [
@@ -81,15 +81,15 @@ export function positionOf(pod: Pod, events: readonly Event[]): Position {
   if (errors.some((reason) => IMAGE_WAITS.test(reason ?? ''))) return at('image');
   if (pod.status.reason === 'AppArmor') return at('admission');
   if (errors.some((reason) => reason !== 'CrashLoopBackOff')) return at('containers');
-  const told = events.map(stageOfEvent).findLast((stage) => stage !== undefined);
-  if (told === 'image' && errors.length === 0) return at('image');
+  const byEvents = events.map(stageOfEvent).findLast((stage) => stage !== undefined);
+  if (byEvents === 'image' && errors.length === 0) return at('image');
   if (statuses.some(({ state }) => state?.running ?? state?.terminated) || errors.length > 0) {
-    return at(told ? 'containers' : 'image', 'containers');
+    return at(byEvents ? 'containers' : 'image', 'containers');
   }
-  if (isConditionTrue(pod, 'PodReadyToStartContainers') || (pod.status.podIP && !pod.spec.hostNetwork && !told)) {
-    return told === 'containers' ? at('containers') : at('image', 'containers');
+  if (isConditionTrue(pod, 'PodReadyToStartContainers') || (pod.status.podIP && !pod.spec.hostNetwork && !byEvents)) {
+    return byEvents === 'containers' ? at('containers') : at('image', 'containers');
   }
-  if (told) return at(told);
+  if (byEvents) return at(byEvents);
   return statuses.length === 0 && !pod.status.startTime
     ? at('admission', pod.partial ? 'image' : 'admission')
     : at('volumes', 'image');
@@ -107,6 +107,6 @@ export function lastProgress(pod: Pod, events: readonly Event[]): number | undef
     ...passed.map((type) => conditionOf(pod, type)?.lastTransitionTime),
     ...firstRuns.flatMap(({ state }) => [state?.running?.startedAt, state?.terminated?.finishedAt]),
   ];
-  const told = events.filter(({ reason }) => PROGRESS.test(reason)).map(firstSeen);
-  return latest([...times.map(parseTime), ...told]) ?? (events[0] && firstSeen(events[0]));
+  const progress = events.filter(({ reason }) => PROGRESS.test(reason)).map(firstSeen);
+  return latest([...times.map(parseTime), ...progress]) ?? (events[0] && firstSeen(events[0]));
 }

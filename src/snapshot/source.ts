@@ -24,7 +24,7 @@ export interface Asked {
   stuckAfter?: string;
 }
 
-/** A cluster, or files that tell of one. */
+/** A cluster, or files that describe one. */
 export interface Source {
   /** The namespace for a question that names none. Undefined means every namespace. */
   readonly namespace?: string;

@@ -38,7 +38,7 @@ export class View {
     return [...this.met.values()];
   }
 
-  /** For look-ups that only add detail, whose failure is no gap worth telling. */
+  /** For look-ups that only add detail, whose failure is no gap worth showing. */
   get optional(): View {
     return new View(this.snapshot);
   }
