@@ -1,4 +1,5 @@
 import { withAdmissionDefaults } from '../admission/defaults';
+import { withProjectSelector } from '../admission/project-selector';
 import { landingNodes } from '../causes/scheduling';
 import { podFields, type DiagnoseOptions, type PodContext, type Rollout } from '../facts/context';
 import type { Pod, PodTemplate } from '../kube/objects/pod';
@@ -6,7 +7,7 @@ import { templateOf } from '../kube/objects/workload';
 import { controllerOf } from '../kube/owners';
 import { parseResources } from '../kube/quantity';
 import { allContainers } from '../kube/requests';
-import { formatSelector, parseSelector, requirementsOf } from '../kube/selectors';
+import { formatSelector } from '../kube/selectors';
 import { refTo } from '../model/refs';
 import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
@@ -145,18 +146,4 @@ function essenceOf({ metadata, spec }: PodTemplate): string {
       ports.map((port) => port.hostPort),
     ]),
   ]);
-}
-
-/** OpenShift adds the project's node selector to every pod, or the cluster's default where the project has none. */
-function withProjectSelector(view: View, pod: Pod): Pod {
-  const project = view.optional.get('Namespace', pod.metadata.namespace ?? 'default').value?.metadata.annotations?.[
-    'openshift.io/node-selector'
-  ];
-  const selector = parseSelector(
-    project ?? view.optional.get('Scheduler', 'cluster').value?.spec.defaultNodeSelector ?? '',
-  );
-  const added = requirementsOf(selector ?? {}).map(({ key, values }): [string, string] => [key, values?.[0] ?? '']);
-  return added.length === 0
-    ? pod
-    : { ...pod, spec: { ...pod.spec, nodeSelector: { ...Object.fromEntries(added), ...pod.spec.nodeSelector } } };
 }

@@ -1,3 +1,4 @@
+import { PROJECT_SELECTOR } from '../../admission/project-selector';
 import { labelOf } from '../../kube/selectors';
 import { listed, observed, quote, type PodContext } from '../authoring';
 import { legacyAdvise } from '../legacy/advice';
@@ -40,7 +41,6 @@ export const namespaceTerminating: Gate = {
   },
 };
 
-const PROJECT_SELECTOR = 'openshift.io/node-selector';
 /** Upstream's counterpart, which counts only where the PodNodeSelector plugin is switched on. */
 const NAMESPACE_SELECTOR = 'scheduler.alpha.kubernetes.io/node-selector';
 
