@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { whyPending } from '../../src/diagnose/why-pending';
-import { whyPendingLines } from '../../src/render/text/why-pending';
+import { render } from '../../src/render';
 import { resolve } from '../../src/snapshot/driver';
 import { openSaved } from '../../src/snapshot/saved';
 import { Snapshot } from '../../src/snapshot/snapshot';
@@ -19,7 +19,7 @@ async function output(): Promise<string[]> {
   );
   return [
     '$ oc why-pending deployment/checkout',
-    ...whyPendingLines({ width: COLUMNS, colour: true, wide: false, cli }, report, true),
+    ...render(report, { width: COLUMNS, colour: true, cli, named: true }).split('\n'),
   ];
 }
 

@@ -3,9 +3,9 @@ import type { Explanation } from '../causes/cause';
 import { UsageError } from '../errors';
 import type { Format } from '../render';
 import { markdownTable } from '../render/markdown';
+import { paragraph, stack, type Screen } from '../render/screen';
 import { toJson, toYaml } from '../render/structured';
-import { paragraph, stack, type Screen } from '../render/text/screen';
-import { table } from '../render/text/table';
+import { table } from '../render/table';
 import { listed, nearNames } from '../text/prose';
 import { print } from './terminal';
 

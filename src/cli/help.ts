@@ -1,5 +1,5 @@
 import type { Command } from '@oclif/core';
-import { paragraph, stack, type Screen } from '../render/text/screen';
+import { paragraph, stack, type Screen } from '../render/screen';
 
 export type Flag = Command.Flag.Any & { helpValue?: string | string[] };
 

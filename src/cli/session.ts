@@ -4,7 +4,7 @@ import type { DiagnoseOptions } from '../facts/context';
 import { parseSelector } from '../kube/selectors';
 import { parseDuration } from '../kube/time';
 import { render, type RenderOptions } from '../render';
-import type { Screen } from '../render/text/screen';
+import type { Screen } from '../render/screen';
 import { resolve } from '../snapshot/driver';
 import { serialise } from '../snapshot/saved';
 import { Snapshot } from '../snapshot/snapshot';

@@ -1,5 +1,5 @@
 import type { Ora } from 'ora';
-import { sanitize } from '../render/text/screen';
+import { sanitize } from '../render/screen';
 
 /** A wait shorter than this is not noticed, and a spinner would only flicker. */
 const NOTICEABLE = 400;

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { sanitize, type Screen } from '../render/text/screen';
+import { sanitize, type Screen } from '../render/screen';
 import { CommandLine } from '../text/command-line';
 import type { CommonFlags } from './flags';
 

@@ -1,12 +1,12 @@
-import type { Diagnosis, KubeletReport, NodeReport, Report, TimelineEntry } from '../model/report';
+import type { Report } from '../model/report';
 import { CommandLine } from '../text/command-line';
-import { kubeletMarkdown } from './kubelet-markdown';
-import { nodeConditionsMarkdown, timelineMarkdown, whyPendingMarkdown } from './markdown';
+import { diagnosisDocument } from './documents/diagnosis';
+import { kubeletDocument } from './documents/kubelet';
+import { nodeConditionsDocument } from './documents/node-conditions';
+import { timelineDocument } from './documents/timeline';
+import { toMarkdown } from './markdown';
 import { toJson, toYaml } from './structured';
-import { kubeletLines } from './text/kubelet';
-import { nodeConditionsLines } from './text/node';
-import { timelineLines } from './text/timeline';
-import { whyPendingLines } from './text/why-pending';
+import { toTerminal } from './terminal';
 
 export const FORMATS = ['text', 'wide', 'json', 'yaml', 'markdown'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -27,6 +27,13 @@ export interface RenderOptions {
   dated?: boolean;
 }
 
+const DOCUMENTS = {
+  DiagnosisList: diagnosisDocument,
+  KubeletReportList: kubeletDocument,
+  NodeReportList: nodeConditionsDocument,
+  Timeline: timelineDocument,
+};
+
 /** The report of any command, in any format. It does not end in a newline. */
 export function render(report: Report<unknown>, options: RenderOptions = {}): string {
   const {
@@ -40,17 +47,9 @@ export function render(report: Report<unknown>, options: RenderOptions = {}): st
   } = options;
   if (format === 'json') return toJson(report, dated);
   if (format === 'yaml') return toYaml(report, dated);
-  const screen = { width, colour, wide: format === 'wide', cli };
-  const isMarkdown = format === 'markdown';
-  const lines = {
-    DiagnosisList: (own: Report<Diagnosis>) =>
-      isMarkdown ? whyPendingMarkdown(own) : whyPendingLines(screen, own, named),
-    KubeletReportList: (own: Report<KubeletReport>) =>
-      isMarkdown ? kubeletMarkdown(own, all) : kubeletLines(screen, own, all),
-    NodeReportList: (own: Report<NodeReport>) =>
-      isMarkdown ? nodeConditionsMarkdown(own) : nodeConditionsLines(screen, own, named),
-    Timeline: (own: Report<TimelineEntry>) => (isMarkdown ? timelineMarkdown(own) : timelineLines(screen, own)),
-  };
-  // A report's kind tells the type of its items.
-  return lines[report.kind](report as Report<never>).join('\n');
+  const markdown = format === 'markdown';
+  const shown = { width, colour, cli, named, all, markdown, wide: markdown || format === 'wide' };
+  // A report's kind gives the type of its items.
+  const blocks = DOCUMENTS[report.kind](report as Report<never>, shown);
+  return (markdown ? toMarkdown(blocks) : toTerminal(shown, blocks)).join('\n');
 }

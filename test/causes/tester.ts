@@ -1,7 +1,7 @@
 // Every code has cases that fire and near misses that stay silent. They live in `*.cases.ts` files, which
 // causes.test.ts runs and holds against the catalogue.
 import { whyPending } from '../../src/diagnose/why-pending';
-import { whyPendingLines } from '../../src/render/text/why-pending';
+import { render } from '../../src/render';
 import { analyse, context } from '../world';
 
 export interface Example {
@@ -33,6 +33,6 @@ export function diagnose(objects, forbids = undefined) {
   const [{ kind, metadata }] = objects;
   const question = { namespace: metadata.namespace ?? 'shop', targets: [{ kind, name: metadata.name }] };
   const { report } = analyse(objects, (snapshot) => whyPending(snapshot, context, question), forbids);
-  const text = whyPendingLines({ colour: false, wide: false, cli: context.cli }, report, true).join('\n');
+  const text = render(report, { cli: context.cli, named: true });
   return { item: report.items[0], text };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { timeline } from '../../src/diagnose/timeline';
 import { whyPending } from '../../src/diagnose/why-pending';
-import { whyPendingLines } from '../../src/render/text/why-pending';
+import { render } from '../../src/render';
 import { asks, job, node, object, pod, quota, sysctl, workload } from '../builders';
 import { diagnose } from '../causes/tester';
 import { ago, analyse, bound, context, event, failed, ownedBy, running, unschedulable, waiting } from '../world';
@@ -217,7 +217,7 @@ describe('triage', () => {
   test('tells a shared cause once', () => {
     const full = { ...quota('team', { pods: '0' }), status: { used: { pods: '0' } } };
     const { report } = triage([full, workload('StatefulSet', 'db'), workload('StatefulSet', 'cache')]);
-    const text = whyPendingLines({ colour: false, wide: false, cli: context.cli }, report, false).join('\n');
+    const text = render(report, { cli: context.cli });
     expect(text.match(/would exceed pods/g)).toHaveLength(1);
     expect(text).toContain('Holds up: statefulset/cache and statefulset/db');
   });

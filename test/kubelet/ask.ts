@@ -1,7 +1,7 @@
 // Asks `node-flags` about texts and objects, as `--from` and a cluster would serve them.
 import { dump } from 'js-yaml';
 import { nodeFlags } from '../../src/diagnose/node-flags';
-import { kubeletLines } from '../../src/render/text/kubelet';
+import { render } from '../../src/render';
 import { readKubeletInputs } from '../../src/sources/files/kubelet';
 import { node } from '../builders';
 import { analyse, context } from '../world';
@@ -64,13 +64,12 @@ export function askAbout({ files, objects = [], expected = {}, names = [], versi
   const analysis = (snapshot) => nodeFlags(snapshot, context.cli, question, version);
   const known = [...objects, ...inputsOf(files ?? {}), ...inputsOf(expected, { expected: true })];
   const answer = files ? offline(known, analysis) : analyse(known, analysis, forbids);
-  const screen = { colour: false, wide: false, cli: context.cli, width };
   const [item] = answer.report.items;
   return {
     ...answer,
     item,
     codes: item?.findings.filter(({ severity }) => severity !== 'note').map(({ code }) => code.replace('kubelet/', '')),
     setting: (key) => item.settings.find(({ field, flag }) => (field ?? flag) === key),
-    text: kubeletLines(screen, answer.report, all).join('\n'),
+    text: render(answer.report, { cli: context.cli, width, all }),
   };
 }

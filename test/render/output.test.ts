@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
+import { render } from '../../src/render';
 import { escaped } from '../../src/render/markdown';
-import { whyPendingLines } from '../../src/render/text/why-pending';
 import { shellQuote } from '../../src/text/command-line';
 import { pod } from '../builders';
 import { inProject, plugin } from '../plugin';
@@ -24,10 +24,19 @@ describe.for(SAMPLES)('%s on %s', ([command, name]) => {
 
   test('YAML says what JSON says', () => expect(load(print('yaml'))).toEqual(JSON.parse(print('json'))));
 
-  test('wide says more, and markdown has a table or a heading', () => {
-    expect(print('wide').length).toBeGreaterThanOrEqual(print('text').length);
-    expect(print('markdown')).toMatch(/^(##|\|) /);
-  });
+  test('markdown has a table or a heading', () => expect(print('markdown')).toMatch(/^(##|\|) /));
+});
+
+test.for([
+  ['why-pending', 'in-queue', 'event Pulling: Pulling image'],
+  ['why-pending', 'triage', 'What uses its pods:'],
+  ['why-pending', 'full-disk', 'Node by node:'],
+  ['node-flags', 'flags-of-node', 'Restart the kubelet'],
+  ['node-conditions', 'pressed-node', 'Remove the images that no container uses'],
+])('%s on %s: only wide says "%s"', ([command, name, more]) => {
+  const print = (format) => plugin(command, [...recording(name), '-o', format]).stdout;
+  expect(print('wide')).toContain(more);
+  expect(print('text')).not.toContain(more);
 });
 
 test('the schema refuses a report with a wrong field', () => {
@@ -40,8 +49,7 @@ test('the schema refuses a report with a wrong field', () => {
 test.for([60, 80, 120])('at %i columns only commands are longer than a line, and no word is split', (width) => {
   for (const name of ['in-queue', 'full-disk', 'partly-scaled', 'triage']) {
     const report = JSON.parse(plugin('why-pending', [...recording(name), '-o', 'json']).stdout);
-    const lines = (columns) =>
-      whyPendingLines({ width: columns, colour: false, wide: false, cli: context.cli }, report, false);
+    const lines = (columns) => render(report, { width: columns, cli: context.cli }).split('\n');
     const words = (columns) => lines(columns).join(' ').split(/\s+/).sort();
     expect(words(width)).toEqual(words(undefined));
     if (width >= 80) expect(lines(width).filter((line) => line.length > width && !/\boc /.test(line))).toEqual([]);

@@ -2,16 +2,14 @@ import { parseQuantity } from '../../kube/quantity';
 import { formatTaint } from '../../kube/selectors';
 import { qualifiedName } from '../../model/refs';
 import type { NodeReport, Report } from '../../model/report';
-import { findingLines, gapLines, headline } from './finding';
-import { ageAt, paragraph, stack, type Screen } from './screen';
-import { table } from './table';
-
-type Grid = { head: string[]; rows: string[][] };
+import { tight, type Block, type DocumentOptions, type Table } from '../blocks';
+import { ageAt } from './age';
+import { findingBlock, gapBlocks, headline } from './finding';
 
 const isHealthy = ({ type, status }: NodeReport['conditions'][number]): boolean =>
   status === (type === 'Ready' ? 'True' : 'False');
 
-export function stateOf({ conditions, taints }: NodeReport): string {
+function stateOf({ conditions, taints }: NodeReport): string {
   const ready = conditions.find(({ type }) => type === 'Ready');
   const troubles = conditions
     .filter(({ type, status }) => status === 'True' && /Pressure$|^NetworkUnavailable$/.test(type))
@@ -29,17 +27,17 @@ const withShare = (amount: string | undefined, total: string | undefined): strin
   amount === undefined ? '' : share(amount, total) ? `${amount} (${share(amount, total)})` : amount;
 
 /** The tables of one node, those with no rows too. */
-export function nodeGrids(item: NodeReport, observedAt: string | undefined, wide: boolean): Grid[] {
+function nodeTables(item: NodeReport, observedAt: string | undefined, wide: boolean): Table[] {
   const { conditions, taints, signals, resources, pulls } = item;
   const anyThreshold = signals.some(({ threshold }) => threshold);
   return [
     {
       head: ['CONDITION', 'STATUS', 'FOR', 'MESSAGE'],
-      rows: conditions.map((one) => [
-        one.type,
-        one.status,
-        ageAt(observedAt, one.since) ?? '',
-        wide || !isHealthy(one) ? (one.message ?? one.reason ?? '') : '',
+      rows: conditions.map((condition) => [
+        condition.type,
+        condition.status,
+        ageAt(observedAt, condition.since),
+        wide || !isHealthy(condition) ? (condition.message ?? condition.reason ?? '') : '',
       ]),
     },
     { head: ['TAINT'], rows: taints.map((taint) => [formatTaint(taint)]) },
@@ -63,52 +61,51 @@ export function nodeGrids(item: NodeReport, observedAt: string | undefined, wide
     },
     {
       head: ['PULLING FOR', 'IMAGE', 'SINCE'],
-      rows: pulls.map(({ pod, image, since }) => [qualifiedName(pod), image, ageAt(observedAt, since) ?? '']),
+      rows: pulls.map(({ pod, image, since }) => [qualifiedName(pod), image, ageAt(observedAt, since)]),
     },
   ];
 }
 
-export function nodeOverview({ items }: Report<NodeReport>): Grid {
+function overview(items: NodeReport[]): Block {
   const rows = items.map((item) => {
-    const requested = (name: string): string =>
-      item.resources
-        .filter(({ resource }) => resource === name)
-        .map((one) => share(one.requested, one.allocatable))
-        .join();
-    const free = item.signals
-      .filter(({ signal }) => signal === 'nodefs.available')
-      .map((one) => share(one.available, one.capacity))
-      .join();
+    const requested = (name: string): string => {
+      const found = item.resources.find(({ resource }) => resource === name);
+      return share(found?.requested, found?.allocatable);
+    };
+    const disk = item.signals.find(({ signal }) => signal === 'nodefs.available');
     return [
       item.node,
       requested('cpu'),
       requested('memory'),
-      free,
+      share(disk?.available, disk?.capacity),
       item.pulls.length > 0 ? String(item.pulls.length) : '',
       stateOf(item),
     ];
   });
-  return { head: ['NODE', 'CPU REQ', 'MEM REQ', 'DISK FREE', 'PULLS', 'STATE'], rows };
+  return { type: 'table', head: ['NODE', 'CPU REQ', 'MEM REQ', 'DISK FREE', 'PULLS', 'STATE'], rows };
 }
 
-/** @param named the user named the nodes, and so wants each in full */
-export function nodeConditionsLines(screen: Screen, report: Report<NodeReport>, named: boolean): string[] {
-  const { items, observedAt, gaps } = report;
-  if (items.length > 1 && !named && !screen.wide) {
-    const { head, rows } = nodeOverview(report);
+export function nodeConditionsDocument(
+  { items, observedAt, gaps }: Report<NodeReport>,
+  { wide, named, markdown }: DocumentOptions,
+): Block[] {
+  if (items.length > 1 && !named && !wide) {
     const findings = items.flatMap((item) => item.findings).filter(({ severity }) => severity !== 'note');
-    return stack(
-      table(screen, head, rows),
-      findings.flatMap((finding) => headline(screen, finding)),
-      gapLines(screen, [...gaps, ...items.flatMap((item) => item.gaps)]),
-    );
+    return [
+      overview(items),
+      tight(findings.map((finding) => headline(finding))),
+      ...gapBlocks([...gaps, ...items.flatMap((item) => item.gaps)], wide),
+    ];
   }
-  const inFull = (item: NodeReport): string[] =>
-    stack(
-      paragraph(screen, `node/${item.node}: ${stateOf(item)}`, { style: 'bold' }),
-      ...item.findings.map((finding, index) => findingLines(screen, finding, { brief: index > 0 })),
-      ...nodeGrids(item, observedAt, screen.wide).map(({ head, rows }) => table(screen, head, rows)),
-      gapLines(screen, item.gaps),
-    );
-  return stack(...items.map(inFull), gapLines(screen, gaps));
+  const inFull = (item: NodeReport): Block[] => [
+    { type: 'heading', text: `node/${item.node}: ${stateOf(item)}` },
+    ...item.findings.map((finding, index) => findingBlock(finding, wide, { brief: index > 0 })),
+    ...nodeTables(item, observedAt, wide).map((table): Block => ({ type: 'table', ...table })),
+    ...gapBlocks(item.gaps, wide),
+  ];
+  return [
+    ...(items.length > 1 && markdown ? [overview(items)] : []),
+    ...items.flatMap(inFull),
+    ...gapBlocks(gaps, wide),
+  ];
 }

@@ -1,12 +1,8 @@
 import { groupBy } from '../../kube/group-by';
 import { isRecord } from '../../kube/objects/shape';
-import type { Finding, Gap, KubeletReport, Report, Setting } from '../../model/report';
+import type { Finding, KubeletReport, Setting } from '../../model/report';
 import { listed, plural } from '../../text/prose';
-
-export interface Rows {
-  head: string[];
-  rows: string[][];
-}
+import type { Table } from '../blocks';
 
 const labelOf = ({ node, sources = [] }: KubeletReport): string => node ?? sources[0] ?? 'kubelet';
 const keyOf = ({ field, flag = '' }: Setting): string => field ?? flag;
@@ -72,14 +68,7 @@ export function settingRows({ settings }: KubeletReport, all: boolean, withPaths
   return rows.sort((a, b) => Number(b.decisive) - Number(a.decisive));
 }
 
-export function titleOf(item: KubeletReport): string {
-  const { node, version, sources = [] } = item;
-  const names = [...new Set(sources.map((source) => source.replace(/^(machineconfig\/[^:]*):.*/, '$1')))];
-  const kubelet = `kubelet${version ? ` ${version}` : ' of unknown version'}`;
-  return `${node ? `node/${node}: ` : ''}${kubelet}${names.length > 0 ? `, from ${listed(names, 4)}` : ''}`;
-}
-
-export interface PoolComparison extends Rows {
+interface PoolComparison extends Table {
   title: string;
   /** One node of each group that agrees. */
   samples: KubeletReport[];
@@ -88,7 +77,7 @@ export interface PoolComparison extends Rows {
 function comparePool(pool: string | undefined, items: KubeletReport[], inFull: boolean): PoolComparison {
   const keys = items.find(({ differs }) => differs)?.differs ?? [];
   const valueOf = ({ settings }: KubeletReport, key: string): string => {
-    const setting = settings.find((one) => keyOf(one) === key);
+    const setting = settings.find((other) => keyOf(other) === key);
     return setting ? shown(setting, setting.value, true) : 'not known';
   };
   const names = (group: KubeletReport[]): string => listed(group.map(labelOf).sort(), inFull ? Infinity : 2);
@@ -107,7 +96,7 @@ function comparePool(pool: string | undefined, items: KubeletReport[], inFull: b
   return { title, head: ['SETTING', 'NODES', 'VALUE'], rows, samples: groups.flatMap((group) => group.slice(0, 1)) };
 }
 
-export function comparisons(items: KubeletReport[], inFull: boolean): PoolComparison[] {
+export function comparePools(items: KubeletReport[], inFull: boolean): PoolComparison[] {
   const pools = groupBy(
     items.filter(({ settings }) => settings.length > 0),
     ({ pool }) => pool,
@@ -117,25 +106,17 @@ export function comparisons(items: KubeletReport[], inFull: boolean): PoolCompar
 
 /** Each finding once, after the names of the nodes that have it. Drift is left to the comparison. */
 export function sharedFindings(items: KubeletReport[]): { finding: Finding; prefix: string }[] {
-  const all = items.flatMap((item) => item.findings.map((finding) => ({ item, finding })));
-  const told = all.filter(({ finding }) => finding.code !== 'kubelet/drift');
-  const groups = groupBy(told, ({ finding }) =>
+  const all = items.flatMap((item) =>
+    item.findings.filter(({ code }) => code !== 'kubelet/drift').map((finding) => ({ label: labelOf(item), finding })),
+  );
+  const groups = groupBy(all, ({ finding }) =>
     JSON.stringify([finding.summary, finding.evidence.map(({ text }) => text)]),
   );
   const rank = ({ severity }: Finding): number => ['blocker', 'warning', 'note'].indexOf(severity);
   return [...groups.values()]
-    .flatMap((group) =>
-      group.slice(0, 1).map(({ finding }) => ({
-        finding,
-        prefix: `${listed(
-          group.map(({ item }) => labelOf(item)),
-          3,
-        )}: `,
-      })),
-    )
+    .map((group) => {
+      const labels = group.map(({ label }) => label);
+      return { finding: group[0].finding, prefix: `${listed(labels, 3)}: ` };
+    })
     .sort((a, b) => rank(a.finding) - rank(b.finding));
 }
-
-export const gapsOf = ({ items, gaps }: Report<KubeletReport>): Gap[] => [
-  ...new Map([...items.flatMap((item) => item.gaps), ...gaps].map((gap) => [gap.message, gap])).values(),
-];

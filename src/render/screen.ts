@@ -1,6 +1,7 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
 import stringWidth from 'string-width';
-import { formatDuration, parseTime } from '../../kube/time';
-import { CONTROL, type CommandLine } from '../../text/command-line';
+import { CONTROL, type CommandLine } from '../text/command-line';
+import type { Style } from './blocks';
 
 /** Where text is going, and how much of it is wanted. */
 export interface Screen {
@@ -11,18 +12,8 @@ export interface Screen {
   cli: CommandLine;
 }
 
-const STYLES = {
-  bold: [1, 22],
-  dim: [2, 22],
-  red: [31, 39],
-  green: [32, 39],
-  yellow: [33, 39],
-  cyan: [36, 39],
-} as const;
-export type Style = keyof typeof STYLES;
-
 export const paint = ({ colour }: Screen, style: Style | undefined, text: string): string =>
-  colour && style && text ? `\x1b[${STYLES[style][0]}m${text}\x1b[${STYLES[style][1]}m` : text;
+  colour && style && text ? styleText(style, text, { validateStream: false }) : text;
 
 /** Text from a cluster or a file, on one line, with every control character made visible. */
 export function sanitize(text: string): string {
@@ -35,17 +26,17 @@ export function sanitize(text: string): string {
 
 /** Our own marks are one column wide. Only other text needs Unicode's tables, which are slow to load. */
 export function widthOf(text: string): number {
-  const plain = text.includes('\x1b') ? text.replace(/\p{Cc}\[\d+m/gu, '') : text;
+  const plain = text.includes('\x1b') ? stripVTControlCharacters(text) : text;
   return /^[ -~✓✗·…×]*$/.test(plain) ? plain.length : stringWidth(plain);
 }
 
-export interface Layout {
+interface Layout {
   /** In front of the first line; the others hang under its end. It is printed as it is, and may have colour. */
   lead?: string;
   style?: Style;
 }
 
-/** Makes text inert and wraps it between words, so that no name is ever split. */
+/** Sanitizes text and wraps it between words, so that no name is ever split. */
 export function paragraph(screen: Screen, text: string, { lead = '', style }: Layout = {}): string[] {
   const indent = widthOf(lead);
   const room = Math.max(20, (screen.width ?? Infinity) - indent);
@@ -66,9 +57,3 @@ export function paragraph(screen: Screen, text: string, { lead = '', style }: La
 /** Joins blocks of lines with one empty line between those that have any. */
 export const stack = (...blocks: string[][]): string[] =>
   blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ['', ...block]));
-
-/** How long before the report a time was: `14m`. */
-export function ageAt(observedAt: string | undefined, time: string | undefined): string | undefined {
-  const [now, then] = [parseTime(observedAt), parseTime(time)];
-  return now === undefined || then === undefined ? undefined : formatDuration(now - then);
-}

@@ -1,0 +1,7 @@
+import { formatDuration, parseTime } from '../../kube/time';
+
+/** How long before the report a time was: `14m`. Empty where either is unknown. */
+export function ageAt(observedAt: string | undefined, time: string | undefined): string {
+  const [now, then] = [parseTime(observedAt), parseTime(time)];
+  return now === undefined || then === undefined ? '' : formatDuration(now - then);
+}

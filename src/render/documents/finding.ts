@@ -1,0 +1,85 @@
+import type { Evidence, Finding, Fix, Gap } from '../../model/report';
+import { capitalised } from '../../text/prose';
+import { tight, type Block } from '../blocks';
+
+/** Plain text shows this many rows of a table, characters of a quotation and gaps; `-o wide` shows all. */
+const MAX_ROWS = 8;
+const MAX_QUOTED = 600;
+const MAX_GAPS = 4;
+
+export function headline({ summary, severity, code, confidence }: Finding, prefix = ''): Block {
+  const tag = confidence === 'likely' ? `${code} (likely)` : code;
+  return { type: 'heading', text: prefix + summary, mark: severity, finding: { severity, tag } };
+}
+
+/** A brief finding has its summary, its tables and its first fix. */
+export function findingBlock(finding: Finding, wide: boolean, { prefix = '', brief = false } = {}): Block {
+  const isShort = brief && !wide;
+  const evidence = finding.evidence.filter(({ secondary, quoted }) => wide || (!secondary && !(isShort && quoted)));
+  const fixes = isShort ? finding.fixes.slice(0, 1) : finding.fixes;
+  const blocks = [
+    headline(finding, prefix),
+    tight(
+      evidence.flatMap((item) => evidenceBlocks(item, wide)),
+      2,
+    ),
+    tight(
+      fixes.flatMap((fix, index) => fixBlocks(fix, fixes[index - 1], wide)),
+      2,
+    ),
+  ];
+  return { type: 'group', blocks, tight: isShort };
+}
+
+/** The first items, and a line that counts the others. A single other is shown, since it takes no more room. */
+function abridged<T>(items: T[], most: number, wide: boolean): [shown: T[], more: string[]] {
+  return wide || items.length <= most + 1
+    ? [items, []]
+    : [items.slice(0, most), [`… and ${items.length - most} more (-o wide)`]];
+}
+
+/** Runtimes put the cause last, after the layers that passed it on. */
+const withoutMiddle = (text: string): string =>
+  `${text.slice(0, MAX_QUOTED / 3).replace(/\S*$/, '')}… ${text.slice((-2 * MAX_QUOTED) / 3).replace(/^\S* /, '')}`;
+
+function evidenceBlocks({ source, text, table, quoted }: Evidence, wide: boolean): Block[] {
+  const opening: Block = quoted
+    ? { type: 'quote', source, text: wide || text.length <= MAX_QUOTED ? text : withoutMiddle(text) }
+    : { type: 'paragraph', text };
+  if (!table) return [opening];
+  const [rows, more] = abridged(table.rows, MAX_ROWS, wide);
+  return [
+    opening,
+    tight(
+      [{ type: 'table', head: table.head, rows }, ...more.map((line): Block => ({ type: 'paragraph', text: line }))],
+      2,
+    ),
+  ];
+}
+
+const WHO_CAN = { namespace: 'you can', cluster: 'a cluster administrator can', node: 'a node administrator can' };
+
+/** Who can apply a fix, as the opening of a sentence that its summary ends. */
+function fixOpening({ access, preventive }: Fix, previous: Fix | undefined): string {
+  if (preventive) return 'To prevent it:';
+  if (!previous) return capitalised(WHO_CAN[access]);
+  return previous.access === access ? 'Or' : `Or ${WHO_CAN[access]}`;
+}
+
+/** A summary is an imperative sentence, which reads on from the opening once it starts in lower case. */
+function fixBlocks(fix: Fix, previous: Fix | undefined, wide: boolean): Block[] {
+  const summary = fix.summary
+    .replace(/^[A-Z](?=[a-z]+\b)/, (letter) => letter.toLowerCase())
+    .replace(/(?<![.:?])$/, '.');
+  const text = `${fixOpening(fix, previous)} ${summary}${fix.disruptive ? ' (disruptive)' : ''}`;
+  const steps = fix.preventive && !wide && fix.steps.length > 1 ? [] : fix.steps;
+  return [
+    { type: 'paragraph', text, strong: true },
+    { type: 'steps', steps, terse: !wide },
+  ];
+}
+
+export function gapBlocks(gaps: Gap[], wide: boolean): Block[] {
+  const items = abridged([...new Set(gaps.map(({ message }) => message))], MAX_GAPS, wide).flat();
+  return items.length > 0 ? [{ type: 'list', title: 'Not seen:', items }] : [];
+}

@@ -1,0 +1,97 @@
+import type { Finding, KubeletReport, Report } from '../../model/report';
+import { listed } from '../../text/prose';
+import { tight, type Block, type DocumentOptions, type Style } from '../blocks';
+import { findingBlock, gapBlocks, headline } from './finding';
+import { comparePools, settingRows, sharedFindings, type SettingRow } from './kubelet-settings';
+
+const LEAST_FOR_COLUMNS = 110;
+/** Under a blocker, more settings than this would push it out of sight. */
+const MAX_OTHERS = 8;
+
+/** A note that only prevents trouble needs no more than its line. */
+const kubeletFinding = (finding: Finding, wide: boolean, prefix = ''): Block =>
+  !wide && finding.fixes.every(({ preventive }) => preventive)
+    ? headline(finding, prefix)
+    : findingBlock(finding, wide, { prefix, brief: finding.severity !== 'blocker' });
+
+function titleOf({ node, version, sources = [] }: KubeletReport): Block {
+  const names = [...new Set(sources.map((source) => source.replace(/^(machineconfig\/[^:]*):.*/, '$1')))];
+  const kubelet = `kubelet${version ? ` ${version}` : ' of unknown version'}`;
+  const text = `${node ? `node/${node}: ` : ''}${kubelet}${names.length > 0 ? `, from ${listed(names, 4)}` : ''}`;
+  return { type: 'heading', text };
+}
+
+/** Values and defaults can both be long, so they share the last column, which alone can wrap. */
+function settingsUnder(title: string, settings: SettingRow[], width = Infinity): Block {
+  if (settings.length === 0) return tight([]);
+  const valueOf = ({ value, default: byDefault, from }: SettingRow, flag = ''): { text: string; style?: Style } => {
+    const remark = [flag, from === 'set' ? '' : from, byDefault && `default ${byDefault}`].filter(Boolean).join('; ');
+    return { text: remark ? `${value}  (${remark})` : value, style: byDefault ? undefined : 'dim' };
+  };
+  const body: Block =
+    width >= LEAST_FOR_COLUMNS
+      ? {
+          type: 'table',
+          head: ['SETTING', 'FLAG', 'VALUE'],
+          rows: settings.map((row) => [row.name, row.flag, valueOf(row)]),
+        }
+      : { type: 'definitions', entries: settings.map((row) => ({ name: row.name, ...valueOf(row, row.flag) })) };
+  return tight([{ type: 'heading', text: title }, tight([body], 2)]);
+}
+
+function settingBlocks(item: KubeletReport, { all, wide, markdown, width }: DocumentOptions): Block[] {
+  const settings = settingRows(item, all, wide);
+  if (markdown) {
+    const rows = settings.map((row) => [row.name, row.flag, row.value, row.default, row.from]);
+    return [{ type: 'table', head: ['Setting', 'Flag', 'Value', 'Default', 'From'], rows }];
+  }
+  const [decisive, others] = [settings.filter((row) => row.decisive), settings.filter((row) => !row.decisive)];
+  const isCut = item.findings[0]?.severity === 'blocker' && !all && !wide && others.length > MAX_OTHERS;
+  return [
+    settingsUnder('Settings that decide whether pods start:', decisive, width),
+    isCut
+      ? { type: 'paragraph', text: '-o wide adds the other settings that differ from the default.', style: 'dim' }
+      : settingsUnder(
+          all ? 'All others:' : 'Others that differ from the default (--all shows the rest):',
+          others,
+          width,
+        ),
+  ];
+}
+
+function oneKubelet(item: KubeletReport, options: DocumentOptions): Block[] {
+  const isClear = !options.markdown && item.findings.every(({ severity }) => severity === 'note');
+  const allClear: Block[] = isClear
+    ? [{ type: 'paragraph', mark: 'passed', text: 'No fault found in what was read.' }]
+    : [];
+  const findings = item.findings.map((finding) => kubeletFinding(finding, options.wide));
+  return [titleOf(item), ...allClear, ...findings, ...settingBlocks(item, options)];
+}
+
+function severalKubelets(items: KubeletReport[], options: DocumentOptions): Block[] {
+  const { all, wide, markdown, cli } = options;
+  const pools = comparePools(items, wide);
+  const comparisons = pools.map(({ title, head, rows }) => {
+    const text = rows.length > 0 && !markdown ? `${title}  kubelet/drift` : title;
+    return tight([
+      { type: 'heading', text, mark: rows.length > 0 ? 'warning' : 'passed' },
+      tight([{ type: 'table', head, rows }], 2),
+    ]);
+  });
+  const shared = sharedFindings(items);
+  const findings = shared.map(({ finding, prefix }) => kubeletFinding(finding, wide, prefix));
+  const blockers = markdown ? 0 : shared.filter(({ finding }) => finding.severity === 'blocker').length;
+  const blocks = findings.toSpliced(blockers, 0, ...comparisons);
+  const samples = pools.flatMap((pool) => pool.samples);
+  if (all) return [...blocks, ...samples.flatMap((item) => [titleOf(item), ...settingBlocks(item, options)])];
+  const node = samples.find((sample) => sample.node)?.node;
+  if (node && !markdown)
+    blocks.push({ type: 'command', label: "For one node's settings: ", command: cli.plugin('node-flags', node) });
+  return blocks;
+}
+
+export function kubeletDocument({ items, gaps }: Report<KubeletReport>, options: DocumentOptions): Block[] {
+  const [first, second] = items;
+  const body = first && !second ? oneKubelet(first, options) : severalKubelets(items, options);
+  return [...body, ...gapBlocks([...items.flatMap((item) => item.gaps), ...gaps], options.wide)];
+}

@@ -1,0 +1,72 @@
+import type { Step } from '../model/report';
+import { MARKS, type Block, type Mark } from './blocks';
+import { paint, paragraph, sanitize, stack, widthOf, type Screen } from './screen';
+import { table } from './table';
+
+const MAX_NAME = 34;
+
+const glyph = (screen: Screen, mark: Mark): string => paint(screen, MARKS[mark][1], MARKS[mark][0]);
+const command = (screen: Screen, text: string): string => paint(screen, 'cyan', sanitize(text));
+
+/** Commands are never wrapped, so that they can be copied. One of several lines starts at the margin for that reason. */
+function stepLines(screen: Screen, step: Step, lead: string, terse: boolean): string[] {
+  if (step.command === undefined) return paragraph(screen, step.description, { lead });
+  const lines = step.command.split('\n').map((line) => command(screen, line));
+  const place = step.node === undefined ? '' : `on ${sanitize(step.node)}: `;
+  if (lines.length > 1) return [...paragraph(screen, place + step.description, { lead }), ...lines];
+  if (terse) return [lead + place + lines.join('')];
+  return [...paragraph(screen, step.description, { lead }), ' '.repeat(lead.length) + place + lines.join('')];
+}
+
+function linesOf(screen: Screen, block: Block, margin: string): string[] {
+  const fits = (line: string): boolean => widthOf(line) <= (screen.width ?? Infinity);
+  const lead = margin + ('mark' in block && block.mark ? `${glyph(screen, block.mark)} ` : '');
+  switch (block.type) {
+    case 'heading': {
+      const lines = paragraph(screen, block.text, { lead, style: 'bold' });
+      if (!block.finding) return lines;
+      const tag = `  ${paint(screen, 'dim', sanitize(block.finding.tag))}`;
+      const last = (lines.at(-1) ?? '') + tag;
+      return fits(last) ? lines.with(-1, last) : [...lines, margin + tag];
+    }
+    case 'paragraph':
+      return paragraph(screen, block.text, { lead: lead + (block.label ?? ''), style: block.style });
+    case 'quote':
+      return paragraph(screen, `${block.source}: ${block.text}`, { lead, style: 'dim' });
+    case 'table':
+      return table(screen, block.head, block.rows, margin.length);
+    case 'definitions': {
+      const column =
+        margin.length + Math.min(MAX_NAME, Math.max(...block.entries.map(({ name }) => widthOf(name)))) + 2;
+      return block.entries.flatMap(({ name, text, style }) => {
+        const term = margin + sanitize(name);
+        const isBeside = term.length + 2 <= column;
+        return [
+          ...(isBeside ? [] : [term]),
+          ...paragraph(screen, text, { lead: (isBeside ? term : '').padEnd(column), style }),
+        ];
+      });
+    }
+    case 'list':
+      return [
+        margin + paint(screen, 'yellow', block.title),
+        ...block.items.flatMap((item) => paragraph(screen, item, { lead: `${margin}  - ` })),
+      ];
+    case 'steps':
+      return block.steps.flatMap((step, index, { length }) =>
+        stepLines(screen, step, `${margin}  ${length > 1 ? `${index + 1}. ` : '  '}`, block.terse),
+      );
+    case 'command':
+      return [margin + (block.label ?? '') + command(screen, block.command)];
+    case 'progress': {
+      const stages = block.stages.map(({ name, mark }) => `${name} ${glyph(screen, mark)}`);
+      return [margin + stages.join(fits(margin + stages.join('  ')) ? '  ' : ' ')];
+    }
+    case 'group': {
+      const parts = block.blocks.map((inner) => linesOf(screen, inner, margin + ' '.repeat(block.indent ?? 0)));
+      return block.tight ? parts.flat() : stack(...parts);
+    }
+  }
+}
+
+export const toTerminal = (screen: Screen, blocks: Block[]): string[] => linesOf(screen, { type: 'group', blocks }, '');
