@@ -1,5 +1,5 @@
 // A cluster made of builders' objects, for tests of the pure analyses.
-import { KINDS, prune } from '../src/kube/kinds';
+import { KINDS, isApiObject, prune } from '../src/kube/kinds';
 import { formatTime, parseDuration } from '../src/kube/time';
 import { rounds } from '../src/snapshot/driver';
 import { describeQuery } from '../src/snapshot/query';
@@ -85,7 +85,7 @@ export function analyse(objects, analysis, forbids = (query) => !query) {
     const fail = (reason) => ({ objects: [], failure: { reason, message: `${reason}: ${describeQuery(query)}` } });
     if (forbids(query)) return fail('forbidden');
     const found = store.get(query.kind)?.matching(query) ?? [];
-    const isEndpoint = KINDS[query.kind].apiVersion === '' && query.name !== undefined;
+    const isEndpoint = !isApiObject(query.kind) && query.name !== undefined;
     if (isEndpoint && found.length === 0) return fail('unreachable');
     const isCut = found.length > (query.limit ?? Infinity);
     return isCut ? { ...fail('not-collected'), objects: found.slice(0, query.limit) } : { objects: found };

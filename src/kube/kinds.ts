@@ -18,6 +18,8 @@ export interface KindInfo<T = unknown> {
   namespaced: boolean;
   shape: Shape<T>;
   shortNames: string[];
+  /** Many clusters lack it, or serve it in a beta version only. */
+  optional?: boolean;
 }
 
 const scoped =
@@ -31,6 +33,7 @@ const scoped =
   });
 const namespaced = scoped(true);
 const clusterWide = scoped(false);
+const optional = <T>(info: KindInfo<T>): KindInfo<T> => ({ ...info, optional: true });
 
 const STORAGE = 'storage.k8s.io/v1';
 const ADMISSION = 'admissionregistration.k8s.io/v1';
@@ -51,17 +54,15 @@ export const KINDS = {
   Node: clusterWide('v1', 'nodes', node, 'no'),
   Namespace: clusterWide('v1', 'namespaces', policy.namespace, 'ns'),
   ResourceQuota: namespaced('v1', 'resourcequotas', policy.resourceQuota, 'quota'),
-  AppliedClusterResourceQuota: namespaced(
-    'quota.openshift.io/v1',
-    'appliedclusterresourcequotas',
-    policy.appliedClusterResourceQuota,
+  AppliedClusterResourceQuota: optional(
+    namespaced('quota.openshift.io/v1', 'appliedclusterresourcequotas', policy.appliedClusterResourceQuota),
   ),
   LimitRange: namespaced('v1', 'limitranges', policy.limitRange, 'limits'),
   PriorityClass: clusterWide('scheduling.k8s.io/v1', 'priorityclasses', policy.priorityClass, 'pc'),
   RuntimeClass: clusterWide('node.k8s.io/v1', 'runtimeclasses', policy.runtimeClass),
   MutatingWebhookConfiguration: clusterWide(ADMISSION, 'mutatingwebhookconfigurations', policy.mutatingWebhooks),
   ValidatingWebhookConfiguration: clusterWide(ADMISSION, 'validatingwebhookconfigurations', policy.validatingWebhooks),
-  Scheduler: clusterWide('config.openshift.io/v1', 'schedulers', policy.schedulerConfig),
+  Scheduler: optional(clusterWide('config.openshift.io/v1', 'schedulers', policy.schedulerConfig)),
 
   ConfigMap: namespaced('v1', 'configmaps', references.configMap, 'cm'),
   Secret: namespaced('v1', 'secrets', references.secret),
@@ -78,13 +79,13 @@ export const KINDS = {
   CSIStorageCapacity: namespaced(STORAGE, 'csistoragecapacities', storage.csiStorageCapacity),
   VolumeAttachment: clusterWide(STORAGE, 'volumeattachments', storage.volumeAttachment),
 
-  ResourceClaim: namespaced(DEVICES, 'resourceclaims', devices.resourceClaim),
-  ResourceClaimTemplate: namespaced(DEVICES, 'resourceclaimtemplates', devices.resourceClaimTemplate),
-  DeviceClass: clusterWide(DEVICES, 'deviceclasses', devices.deviceClass),
+  ResourceClaim: optional(namespaced(DEVICES, 'resourceclaims', devices.resourceClaim)),
+  ResourceClaimTemplate: optional(namespaced(DEVICES, 'resourceclaimtemplates', devices.resourceClaimTemplate)),
+  DeviceClass: optional(clusterWide(DEVICES, 'deviceclasses', devices.deviceClass)),
 
-  KubeletConfig: clusterWide(MACHINES, 'kubeletconfigs', kubelet.kubeletConfig),
-  MachineConfig: clusterWide(MACHINES, 'machineconfigs', kubelet.machineConfig, 'mc'),
-  MachineConfigPool: clusterWide(MACHINES, 'machineconfigpools', kubelet.machineConfigPool, 'mcp'),
+  KubeletConfig: optional(clusterWide(MACHINES, 'kubeletconfigs', kubelet.kubeletConfig)),
+  MachineConfig: optional(clusterWide(MACHINES, 'machineconfigs', kubelet.machineConfig, 'mc')),
+  MachineConfigPool: optional(clusterWide(MACHINES, 'machineconfigpools', kubelet.machineConfigPool, 'mcp')),
 
   NodeConfigz: clusterWide('', 'nodes/proxy', kubelet.nodeConfigz),
   NodeFlagz: clusterWide('', 'nodes/proxy', kubelet.nodeFlagz),
@@ -100,6 +101,8 @@ export type KubeObject = ObjectOf<Kind>;
 export type SubjectKind = 'Pod' | WorkloadKind;
 
 export const isKind = (word: string): word is Kind => Object.hasOwn(KINDS, word);
+/** False for a log, a kubelet's endpoint or its files, which are only stored like objects. */
+export const isApiObject = (kind: Kind): boolean => KINDS[kind].apiVersion !== '';
 export const isWorkloadKind = (word: string): word is WorkloadKind => Object.hasOwn(WORKLOAD_APIS, word);
 export const isWorkload = (object: KubeObject): object is Workload => isWorkloadKind(object.kind);
 
@@ -116,6 +119,6 @@ export function kindNamed(word: string): Kind | undefined {
     const { apiVersion, resource, shortNames } = KINDS[kind];
     const [version, group = ''] = apiVersion.split('/').reverse();
     const spelt = type === kind.toLowerCase() || type === resource || shortNames.includes(type);
-    return apiVersion !== '' && spelt && ['', group, `${version ?? ''}.${group}`].includes(qualifier);
+    return isApiObject(kind) && spelt && ['', group, `${version ?? ''}.${group}`].includes(qualifier);
   });
 }

@@ -7,5 +7,10 @@ export const WORKLOAD_APIS = {
   Job: { apiVersion: 'batch/v1', resource: 'jobs', shortNames: [] },
   CronJob: { apiVersion: 'batch/v1', resource: 'cronjobs', shortNames: ['cj'] },
   ReplicationController: { apiVersion: 'v1', resource: 'replicationcontrollers', shortNames: ['rc'] },
-  DeploymentConfig: { apiVersion: 'apps.openshift.io/v1', resource: 'deploymentconfigs', shortNames: ['dc'] },
+  DeploymentConfig: {
+    apiVersion: 'apps.openshift.io/v1',
+    resource: 'deploymentconfigs',
+    shortNames: ['dc'],
+    optional: true,
+  },
 };

@@ -1,5 +1,5 @@
 import { groupBy } from '../kube/group-by';
-import { KINDS } from '../kube/kinds';
+import { isApiObject } from '../kube/kinds';
 import { keyOf, type Query } from './query';
 import type { Snapshot } from './snapshot';
 import type { Source } from './source';
@@ -43,7 +43,7 @@ function merge(wanted: Query[], snapshot: Snapshot): Query[] {
     return queries.some(includesAll) || (queries.length > most && !snapshot.coverageOf(wide)) ? [wide] : queries;
   };
   return [...groupBy(wanted, ({ kind }) => kind)].flatMap(([kind, queries]) => {
-    if (KINDS[kind].apiVersion === '') return queries;
+    if (!isApiObject(kind)) return queries;
     const narrowed = [...groupBy(queries, ({ namespace }) => namespace)].flatMap(([namespace, group]) =>
       namespace === undefined ? group : widen(group, { kind, namespace }, MAX_PER_NAMESPACE),
     );

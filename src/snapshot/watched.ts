@@ -1,4 +1,4 @@
-import { KINDS } from '../kube/kinds';
+import { isApiObject } from '../kube/kinds';
 import { keyOf, type Query } from './query';
 import type { Reading, Source } from './source';
 
@@ -27,7 +27,7 @@ export class WatchedSource implements Source {
     const entry = this.entries.get(key) ?? { reading: await this.source.read(query), isUsed: true };
     entry.isUsed = true;
     this.entries.set(key, entry);
-    const isWatchable = KINDS[query.kind].apiVersion !== '' && query.kind !== 'Secret' && !entry.reading.failure;
+    const isWatchable = isApiObject(query.kind) && query.kind !== 'Secret' && !entry.reading.failure;
     if (isWatchable && !entry.watch) {
       entry.watch = new AbortController();
       const stale = (): void => {

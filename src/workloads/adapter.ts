@@ -61,6 +61,8 @@ export interface WorkloadApi {
   apiVersion: string;
   resource: string;
   shortNames: string[];
+  /** Many clusters lack it. */
+  optional?: boolean;
 }
 
 export const patchTemplate = (workload: Workload, spec: object): Operation => ({

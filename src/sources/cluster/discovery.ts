@@ -11,9 +11,6 @@ const catalogue = objectOrEmpty({
 });
 type Catalogue = Infer<typeof catalogue>;
 
-/** Kinds that many clusters lack, or serve in a beta version only. */
-export const isOptional = (kind: Kind): boolean => /openshift\.io|^resource\./.test(KINDS[kind].apiVersion);
-
 /**
  * What the server says that it serves. A 404 cannot tell, since a proxy may have sent it, and neither can a 403:
  * rights are checked before the path is.

@@ -1,5 +1,5 @@
 import { messageOf } from '../../errors';
-import { KINDS } from '../../kube/kinds';
+import { KINDS, isApiObject } from '../../kube/kinds';
 import { SECOND } from '../../kube/time';
 import { describeQuery, type Failure, type Query } from '../../snapshot/query';
 import type { Connection } from './connection';
@@ -29,7 +29,7 @@ function quote(connection: Connection, text: string): string {
 export function failureOf(problem: unknown, query: Query, connection: Connection): Failure {
   const what = describeQuery(query);
   const { address, proxy } = connection;
-  const isKubelet = KINDS[query.kind].apiVersion === '';
+  const isKubelet = !isApiObject(query.kind);
   const unreachable = (why: string): Failure => ({ reason: 'unreachable', message: `Could not read ${what}: ${why}.` });
   if (problem instanceof Refusal) return refusal(problem, query, connection);
   if (problem instanceof Garbled) {
@@ -50,14 +50,14 @@ export function failureOf(problem: unknown, query: Query, connection: Connection
 function refusal({ code, status, headers }: Refusal, query: Query, connection: Connection): Failure {
   const what = describeQuery(query);
   const { address } = connection;
-  const { apiVersion, resource } = KINDS[query.kind];
+  const { resource } = KINDS[query.kind];
   const said = quote(connection, status?.message ?? '');
   const because = (reason: Failure['reason'], why: string): Failure => ({
     reason,
     message: `Could not read ${what}: ${why}.`,
   });
   if (code === 401) {
-    if (apiVersion === '' && !status) return because('forbidden', 'the kubelet does not trust the API server');
+    if (!isApiObject(query.kind) && !status) return because('forbidden', 'the kubelet does not trust the API server');
     return because('forbidden', `your credentials for ${address} have expired or are not valid. Log in again`);
   }
   if (code === 403) {

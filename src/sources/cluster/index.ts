@@ -1,5 +1,5 @@
 import { NoAnswerError, UsageError } from '../../errors';
-import { KINDS } from '../../kube/kinds';
+import { isApiObject } from '../../kube/kinds';
 import { DAY, parseDuration } from '../../kube/time';
 import type { Query } from '../../snapshot/query';
 import type { Clock, Reading, Source } from '../../snapshot/source';
@@ -31,8 +31,6 @@ function timeoutOf(text = '0'): number | undefined {
   return timeout === 0 ? undefined : Math.min(timeout, DAY);
 }
 
-const isEndpoint = ({ kind }: Query): boolean => KINDS[kind].apiVersion === '';
-
 function isImpossible({ kind, namespace, name }: Query): boolean {
   const names = [namespace, kind === 'PodLog' ? name?.split('/')[0] : name];
   return names.some((part) => part !== undefined && isImpossibleName(part));
@@ -54,7 +52,7 @@ class LiveSource implements Source {
   async read(query: Query): Promise<Reading> {
     if (isImpossible(query)) return { objects: [] };
     try {
-      const reading = await (isEndpoint(query) ? this.kubelets : this.objects).read(query);
+      const reading = await (isApiObject(query.kind) ? this.objects : this.kubelets).read(query);
       if (query.kind === 'Pod') this.kubelets.notePods(query, reading.objects);
       return reading;
     } catch (problem) {
@@ -69,7 +67,8 @@ class LiveSource implements Source {
   }
 
   watch(query: Query, changed: () => void, signal: AbortSignal): void {
-    if (isEndpoint(query) || query.kind === 'Secret' || query.kind === 'MachineConfig' || isImpossible(query)) return;
+    if (!isApiObject(query.kind) || query.kind === 'Secret' || query.kind === 'MachineConfig' || isImpossible(query))
+      return;
     void new Watch(this.api, this.objects, query, changed, signal).run();
   }
 

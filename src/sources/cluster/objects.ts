@@ -4,7 +4,7 @@ import { describeQuery, keyOf, matcherOf, type Query } from '../../snapshot/quer
 import type { Reading } from '../../snapshot/source';
 import type { Api } from './api';
 import { parseJson, readText, type Body } from './body';
-import { Discovery, isOptional } from './discovery';
+import { Discovery } from './discovery';
 import { parseList } from './list-parser';
 import { collectionPath, escaped, selectorsOf } from './paths';
 import { Garbled, isRefusal } from './problem';
@@ -53,7 +53,7 @@ export class ObjectReader {
   async read(query: Query): Promise<Reading> {
     const withheld = whyNotRead(query);
     if (withheld) return { objects: [], failure: { reason: 'not-collected', message: withheld } };
-    if (isOptional(query.kind)) this.discovery.prefetch();
+    if (KINDS[query.kind].optional) this.discovery.prefetch();
     const { objects, version, next } = await this.inServedVersion(query);
     this.versions.set(keyOf(query), version);
     if (!next) return { objects };
@@ -69,13 +69,13 @@ export class ObjectReader {
     try {
       return await read(assumed);
     } catch (problem) {
-      const mayBeUnserved = isRefusal(problem, 404) || (isOptional(kind) && isRefusal(problem, 403));
+      const mayBeUnserved = isRefusal(problem, 404) || (KINDS[kind].optional && isRefusal(problem, 403));
       if (!mayBeUnserved || KINDS[kind].apiVersion === 'v1') throw problem;
       // Failing discovery, the API server's own 404 will do, once other reads have shown the address to be right.
       const isOwn = isRefusal(problem, 404) && Boolean(problem.status ?? problem.headers['audit-id']);
       const served = await this.discovery
         .find(kind)
-        .catch(() => (isOwn && isOptional(kind) && this.versions.size > 0 ? undefined : assumed));
+        .catch(() => (isOwn && KINDS[kind].optional && this.versions.size > 0 ? undefined : assumed));
       if (served === assumed) throw problem;
       return read(served);
     }

@@ -1,4 +1,4 @@
-import { KINDS, isWorkloadKind, type Kind, type KubeObject } from '../../kube/kinds';
+import { KINDS, isApiObject, isWorkloadKind, type Kind, type KubeObject } from '../../kube/kinds';
 import { describeQuery, parseField, type Query } from '../../snapshot/query';
 import { shellQuote } from '../../text/command-line';
 import { UNNAMED } from './paste/identity';
@@ -80,7 +80,7 @@ function remedyOf(query: Query, holdings: Holdings): Remedy {
   const about = demanded(query, 'involvedObject.name');
   const lack = `lacks ${describeQuery(query)}`;
   if (kind === 'NodeConfigz' && name) return [lack, ['get', '--raw', `/api/v1/nodes/${name}/proxy/configz`]];
-  if (KINDS[kind].apiVersion === '' || kind === 'Secret') return [lack];
+  if (!isApiObject(kind) || kind === 'Secret') return [lack];
   if (about !== undefined) return ofEvents(query, about, holdings);
   return name === undefined ? ofList(query, holdings) : [lack, printing(query, kind.toLowerCase(), name)];
 }

@@ -1,4 +1,4 @@
-import { KINDS, isKind, prune, type Kind, type KubeObject } from '../../kube/kinds';
+import { KINDS, isApiObject, isKind, prune, type Kind, type KubeObject } from '../../kube/kinds';
 import { isRecord, text } from '../../kube/objects/shape';
 
 export type Raw = Record<string, unknown>;
@@ -19,7 +19,7 @@ const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, 
 /** Undefined for a kind that is not read, and for a custom resource that only shares the name of one. */
 function kindOf(word: string, apiVersion: string | undefined): Kind | undefined {
   const kind = word === 'ClusterResourceQuota' ? 'AppliedClusterResourceQuota' : word;
-  if (!isKind(kind) || KINDS[kind].apiVersion === '') return undefined;
+  if (!isKind(kind) || !isApiObject(kind)) return undefined;
   if (apiVersion === undefined) return kind;
   return [groupOf(KINDS[kind].apiVersion), OTHER_GROUPS[kind]].includes(groupOf(apiVersion)) ? kind : undefined;
 }

@@ -92,7 +92,13 @@ function editTemplate(config: Workload, { patch, pod, owners: [controller] }: Te
 }
 
 export default defineWorkload(
-  { kind: 'DeploymentConfig', apiVersion: 'apps.openshift.io/v1', resource: 'deploymentconfigs', shortNames: ['dc'] },
+  {
+    kind: 'DeploymentConfig',
+    apiVersion: 'apps.openshift.io/v1',
+    resource: 'deploymentconfigs',
+    shortNames: ['dc'],
+    optional: true,
+  },
   {
     revisions: (view, config) => [newestRevision(view, config)],
     editTemplate,

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../kube/group-by';
-import { KINDS, prune, type Kind, type KubeObject } from '../../../kube/kinds';
+import { KINDS, isApiObject, prune, type Kind, type KubeObject } from '../../../kube/kinds';
 import { parseSelector } from '../../../kube/selectors';
 import { matcherOf, parseField, type Query } from '../../../snapshot/query';
 import { problemOf } from '../bytes';
@@ -59,7 +59,7 @@ export class Collection implements Part {
   async read(query: Query): Promise<Answer> {
     const { kind, namespace } = query;
     const byNamespace = this.shelves.get(kind) ?? new Map<string | undefined, Shelf[]>();
-    if (KINDS[kind].apiVersion === '') return this.readLog(query, byNamespace.get(namespace) ?? []);
+    if (!isApiObject(kind)) return this.readLog(query, byNamespace.get(namespace) ?? []);
     const scopes = namespace === undefined ? [...byNamespace.keys()] : [namespace, undefined];
     const answers = await Promise.all(scopes.map((scope) => this.readScope(query, byNamespace.get(scope) ?? [])));
     const covered = new Set(scopes.filter((_, at) => answers[at]?.isComplete));

@@ -1,4 +1,4 @@
-import { KINDS, kindNamed, type Kind } from '../../../kube/kinds';
+import { KINDS, isApiObject, kindNamed, type Kind } from '../../../kube/kinds';
 
 /** What a file is, by its path. */
 export interface Place {
@@ -83,5 +83,5 @@ export const isTimestampFile = (path: string): boolean => /(^|\/)timestamp$/.tes
 export function isOftenNeeded(path: string): boolean {
   const place = placeOf(path);
   if (!place) return isTimestampFile(path);
-  return KINDS[place.kind].apiVersion !== '' && !(place.kind === 'Pod' && place.name !== undefined);
+  return isApiObject(place.kind) && !(place.kind === 'Pod' && place.name !== undefined);
 }
