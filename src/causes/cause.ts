@@ -1,4 +1,4 @@
-import type { NodeContext, PodContext } from '../facts/context';
+import type { KubeletContext, NodeContext, PodContext } from '../facts/context';
 import type { ReportedError } from '../facts/errors';
 import type { FixPlan } from '../model/action';
 import type { Evidence, Finding, Fix, Ref, Stage } from '../model/report';
@@ -29,6 +29,8 @@ export interface Cause extends Explanation {
   detect?: (ctx: PodContext) => Detected;
   /** For `node-conditions`. */
   detectOnNode?: (ctx: NodeContext) => Detection | undefined;
+  /** For `node-flags`. */
+  detectInKubelet?: (ctx: KubeletContext) => Detection | Detection[] | undefined;
   fallback?: boolean; // LEGACY
 }
 

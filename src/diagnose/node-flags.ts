@@ -1,10 +1,9 @@
-import { driftFinding, labelOf } from '../causes/kubelet/drift';
-import { byGravity, findingsOf } from '../causes/kubelet/findings';
+import { CAUSES } from '../causes/catalogue';
 import { checkExpected, checkKubelet } from '../kubelet/checks';
 import { checkKubeletConfigs } from '../kubelet/checks/openshift';
-import { compare, poolOf } from '../kubelet/drift';
+import { compare, poolOf, type Agreement } from '../kubelet/drift';
 import { inputsIn, splitByKubelet } from '../kubelet/inputs';
-import { assemble, type Kubelet } from '../kubelet/kubelet';
+import { assemble, kubeletName, type Kubelet } from '../kubelet/kubelet';
 import { defaultOf, definitionOf } from '../kubelet/table';
 import { textIn } from '../kubelet/values';
 import { compareText } from '../model/refs';
@@ -13,8 +12,10 @@ import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import type { CommandLine } from '../text/command-line';
 import { listed } from '../text/prose';
+import { toCandidate, toFinding } from './findings';
 import { subjectsOf } from './node-flags-subjects';
 import { reportOf, type Answer, type Question } from './question';
+import { rank } from './rank';
 
 function settingsOf({ effective, likelyMinor }: Kubelet): Setting[] {
   const settings = [...effective].flatMap(([key, { value, origin, source, assumed }]): Setting[] => {
@@ -61,7 +62,7 @@ function noteGaps(view: View, kubelet: Kubelet, findings: Finding[]): void {
   if (unresolved.length > 0) lacks(`the value of ${listed(unresolved)}, which the unit takes from a file on the node`);
 }
 
-function judge(view: View, cli: CommandLine, kubelet: Kubelet): KubeletReport {
+function judge(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement): KubeletReport {
   const { name, node, version, platform, pieces } = kubelet;
   const expected = splitByKubelet(inputsIn(view, true)).map((own) =>
     assemble({ node, version, platform, pieces: own }),
@@ -71,26 +72,29 @@ function judge(view: View, cli: CommandLine, kubelet: Kubelet): KubeletReport {
     ...checkKubeletConfigs(view, kubelet),
     ...expected.flatMap((one) => checkExpected(one, kubelet)),
   ];
-  const findings = findingsOf(view, cli, kubelet, faults);
+  const candidates = CAUSES.flatMap((cause) =>
+    [cause.detectInKubelet?.({ kubelet, faults, peers }) ?? []].flat().map((found) => toCandidate(cause, found)),
+  );
+  const findings = rank(candidates).map((found) => toFinding(found.code, found, { view }, cli));
   noteGaps(view, kubelet, findings);
-  const sources = [...new Set(pieces.map(({ file }) => file))];
   return {
     node: name,
     version,
     pool: poolOf(kubelet),
-    sources,
+    sources: [...new Set(pieces.map(({ file }) => file))],
     settings: settingsOf(kubelet),
     findings,
     gaps: view.gaps,
+    differs: peers?.keys.length ? peers.keys : undefined,
   };
 }
 
 const isBlocked = ({ findings }: KubeletReport): boolean => findings.some(({ severity }) => severity === 'blocker');
 
 function byItemOrder(a: KubeletReport, b: KubeletReport): number {
-  const rank = (item: KubeletReport): number =>
+  const place = (item: KubeletReport): number =>
     ['blocker', 'warning'].findIndex((one) => one === item.findings[0]?.severity) >>> 0;
-  return rank(a) - rank(b) || compareText(a.node ?? '', b.node ?? '');
+  return place(a) - place(b) || compareText(a.node ?? '', b.node ?? '');
 }
 
 /** @param version the kubelet version to judge by, in place of each node's own */
@@ -103,28 +107,21 @@ export function nodeFlags(
   const shared = new View(snapshot);
   const { subjects, unanswered } = subjectsOf(snapshot, shared, question);
   const isExpecting = inputsIn(shared, true).length > 0;
+  const kubelets = new Map(subjects.map(({ view, told }) => [assemble({ ...told, version }), view]));
+  const pools = compare([...kubelets.keys()].filter(({ isComplete }) => isComplete));
+  const peersOf = new Map(pools.flatMap((pool) => pool.groups.flat().map((kubelet) => [kubelet, pool] as const)));
   const reports = new Map(
-    subjects.map(({ view, told }) => {
-      const kubelet = assemble({ ...told, version });
-      return [kubelet, judge(view, cli, kubelet)];
-    }),
+    [...kubelets].map(([kubelet, view]) => [kubelet, judge(view, cli, kubelet, peersOf.get(kubelet))]),
   );
-  for (const agreement of compare([...reports.keys()].filter(({ isComplete }) => isComplete))) {
-    for (const group of agreement.groups) {
-      const finding = driftFinding(shared, cli, agreement, group);
-      for (const report of group.flatMap((kubelet) => reports.get(kubelet) ?? [])) {
-        if (agreement.keys.length > 0) report.differs = agreement.keys;
-        if (finding) report.findings = [...report.findings, finding].sort(byGravity);
-      }
-    }
-  }
   // A kubelet of which nothing is known must not pass for one that is in order.
   const isBlank = ([kubelet, { findings }]: [Kubelet, KubeletReport]): boolean =>
     findings.length === 0 &&
     (isExpecting ? !kubelet.isComplete : kubelet.pieces.every(({ format }) => format === 'unreadable'));
   const blank = [...reports].filter(isBlank);
   const isAllBlank = blank.length === reports.size;
-  const reasons = blank.map(([kubelet, { gaps }]) => gaps[0]?.message ?? `Nothing is known of ${labelOf(kubelet)}.`);
+  const reasons = blank.map(
+    ([kubelet, { gaps }]) => gaps[0]?.message ?? `Nothing is known of ${kubeletName(kubelet)}.`,
+  );
   const failures = question.targets.length > 0 ? reasons : isAllBlank ? reasons.slice(0, 1) : [];
   const items = isAllBlank ? [] : [...reports.values()].sort(byItemOrder);
   return {

@@ -2,6 +2,7 @@
 import type { Cause, Detection } from '../causes/cause';
 import { mayBeAt, type Position } from '../kube/stages';
 import { compareText } from '../model/refs';
+import { FAULT_KINDS } from '../kubelet/checks/fault';
 import { SEVERITIES, STAGES, type Diagnosis, type Finding, type Verdict } from '../model/report';
 
 /** A detection with its cause's code, and with every default filled in. */
@@ -46,6 +47,7 @@ const CHECK_ORDER = [
   ],
   ['container/missing-config', 'container/non-root', 'container/create-failed', 'container/init-failing'],
   ['container/init-waiting', 'container', 'node'],
+  [...Object.keys(FAULT_KINDS).map((kind) => `kubelet/${kind}`), 'kubelet'],
 ].flat();
 
 /** The place of the first of the keys that the list has. What it lacks comes last. */

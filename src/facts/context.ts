@@ -2,6 +2,9 @@ import type { Event } from '../kube/objects/event';
 import type { Node } from '../kube/objects/node';
 import type { Pod } from '../kube/objects/pod';
 import type { Workload } from '../kube/objects/workload';
+import type { Fault } from '../kubelet/checks/fault';
+import type { Agreement } from '../kubelet/drift';
+import type { Kubelet } from '../kubelet/kubelet';
 import type { Stage } from '../model/report';
 import type { View } from '../snapshot/view';
 import type { CommandLine } from '../text/command-line';
@@ -68,6 +71,15 @@ export interface CreateError extends ReportedError {
 export interface NodeContext extends DiagnoseOptions {
   view: View;
   node: Node;
+}
+
+/** What a cause examines for `node-flags`. */
+export interface KubeletContext {
+  kubelet: Kubelet;
+  /** What the checks of kubelet/checks/ find in its settings, its files and its journal. */
+  faults: Fault[];
+  /** How the kubelets of its pool agree, where all of its settings are known. */
+  peers?: Agreement;
 }
 
 /** Makes a fact that is worked out once for each pod, however many causes ask. */

@@ -26,12 +26,12 @@ function inline(value: unknown): string {
 const fieldLines = (settings: Settings): string[] =>
   Object.entries(settings).map(([key, value]) => `${key}: ${inline(value)}`);
 
-export function restartKubelet({ name = 'the node', platform }: KubeletTarget): Operation {
-  return runOnNode(
-    'Restart the kubelet',
-    name,
-    `systemctl restart ${platform === 'openshift-3' ? 'atomic-openshift-node' : 'kubelet'}`,
-  );
+export function restartKubelet(
+  { name = 'the node', platform }: KubeletTarget,
+  { reloadUnits = false } = {},
+): Operation {
+  const restart = `systemctl restart ${platform === 'openshift-3' ? 'atomic-openshift-node' : 'kubelet'}`;
+  return runOnNode('Restart the kubelet', name, reloadUnits ? `systemctl daemon-reload && ${restart}` : restart);
 }
 
 function inConfigFile(target: KubeletTarget, settings: Settings): Operation[] {

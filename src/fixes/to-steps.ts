@@ -64,7 +64,7 @@ function commandFor(
       return cli.command(
         'patch',
         ...wordsFor(target),
-        ...(merge ? ['--type', 'merge'] : []),
+        ...(Array.isArray(patch) ? ['--type', 'json'] : merge ? ['--type', 'merge'] : []),
         '-p',
         JSON.stringify(patch),
       );

@@ -51,6 +51,8 @@ export interface Kubelet extends Told {
   isComplete: boolean;
 }
 
+export const kubeletName = ({ name, pieces }: Kubelet): string => name ?? pieces[0]?.file ?? 'the kubelet';
+
 const lastOf = (
   pieces: KubeletConfigSource[],
   format: KubeletConfigSource['format'],

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { kubeletFindings } from '../../src/causes/kubelet';
+import { kubeletProblems } from '../../src/causes/shared/kubelet-faults';
 import { kubeletOf } from '../../src/kubelet/effective';
 import { View } from '../../src/snapshot/view';
 import { plugin } from '../plugin';
@@ -88,9 +88,7 @@ describe('for the causes of pods', () => {
       'F0105 09:12:02.000000 812 server.go:274] failed to run Kubelet: failed to create kubelet: unsupported eviction signal disk',
     );
     const codesOf = (name) =>
-      offline(inputsOf({ journal }), (snapshot) => kubeletFindings(new View(snapshot), context.cli, name)).map(
-        ({ code }) => code,
-      );
+      offline(inputsOf({ journal }), (snapshot) => kubeletProblems(new View(snapshot), name)).map(({ code }) => code);
     expect([codesOf('node-a.example.com'), codesOf('node-b')]).toEqual([['kubelet/eviction-invalid'], []]);
   });
 });

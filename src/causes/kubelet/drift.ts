@@ -1,60 +1,54 @@
-import type { Agreement } from '../../kubelet/drift';
-import type { Kubelet } from '../../kubelet/kubelet';
+import { kubeletName, type Kubelet } from '../../kubelet/kubelet';
 import { formatValue, isSame } from '../../kubelet/values';
-import type { Finding } from '../../model/report';
-import type { View } from '../../snapshot/view';
-import type { CommandLine } from '../../text/command-line';
-import { listed } from '../authoring';
-import { stepsToSet } from '../legacy/kubelet';
-import { legacyToFinding } from '../legacy/to-finding';
+import { defineCause, fix, getObjects, listed, type FixPlan } from '../authoring';
+import { FAULT_DETAILS } from '../shared/kubelet-faults';
 
-export const labelOf = ({ name, pieces }: Kubelet): string => name ?? pieces[0]?.file ?? 'the kubelet';
+const valueIn = (kubelet: Kubelet, key: string): unknown => kubelet.effective.get(key)?.value;
 
-/** How a group differs from the largest. Where none is the largest, each is held against another. */
-export function driftFinding(
-  view: View,
-  cli: CommandLine,
-  { keys, groups }: Agreement,
-  group: Kubelet[],
-): Finding | undefined {
-  const [largest = [], second = []] = groups;
-  const hasMajority = largest.length > second.length;
-  const others = group === largest ? second : largest;
-  const [[ours], [theirs]] = [group, others];
-  if (!ours || !theirs || (group === largest && hasMajority)) return undefined;
-  const valueIn = (kubelet: Kubelet, key: string): unknown => kubelet.effective.get(key)?.value;
-  const fields = keys.filter((key) => !isSame(key, valueIn(ours, key), valueIn(theirs, key)));
-  const [these, those] = [listed(group.map(labelOf), 3), listed(others.map(labelOf), 3)];
-  const settings = Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)]));
-  const isSettable = hasMajority && fields.every((key) => /^\w+$/.test(key));
-  const steps = isSettable ? stepsToSet(view, cli, ours, settings) : [];
-  return legacyToFinding('kubelet/drift', {
-    severity: 'warning',
-    summary: `${these} ${group.length > 1 ? 'differ' : 'differs'} from ${those} in ${listed(fields)}.`,
-    details: { fields, stopsKubelet: false },
-    evidence: fields.map((key) => ({
-      source: ours.effective.get(key)?.source ?? 'defaults',
-      text: `${key} is ${formatValue(key, valueIn(ours, key))} here, and ${formatValue(key, valueIn(theirs, key))} there.`,
-      secondary: true,
-    })),
-    fixes: [
-      {
-        summary: hasMajority
-          ? `Give ${these} the settings of the rest, unless the difference is meant`
-          : 'Make them agree, unless the difference is meant',
-        access: ours.platform === 'openshift-4' ? 'cluster' : 'node',
-        disruptive: false,
-        // A KubeletConfig is for a whole pool, and cannot mend one node of it.
-        steps:
-          ours.platform === 'openshift-4'
-            ? [
-                {
-                  description: 'See whether the pool is still rolling out',
-                  command: cli.command('get', 'machineconfigpools'),
-                },
-              ]
-            : steps,
-      },
-    ],
-  });
+function align(summary: string, kubelet: Kubelet, settings: Record<string, unknown> | undefined): FixPlan {
+  // A KubeletConfig is for a whole pool, and cannot change one node of it.
+  if (kubelet.platform === 'openshift-4')
+    return fix(
+      'cluster',
+      summary,
+      getObjects('See whether the pool is still rolling out', { resource: 'machineconfigpools' }),
+    );
+  return settings ? fix('node', summary, { do: 'setKubelet', node: kubelet, settings }) : fix('node', summary);
 }
+
+export default defineCause({
+  code: 'kubelet/drift',
+  title: "A kubelet's settings differ from those of the other nodes of its pool or role.",
+  explain:
+    'A pod then starts on some nodes and not on others. The nodes outside the largest group that agrees are ' +
+    'reported, or all of them where no group is the largest. Addresses, certificates, labels and other values ' +
+    "that belong to one node are not drift, nor are reservations that follow the machine's size or defaults that " +
+    'differ between versions.',
+  details: FAULT_DETAILS,
+  detectInKubelet({ kubelet, peers }) {
+    // A group is compared with the largest. Where none is the largest, each is compared with another.
+    const [largest = [], second = []] = peers?.groups ?? [];
+    const group = peers?.groups.find((members) => members.includes(kubelet)) ?? [];
+    const hasMajority = largest.length > second.length;
+    const others = group === largest ? second : largest;
+    const [[ours], [theirs]] = [group, others];
+    if (!peers || !ours || !theirs || (group === largest && hasMajority)) return undefined;
+
+    const fields = peers.keys.filter((key) => !isSame(key, valueIn(ours, key), valueIn(theirs, key)));
+    const [these, those] = [listed(group.map(kubeletName), 3), listed(others.map(kubeletName), 3)];
+    const isSettable = hasMajority && fields.every((key) => /^\w+$/.test(key));
+    const settings = isSettable ? Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)])) : undefined;
+    const advice = hasMajority ? `Give ${these} the settings of the rest` : 'Make them agree';
+    return {
+      severity: 'warning',
+      summary: `${these} ${group.length > 1 ? 'differ' : 'differs'} from ${those} in ${listed(fields)}.`,
+      details: { fields, stopsKubelet: false },
+      evidence: fields.map((key) => ({
+        source: ours.effective.get(key)?.source ?? 'defaults',
+        text: `${key} is ${formatValue(key, valueIn(ours, key))} here, and ${formatValue(key, valueIn(theirs, key))} there.`,
+        secondary: true,
+      })),
+      fixes: [align(`${advice}, unless the difference is meant`, ours, settings)],
+    };
+  },
+});

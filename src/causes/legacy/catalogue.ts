@@ -2,7 +2,6 @@ import type { Cause } from '../cause';
 import { containerLegacy } from '../container/legacy';
 import { createLegacy } from '../create/legacy';
 import { imagepullLegacy } from '../image-pull/legacy';
-import { kubeletLegacy } from '../kubelet/legacy';
 import { nodeLegacy } from '../node/legacy';
 import { quotaLegacy } from '../quota/legacy';
 import { sandboxLegacy } from '../sandbox/legacy';
@@ -20,5 +19,4 @@ export const LEGACY_CAUSES: Cause[] = [
   ...sandboxLegacy,
   ...imagepullLegacy,
   ...containerLegacy,
-  ...kubeletLegacy,
 ];

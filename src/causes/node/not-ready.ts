@@ -12,7 +12,7 @@ import {
   type Node,
   type PodContext,
 } from '../authoring';
-import { kubeletFindings } from '../kubelet';
+import { kubeletProblems } from '../shared/kubelet-faults';
 import { legacyReplacePod } from '../legacy/change-pod';
 import { conditionFailure } from '../scheduling';
 
@@ -29,7 +29,7 @@ export function notReadyStory(view: View, cli: CommandLine, node: Node): Detecti
   const { name } = node.metadata;
   if (!ready || ready.status === 'True') return undefined;
   const age = view.age(ready.lastTransitionTime);
-  const [fatal] = kubeletFindings(view.optional, cli, name).filter(({ details }) => details?.stopsKubelet === true);
+  const [fatal] = kubeletProblems(view.optional, name).filter(({ details }) => details?.stopsKubelet === true);
   const state = ready.status === 'Unknown' ? 'has not been heard from' : 'has not been ready';
   return {
     summary: `${name} ${state}${age === undefined ? '' : ` for ${formatDuration(age)}`}.${fatal ? ` ${fatal.summary}` : ''}`,

@@ -18,7 +18,7 @@ import {
   type Node,
   type PodContext,
 } from '../authoring';
-import { kubeletFindings } from '../kubelet';
+import { kubeletProblems } from '../shared/kubelet-faults';
 import { legacyReplacePod } from '../legacy/change-pod';
 import { legacyMoveTo } from '../legacy/elsewhere';
 import { legacyChangeKubelet } from '../legacy/kubelet';
@@ -67,10 +67,10 @@ function elsewhere(
 }
 
 /** The allowlist was asked for, but did not take: its argument was ignored, or it has not been rolled out. */
-function lostAllowlist({ view, cli }: PodContext, node: string): Finding | undefined {
-  const isAbout = ({ severity, details }: Finding): boolean =>
+function lostAllowlist({ view }: PodContext, node: string): (Detection & { code: string }) | undefined {
+  const isAbout = ({ severity, details }: Detection): boolean =>
     severity === 'blocker' && Array.isArray(details?.fields) && details.fields.includes('allowedUnsafeSysctls');
-  return kubeletFindings(view.optional, cli, node).find(isAbout);
+  return kubeletProblems(view.optional, node).find(isAbout);
 }
 
 function describe(

@@ -1,25 +1,30 @@
-import type { Finding, Ref, Step } from '../../model/report';
+import { groupBy } from '../../kube/group-by';
+import type { Operation } from '../../model/action';
+import type { Finding, Ref } from '../../model/report';
 import type { Values } from '../values';
 
-export type KubeletCode =
-  | 'ignored-argument'
-  | 'eviction-invalid'
-  | 'sysctl-invalid'
-  | 'invalid-value'
-  | 'removed-flag'
-  | 'unknown-flag'
-  | 'unknown-field'
-  | 'start-failed'
-  | 'not-in-effect'
-  | 'eviction-defaults-dropped'
-  | 'eviction-risky'
-  | 'overridden'
-  | 'drift'
-  | 'serial-pulls';
+/** The kinds of fault, worst first. Each is the finding `kubelet/KIND`. `several` follows a count of them. */
+export const FAULT_KINDS = {
+  'ignored-argument': { severity: 'blocker', several: 'arguments are not read as they were meant' },
+  'eviction-invalid': { severity: 'blocker', several: 'eviction settings are invalid' },
+  'sysctl-invalid': { severity: 'blocker', several: 'entries of the sysctl allowlist are invalid' },
+  'invalid-value': { severity: 'blocker', several: 'settings are invalid' },
+  'removed-flag': { severity: 'blocker', several: 'flags have been removed from the kubelet' },
+  'unknown-flag': { severity: 'blocker', several: 'flags are not known' },
+  'unknown-field': { severity: 'blocker', several: 'fields are not known to the kubelet, and are ignored' },
+  'start-failed': { severity: 'blocker', several: 'errors are in its journal' },
+  'not-in-effect': { severity: 'blocker', several: 'things that were asked for are not in effect' },
+  'eviction-defaults-dropped': { severity: 'warning', several: 'sets of hard thresholds lack their defaults' },
+  'eviction-risky': { severity: 'warning', several: 'eviction settings are accepted, but may not do what was meant' },
+  overridden: { severity: 'warning', several: 'values in the config file are overridden' },
+  'serial-pulls': { severity: 'note', several: 'files ask for serial pulls' },
+} as const;
+
+export type FaultKind = keyof typeof FAULT_KINDS;
 
 /** One thing that is wrong. The faults of one code and severity make one finding. */
 export interface Fault {
-  code: KubeletCode;
+  code: FaultKind;
   /** The keys of the settings concerned. */
   fields: string[];
   /** A sentence with no full stop, which can follow a colon. */
@@ -27,10 +32,10 @@ export interface Fault {
   /** An imperative sentence with no full stop. */
   advice: string;
   source?: string;
-  /** The settings that would mend it. */
+  /** The settings that would fix it. */
   set?: Record<string, unknown>;
   /** In place of the platform's own way to apply a change. */
-  steps?: (Omit<Step, 'command'> & { words?: string[] })[];
+  operations?: Operation[];
   /** The kubelet exits over it. */
   stops?: boolean;
   /** In place of its code's. */
@@ -39,6 +44,14 @@ export interface Fault {
   /** The kubelet's or the operator's own words. */
   quote?: string;
   culprit?: Ref;
+}
+
+export const severityOf = ({ code, severity }: Fault): Finding['severity'] => severity ?? FAULT_KINDS[code].severity;
+
+/** One group for each kind and severity. A fault that two inputs both show counts once. */
+export function groupFaults(faults: Fault[]): [Fault, ...Fault[]][] {
+  const distinct = [...groupBy(faults, ({ text }) => text).values()].map(([first]) => first);
+  return [...groupBy(distinct, (fault) => `${fault.code} ${severityOf(fault)}`).values()];
 }
 
 /** Where the first of these settings that somebody set was set. */

@@ -1,9 +1,9 @@
 import type { Kubelet } from '../kubelet';
 import { definitionOfFlag, definitions } from '../table';
-import type { Fault, KubeletCode } from './fault';
+import type { Fault, FaultKind } from './fault';
 import { guessField } from './files';
 
-const KINDS: [pattern: RegExp, code: KubeletCode, advice: string, fields?: string[]][] = [
+const KINDS: [pattern: RegExp, code: FaultKind, advice: string, fields?: string[]][] = [
   [
     /unknown (command|shorthand)/i,
     'ignored-argument',

@@ -2,6 +2,7 @@ import type { KubeletConfig, MachineConfigPool } from '../../kube/objects/kubele
 import type { Node } from '../../kube/objects/node';
 import { formatSelector } from '../../kube/selectors';
 import { isConditionTrue } from '../../kube/status';
+import type { Operation } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';
 import { assemble, type Kubelet } from '../kubelet';
@@ -11,14 +12,14 @@ import type { Fault } from './fault';
 import { unmetWishes, wishesOf } from './in-effect';
 import { checkWritten } from './index';
 
-type Remedy = Pick<Fault, 'text' | 'advice' | 'steps'>;
+type Obstruction = Pick<Fault, 'text' | 'advice' | 'operations'>;
 
-const about = (config: KubeletConfig, remedy: Remedy): Fault => ({
+const about = (config: KubeletConfig, obstruction: Obstruction): Fault => ({
   code: 'not-in-effect',
   fields: Object.keys(config.spec.kubeletConfig),
   source: `kubeletconfig/${config.metadata.name}`,
   culprit: refTo(config),
-  ...remedy,
+  ...obstruction,
 });
 
 /** The operator adds a condition for each attempt, and a `Failure` has the status `False`. */
@@ -28,7 +29,11 @@ const failureOf = ({ status }: KubeletConfig): string | undefined => {
 };
 
 /** A KubeletConfig that reaches no node at all. */
-function stillborn(config: KubeletConfig, pools: readonly MachineConfigPool[] | undefined, pool = 'worker'): Fault[] {
+function checkAccepted(
+  config: KubeletConfig,
+  pools: readonly MachineConfigPool[] | undefined,
+  pool = 'worker',
+): Fault[] {
   const {
     metadata: { name },
     spec: { machineConfigPoolSelector: selector },
@@ -42,27 +47,22 @@ function stillborn(config: KubeletConfig, pools: readonly MachineConfigPool[] | 
       { op: 'add', path: '/spec/machineConfigPoolSelector', value: { matchLabels: { [poolLabel(pool)]: '' } } },
     ];
     const wanted = selector && formatSelector(selector);
-    const remedy = {
+    const obstruction: Obstruction = {
       text: `KubeletConfig ${name} selects no pool: ${wanted ? `no MachineConfigPool has the labels ${wanted}` : 'it has no machineConfigPoolSelector'}`,
       advice: `Point ${name} at the ${pool} pool, if that is the one it is for`,
-      steps: [
-        {
-          description: 'Select the pool',
-          words: ['patch', 'kubeletconfig', name, '--type', 'json', '-p', JSON.stringify(patch)],
-        },
-      ],
+      operations: [{ do: 'patch', description: 'Select the pool', target: refTo(config), patch }],
     };
-    return [{ ...about(config, remedy), quote }];
+    return [{ ...about(config, obstruction), quote }];
   }
-  const remedy = {
+  const obstruction = {
     text: `the Machine Config Operator refused KubeletConfig ${name}`,
     advice: `Correct ${name} as the message says`,
   };
-  return quote === undefined ? [] : [{ ...about(config, remedy), quote }];
+  return quote === undefined ? [] : [{ ...about(config, obstruction), quote }];
 }
 
 /** Why a node does not yet run its pool's newest configuration, if it does not. */
-function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string): Remedy | undefined {
+function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string): Obstruction | undefined {
   const annotations = node.metadata.annotations ?? {};
   const [current, newest] = [
     annotations[CURRENT_CONFIG],
@@ -71,26 +71,28 @@ function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string):
   if (!current || !newest || current === newest) return undefined;
   const lead = `KubeletConfig ${name} has not rolled out`;
   const poolName = pool?.metadata.name ?? poolNameOf(node) ?? '';
+  const target = { kind: 'MachineConfigPool', name: poolName };
   if (pool?.spec.paused) {
-    const words = ['patch', 'machineconfigpool', poolName, '--type', 'merge', '-p', '{"spec":{"paused":false}}'];
     return {
       text: `${lead}: the pool ${poolName} is paused`,
       advice: 'Resume the pool, which reboots its nodes in turn',
-      steps: [{ description: 'Resume it', words }],
+      operations: [{ do: 'patch', description: 'Resume it', target, patch: { spec: { paused: false } }, merge: true }],
     };
   }
-  const steps = [{ description: 'See how far it is', words: ['describe', 'machineconfigpool', poolName] }];
+  const operations: Operation[] = [
+    { do: 'inspect', description: 'See how far it is', verb: 'describe', what: target, flags: [] },
+  ];
   const reason = annotations['machineconfiguration.openshift.io/reason'];
   return pool && isConditionTrue(pool, 'Degraded')
     ? {
         text: `${lead}: the pool ${poolName} is degraded${reason ? ` (${reason})` : ''}`,
         advice: 'Mend what degrades the pool',
-        steps,
+        operations,
       }
     : {
         text: `${lead}: the node runs ${current}, not yet ${newest}`,
         advice: 'Wait for the pool to reach this node',
-        steps,
+        operations,
       };
 }
 
@@ -104,11 +106,11 @@ function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readon
     const { name } = config.metadata;
     const asked = assemble({ node, version: kubelet.version, pieces: [pieceOfKubeletConfig(config)] });
     const unmet = unmetWishes(wishesOf(asked, false), kubelet.effective);
-    const replaced = last &&
+    const replaced: Obstruction | false | undefined = last &&
       last !== config && {
         text: `KubeletConfig ${last.metadata.name} replaces ${name} whole, since both select the pool ${poolName}`,
         advice: `Move the settings of ${name} into ${last.metadata.name}, and delete ${name}`,
-        steps: [{ description: 'Add the settings', words: ['edit', 'kubeletconfig', last.metadata.name] }],
+        operations: [{ do: 'edit', description: 'Add the settings', what: refTo(last) }],
       };
     const reason = replaced || delayOf(node, pool, name);
     const reasons =
@@ -119,7 +121,9 @@ function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readon
     const own = replaced
       ? []
       : checkWritten(asked).filter(({ stops }) => !(stops && kubelet.observed && unmet.length === 0));
-    const explained = unmet.map((fault) => (reason ? { ...fault, advice: reason.advice, steps: reason.steps } : fault));
+    const explained = unmet.map((fault) =>
+      reason ? { ...fault, advice: reason.advice, operations: reason.operations } : fault,
+    );
     return [...own, ...reasons, ...explained].map((fault) => ({ ...fault, culprit: refTo(config) }));
   });
 }
@@ -142,7 +146,7 @@ export function checkKubeletConfigs(view: View, kubelet: Kubelet): Fault[] {
     pools.complete || ['master', 'worker'].every((name) => pools.items.some(({ metadata }) => metadata.name === name));
   return [
     ...own.flatMap((config) =>
-      stillborn(config, hasAll ? pools.items : undefined, node && poolNameOf(node, pools.items)),
+      checkAccepted(config, hasAll ? pools.items : undefined, node && poolNameOf(node, pools.items)),
     ),
     ...(node ? checkReaching(view, kubelet, node, configs.items) : []),
   ];

@@ -1,9 +1,7 @@
-import { textMap } from '../../kube/objects/shape';
 import { formatBytes, formatQuantity, parseQuantity, toUnits, type Quantity } from '../../kube/quantity';
 import { isDropped, parseThreshold, type Threshold } from '../../kube/thresholds';
 import { listed } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
-import { defaultOf, definitionOf } from '../table';
 import { mapIn, numberIn, type Values } from '../values';
 import { SIGNALS } from './eviction';
 import { restsOnGuess, sourceOf, type Fault } from './fault';
@@ -144,59 +142,13 @@ function* reservationRisks(values: Values): Iterable<Fault> {
   }
 }
 
-function* lostDefaults(values: Values, { minor, likelyMinor, platform, files }: Kubelet): Iterable<Fault> {
-  const definition = definitionOf('evictionHard');
-  const one = values.get('evictionHard');
-  if (!definition || !one || one.assumed) return;
-  const hard = mapIn(values, 'evictionHard');
-  const defaults = textMap(defaultOf(definition, likelyMinor)) ?? {};
-  const lost = Object.keys(defaults).filter((signal) => !Object.hasOwn(hard, signal));
-  // Without the version, it is not known that this one ever was a default.
-  if (lost.every((signal) => signal === 'imagefs.inodesFree' && minor === undefined)) return;
-  const named = Object.keys(hard);
-  const cause =
-    named.length > 0
-      ? `evictionHard names only ${listed(named)}, which switches off`
-      : 'no hard threshold is in force, not even';
-  const unindented = files
-    .flatMap(({ unknown }) => unknown)
-    .map(({ path, value }) => [path.join(), String(value)] as const);
-  const valid = [...unindented, ...Object.entries(hard)].filter(
-    ([signal, text]) => SIGNALS.includes(signal) && (parseThreshold(text) ?? isDropped(text)),
-  );
-  yield {
-    code: 'eviction-defaults-dropped',
-    fields: ['evictionHard'],
-    source: one.source,
-    text: `${cause} the default${lost.length > 1 ? 's' : ''} ${listed(lost.map((signal) => `${signal}<${defaults[signal] ?? ''}`))}`,
-    advice: `Name every signal in ${platform === 'openshift-3' ? 'eviction-hard' : 'evictionHard'}`,
-    set: { evictionHard: { ...defaults, ...Object.fromEntries(valid) } },
-  };
-}
-
-function* serialPulls(values: Values): Iterable<Fault> {
-  const { value, assumed, source } = values.get('serializeImagePulls') ?? {};
-  if (value !== true || assumed) return;
-  const text = 'images are pulled one at a time, so one hung pull holds up every other';
-  yield {
-    code: 'serial-pulls',
-    fields: ['serializeImagePulls'],
-    source,
-    text,
-    advice: 'Pull in parallel',
-    set: { serializeImagePulls: false },
-  };
-}
-
 /** What a kubelet accepts, and its owner would not. */
 export const checkRisks = (values: Values, kubelet: Kubelet): Fault[] => [
-  ...lostDefaults(values, kubelet),
   ...thresholdRisks(values, 'evictionHard', kubelet),
   ...thresholdRisks(values, 'evictionSoft', kubelet),
   ...softRisks(values, kubelet),
   ...collectionRisks(values, kubelet),
   ...reservationRisks(values),
-  ...serialPulls(values),
 ];
 
 /** The kubelet's validateNodeAllocatable: reservations and the hard threshold must fit into the node. */

@@ -1,4 +1,0 @@
-import type { Cause } from '../cause';
-import { kubeletExplanations } from './explanations';
-
-export const kubeletLegacy: Cause[] = [...kubeletExplanations];

@@ -1,0 +1,13 @@
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, describeFaults } from '../shared/kubelet-faults';
+
+export default defineCause({
+  code: 'kubelet/unknown-field',
+  title: "A field in the kubelet's config file is misspelt or misindented, and is ignored.",
+  explain:
+    'The kubelet logs one line about a field that it does not know, and starts without it. The finding names the ' +
+    'field that was most likely meant. A field that a running kubelet reports and the plugin does not know is ' +
+    'shown, and is no fault.',
+  details: FAULT_DETAILS,
+  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'unknown-field'),
+});

@@ -1,0 +1,74 @@
+// Turns what the kubelet's checks found into detections. A node's and a pod's causes quote these too.
+import { checkKubelet } from '../../kubelet/checks';
+import { FAULT_KINDS, groupFaults, severityOf, type Fault, type FaultKind } from '../../kubelet/checks/fault';
+import { checkKubeletConfigs } from '../../kubelet/checks/openshift';
+import { fixFaults } from '../../fixes/kubelet-faults';
+import { piecesOf } from '../../kubelet/gather';
+import { assemble, type Kubelet } from '../../kubelet/kubelet';
+import { SEVERITIES } from '../../model/report';
+import type { View } from '../../snapshot/view';
+import { capitalised, listed, quote, type Detection, type Evidence } from '../authoring';
+
+export const FAULT_DETAILS = {
+  fields: 'The configuration fields concerned; a flag that has no field is written with its dashes',
+  stopsKubelet: 'Whether the kubelet exits over it',
+};
+
+const unique = <T>(items: T[]): T[] => [...new Set(items)];
+
+/** A text that starts with a setting's name keeps its case. */
+const sentence = (text: string): string => `${/^(the|an|no|images) /.test(text) ? capitalised(text) : text}.`;
+
+function summaryOf([first, ...others]: [Fault, ...Fault[]]): string {
+  const faults = [first, ...others];
+  const derived = faults.filter((fault) => fault.quote === undefined);
+  const leads = first.quote !== undefined || first.operations || others.length === 0;
+  const text = leads ? first.text : `${derived.length} ${FAULT_KINDS[first.code].several}`;
+  if (!faults.some(({ stops }) => stops)) return sentence(text);
+  return `The kubelet ${first.quote === undefined ? 'will' : 'did'} not start: ${text}.`;
+}
+
+function evidenceOf(faults: Fault[], summary: string): Evidence[] {
+  const sources = unique(faults.flatMap(({ source, quote: words }) => (words === undefined ? (source ?? []) : [])));
+  const lines = faults.flatMap(({ text, source = 'the kubelet', quote: words }): Evidence[] => [
+    ...(summary.endsWith(`${text.slice(1)}.`) ? [] : [{ source, text: sentence(text) }]),
+    ...(words === undefined ? [] : [quote(source, words)]),
+  ]);
+  const isReported = sources.every((source) => source === '/configz');
+  const where =
+    sources.length > 0
+      ? [{ source: sources.join(', '), text: `Read in ${listed(sources)}.`, secondary: isReported }]
+      : [];
+  const all = [...lines, ...where];
+  return all.length > 0 ? all : [{ source: 'defaults', text: "That is the kubelet's default.", secondary: true }];
+}
+
+function describeGroup(kubelet: Kubelet, group: [Fault, ...Fault[]]): Detection {
+  const summary = summaryOf(group);
+  const culprits = new Map(group.flatMap(({ culprit }) => (culprit ? [[culprit.name, culprit] as const] : [])));
+  return {
+    severity: severityOf(group[0]),
+    confidence: group.every(({ likely }) => likely) ? 'likely' : 'confirmed',
+    summary,
+    details: { fields: unique(group.flatMap(({ fields }) => fields)), stopsKubelet: group.some(({ stops }) => stops) },
+    culprits: [...culprits.values()],
+    evidence: evidenceOf(group, summary),
+    fixes: [fixFaults(kubelet, group)],
+  };
+}
+
+/** One detection for each severity that the faults of that kind have. */
+export const describeFaults = (kubelet: Kubelet, faults: Fault[], kind: FaultKind): Detection[] =>
+  groupFaults(faults)
+    .filter(([{ code }]) => code === kind)
+    .map((group) => describeGroup(kubelet, group));
+
+/** What is wrong with the settings of a node's kubelet, worst first. `details.fields` names the settings. */
+export function kubeletProblems(view: View, name: string): (Detection & { code: string })[] {
+  const node = view.optional.get('Node', name).value;
+  const kubelet = assemble({ name, node, pieces: piecesOf(view, name, node, true) });
+  const place = (fault: Fault): number => Object.keys(FAULT_KINDS).indexOf(fault.code);
+  return groupFaults([...checkKubelet(kubelet), ...checkKubeletConfigs(view, kubelet)])
+    .sort(([a], [b]) => SEVERITIES.indexOf(severityOf(a)) - SEVERITIES.indexOf(severityOf(b)) || place(a) - place(b))
+    .map((group) => ({ ...describeGroup(kubelet, group), code: `kubelet/${group[0].code}` }));
+}
