@@ -25,7 +25,7 @@ const LAYERS = {
   render: ['model', 'text', 'kube'],
   sources: ['model', 'text', 'kube', 'snapshot', 'kubelet'],
 };
-const FOLDERS = [...Object.keys(LAYERS), 'cli', 'commands'];
+const FOLDERS = [...Object.keys(LAYERS), 'client', 'cli', 'commands'];
 
 const importsOf = (folder) => [
   {

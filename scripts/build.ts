@@ -1,10 +1,13 @@
 // Bundles src/ into dist/. A bundle starts several times faster than the same code spread over node_modules.
 import { createHash } from 'node:crypto';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { build } from 'esbuild';
 import type { BuildOptions } from 'esbuild';
-import { lazyModules } from './build/lazy-modules';
+import { writeAtomically } from '../src/atomic-write';
+import { declarations, libraryModule } from './build/library';
 import { licenceNotices } from './build/licences';
+import { slowImports } from './build/slow-imports';
 
 const options = {
   bundle: true,
@@ -24,12 +27,12 @@ const options = {
 
 /** A plugin that is running while it is rebuilt never sees half a file. */
 function publish(name: string, content: string): void {
-  writeFileSync(`dist/${name}.tmp`, content);
-  renameSync(`dist/${name}.tmp`, `dist/${name}`);
+  mkdirSync(dirname(`dist/${name}`), { recursive: true });
+  writeAtomically(`dist/${name}`, content, 0o644);
 }
 
 const [main, launcher] = await Promise.all([
-  build({ ...options, entryPoints: ['src/main.ts'], plugins: [lazyModules] }),
+  build({ ...options, entryPoints: ['src/main.ts'], plugins: [slowImports] }),
   build({ ...options, entryPoints: ['src/launch.ts'] }),
 ]);
 
@@ -39,7 +42,8 @@ const code = (main.outputFiles[0]?.text ?? '').replace(
   (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
 );
 
-mkdirSync('dist', { recursive: true });
 publish('main.cjs', `// ${createHash('sha256').update(code).digest('hex')}\n${code}`);
 publish('launch.cjs', launcher.outputFiles[0]?.text ?? '');
+publish('index.js', await libraryModule());
+for (const [path, content] of declarations()) publish(path, content);
 publish('THIRD-PARTY-LICENSES.txt', licenceNotices(Object.keys(main.metafile.inputs)));

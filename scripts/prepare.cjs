@@ -1,4 +1,4 @@
-// Installs the build's tools if they are missing, and builds. It runs before anything is installed, so it is plain
+// Installs what the build needs if it is missing, and builds. It runs before anything is installed, so it is plain
 // JavaScript and uses only Node itself.
 const { execSync } = require('node:child_process');
 const { existsSync, lstatSync, mkdirSync, rmSync } = require('node:fs');
@@ -19,8 +19,10 @@ if (_PACOTE_NO_PREPARE_ && npm_config_global === 'true') {
   }
 }
 
-const tools = Object.keys(require('../package.json').devDependencies);
-if (!tools.every((name) => existsSync(join(root, 'node_modules', name)))) {
+const { dependencies, devDependencies } = require('../package.json');
+if (
+  !Object.keys({ ...dependencies, ...devDependencies }).every((name) => existsSync(join(root, 'node_modules', name)))
+) {
   run(
     'npm ci --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund --dry-run=false --loglevel=error',
   );

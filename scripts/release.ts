@@ -9,8 +9,8 @@ import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { bin, name, version } from '../package.json';
+import { COMMANDS } from '../src/commands';
 import { formatYaml } from '../src/kube/yaml';
-import { COMMANDS } from '../src/main';
 
 const sha256 = (content: Buffer): string => createHash('sha256').update(content).digest('hex');
 
@@ -22,6 +22,8 @@ async function archive(): Promise<Buffer> {
   for (const [executable, launcher] of Object.entries(bin)) add(`bin/${executable}`, readFileSync(launcher), 0o755);
   const files = ['dist', 'deploy', 'schema'].flatMap((folder) =>
     readdirSync(folder)
+      // The library is for npm alone.
+      .filter((file) => file !== 'index.js' && file !== 'types')
       .sort()
       .map((file) => `${folder}/${file}`),
   );

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { Script } from 'node:vm';
 import type * as Main from './main';
+import { writeAtomically } from './atomic-write';
+import type { CommandId } from './commands';
 
 const DIGEST_BYTES = 20;
 
@@ -40,14 +42,8 @@ function readCache(file: string, source: string): Buffer | undefined {
 }
 
 function writeCache(file: string, source: string, code: Buffer): void {
-  const draft = `${file}.${process.pid}`;
   mkdirSync(join(file, '..'), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(draft, Buffer.concat([digestOf(source, code), code]), { mode: 0o600, flag: 'wx' });
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  writeAtomically(file, Buffer.concat([digestOf(source, code), code]));
 }
 
 /** A cache that is missing, stale, corrupt or unwritable costs only speed. */
@@ -60,7 +56,7 @@ function ifPossible<T>(attempt: () => T): T | undefined {
 }
 
 /** Loads the bundle through V8's code cache, and runs one of its commands, or the completion for it. */
-export function launch(id: Main.CommandId, entry: 'main' | 'complete' = 'main'): void {
+export function launch(id: CommandId, entry: 'main' | 'complete' = 'main'): void {
   const [bundle, argv] = [join(__dirname, 'main.cjs'), process.argv.slice(2)];
   const source = readFileSync(bundle, 'latin1');
   const file = ifPossible(() => cacheFile(entry === 'main' ? id : entry, argv));

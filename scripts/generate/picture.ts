@@ -1,25 +1,15 @@
-import { readFileSync } from 'node:fs';
-import { whyPending } from '../../src/diagnose/why-pending';
-import { render } from '../../src/render';
-import { resolve } from '../../src/snapshot/driver';
-import { openSaved } from '../../src/snapshot/saved';
-import { Snapshot } from '../../src/snapshot/snapshot';
-import { CommandLine } from '../../src/text/command-line';
+import { fromFiles } from '../../src';
 
 const RECORDING = 'test/recordings/in-queue.json';
 const [COLUMNS, CELL, LINE, MARGIN] = [110, 8.4, 19, 18];
 const COLOURS: Record<string, string> = { 31: '#ff7b72', 32: '#7ee787', 33: '#e3b341', 36: '#79c0ff', 2: '#8b949e' };
 
 async function output(): Promise<string[]> {
-  const source = openSaved(JSON.parse(readFileSync(RECORDING, 'utf8')) as Record<string, unknown>, RECORDING);
-  const cli = new CommandLine('oc');
-  const question = { namespace: 'shop', targets: [{ kind: 'Deployment' as const, name: 'checkout' }] };
-  const { report } = await resolve(source, new Snapshot(), (snapshot) =>
-    whyPending(snapshot, { cli, stuckAfter: 120_000 }, question),
-  );
+  const client = fromFiles([RECORDING], { tool: 'oc' });
+  const result = await client.whyPending({ names: ['deployment/checkout'], namespace: 'shop', stuckAfter: '2m' });
   return [
     '$ oc why-pending deployment/checkout',
-    ...render(report, { width: COLUMNS, colour: true, cli, named: true }).split('\n'),
+    ...result.render({ width: COLUMNS, color: true }).trimEnd().split('\n'),
   ];
 }
 

@@ -1,7 +1,10 @@
 import { UsageError } from '../errors';
 import { nearNames } from '../text/prose';
 
-export type FlagTable = Record<string, { type: string; char?: string; multiple?: boolean; allowNo?: boolean }>;
+export type FlagTable = Record<
+  string,
+  { type: string; char?: string; multiple?: boolean; allowNo?: boolean; hidden?: boolean }
+>;
 
 /**
  * Reads flags as kubectl does, and writes them again in the one form on which oclif agrees with it. Left to itself,

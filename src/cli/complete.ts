@@ -1,10 +1,12 @@
 import { EXPLANATIONS } from '../causes/catalogue';
+import { COMMANDS, type CommandId } from '../commands';
 import { WORKLOAD_KINDS, kindNamed, type Kind } from '../kube/kinds';
 import { FORMATS } from '../render';
 import { openCluster } from '../sources/cluster';
-import { loadKubeconfig } from '../sources/cluster/kubeconfig';
-import type { ConnectionOptions } from '../sources/cluster/options';
+import { loadKubeconfig } from '../sources/cluster/auth/kubeconfig';
+import type { ConnectionFlags } from '../sources/cluster/flags';
 import { normalise, type FlagTable } from './argv';
+import { flagsOf } from './plugin-command';
 
 /** Cobra's directives: the last line of the reply. */
 const [FILES, NO_FILES] = [':0', ':4'];
@@ -14,7 +16,7 @@ const MAX_NAMES = 2000;
 
 /** What has been typed before the word that is being completed. */
 interface Typed {
-  options: ConnectionOptions & Record<string, unknown>;
+  options: ConnectionFlags & Record<string, unknown>;
   words: string[];
 }
 
@@ -31,7 +33,7 @@ function parse(argv: string[], flags: FlagTable): Typed {
 
 async function namesOf(kind: Kind, { options }: Typed): Promise<string[]> {
   if (options.from) return [];
-  const source = await openCluster({ ...options, 'request-timeout': '2s' }, () => undefined);
+  const source = await openCluster({ ...options, 'request-timeout': '2s' });
   try {
     const isClusterWide = kind === 'Node' || kind === 'Namespace' || options['all-namespaces'] === true;
     const { objects } = await source.read({
@@ -64,7 +66,8 @@ async function subjectsFor(partial: string, typed: Typed, aboutNodes: boolean): 
 }
 
 /** The reply that `kubectl_complete-*` owes to `kubectl __complete`. The last word is the one being typed. */
-export async function completions(argv: string[], flags: FlagTable, aboutNodes: boolean): Promise<string[]> {
+export async function completions(id: CommandId, argv: string[]): Promise<string[]> {
+  const flags = flagsOf(COMMANDS[id]);
   const [before, last] = [argv.slice(0, -1), argv.at(-1) ?? ''];
   const optionOf = (word = ''): string | undefined =>
     Object.entries(flags).find(
@@ -79,8 +82,8 @@ export async function completions(argv: string[], flags: FlagTable, aboutNodes: 
     flag !== undefined
       ? await valuesOf(flag, typed)
       : last.startsWith('-')
-        ? Object.keys(flags).map((name) => `--${name}`)
-        : await subjectsFor(partial, typed, aboutNodes);
+        ? Object.keys(flags).flatMap((name) => (flags[name]?.hidden ? [] : `--${name}`))
+        : await subjectsFor(partial, typed, id.startsWith('node-'));
   return [
     ...candidates.filter((candidate) => candidate.startsWith(partial) && /^[^\p{Cc}]+$/u.test(candidate)),
     NO_FILES,

@@ -7,7 +7,6 @@ import { paragraph, stack, type Screen } from '../render/screen';
 import { toJson, toYaml } from '../render/structured';
 import { table } from '../render/table';
 import { listed, nearNames } from '../text/prose';
-import { print } from './terminal';
 
 /** The entries for some codes or families; with none given, all. */
 function explanationsOf(words: string[]): Explanation[] {
@@ -23,7 +22,7 @@ function explanationsOf(words: string[]): Explanation[] {
   });
 }
 
-function explainLines(screen: Screen, entries: Explanation[], inFull: boolean): string[] {
+function terminalLines(screen: Screen, entries: Explanation[], inFull: boolean): string[] {
   if (!inFull)
     return table(
       screen,
@@ -42,22 +41,21 @@ function explainLines(screen: Screen, entries: Explanation[], inFull: boolean): 
 /** The catalogue as docs/causes.md has it. The texts are our own, so their Markdown is kept. */
 export function explainMarkdown(entries: Explanation[]): string[] {
   return stack(
-    ...entries.flatMap(({ code, title, explain: story, details = {} }) => [
+    ...entries.flatMap(({ code, title, explain, details = {} }) => [
       [`### ${code}`],
       [`**${title}**`],
-      [story.replace(/(?<!\n)\n(?!\n)\s*/g, ' ')],
+      [explain.replace(/(?<!\n)\n(?!\n)\s*/g, ' ')],
       markdownTable({ head: ['Key in details', 'Meaning'], rows: Object.entries(details) }),
     ]),
   );
 }
 
-export function explain(screen: Screen, format: Format, words: string[]): void {
+export function explanationLines(screen: Screen, format: Format, words: string[]): string[] {
   const entries = explanationsOf(words);
-  const items = entries.map(({ code, title, explain: story, details }) => ({ code, title, explain: story, details }));
-  if (format === 'json') print([toJson({ items }, true)]);
-  else if (format === 'yaml') print([toYaml({ items }, true)]);
-  else
-    print(
-      format === 'markdown' ? explainMarkdown(entries) : explainLines(screen, entries, words.length > 0 || screen.wide),
-    );
+  const items = entries.map(({ code, title, explain, details }) => ({ code, title, explain, details }));
+  if (format === 'json') return [toJson({ items }, true)];
+  if (format === 'yaml') return [toYaml({ items }, true)];
+  return format === 'markdown'
+    ? explainMarkdown(entries)
+    : terminalLines(screen, entries, words.length > 0 || screen.wide);
 }

@@ -1,36 +1,95 @@
 import { Command } from '@oclif/core/command';
-import { parse } from '@oclif/core/parser';
 import type { Interfaces } from '@oclif/core';
-import { version } from '../../package.json';
 import { UsageError, messageOf } from '../errors';
+import { fromCluster, fromFiles, type Client, type Result, type Scope } from '../index';
+import type { Screen } from '../render/screen';
+import { CommandLine } from '../text/command-line';
 import { normalise } from './argv';
+import type { PluginConfig } from './config';
 import { commonFlags, type CommonFlags } from './flags';
-import type { Invocation } from './session';
-import { print, screenFor } from './terminal';
+import { Spinner } from './spinner';
+import { columnsOf, printError, printLines, reportError } from './terminal';
 
-/** What the four commands share: kubectl's way with flags, and `--help`, `--version` and `--explain`. */
-export abstract class PluginCommand<Own extends Interfaces.FlagInput = Record<string, never>> extends Command {
+/** What the four commands share: kubectl's way with flags, `--help`, `--version` and `--explain`, and the output. */
+export abstract class PluginCommand<Own extends Interfaces.FlagInput = typeof commonFlags> extends Command {
   static override strict = false;
   static override baseFlags = commonFlags;
 
-  protected abstract readonly parseTargets: Invocation['parseTargets'];
+  declare config: PluginConfig;
+  protected flags!: CommonFlags & Interfaces.InferredFlags<Own>;
+  private names!: string[];
+  private screen!: Screen;
+  private spinner!: Spinner;
+
+  /** oclif's own would load a second Config, of its own class. */
+  static override run<T extends Command>(
+    this: new (argv: string[], config: Interfaces.Config) => T,
+    argv: string[],
+    config: PluginConfig,
+  ): Promise<ReturnType<T['run']>> {
+    return new this(argv, config)['_run']();
+  }
 
   /** Returns the exit code. */
-  protected abstract answer(invocation: Invocation, flags: Interfaces.InferredFlags<Own>): Promise<number>;
+  protected abstract answer(client: Client, scope: Scope): Promise<number>;
+
+  protected override async init(): Promise<void> {
+    const input = { flags: flagsOf(this.ctor), strict: this.ctor.strict };
+    const { flags, argv } = await this.parse(input, normalise(this.argv, input.flags)).catch((error: unknown) => {
+      throw new UsageError(messageOf(error).split('\n')[0]);
+    });
+    this.flags = flags as typeof this.flags;
+    this.names = argv as string[];
+    const { stdout, stderr, tool } = this.config.terminal;
+    const { NO_COLOR, TERM } = process.env;
+    const colour = Boolean(stdout.isTTY) && !this.flags['no-color'] && !NO_COLOR && TERM !== 'dumb';
+    this.screen = { width: columnsOf(stdout), colour, wide: this.flags.output === 'wide', cli: new CommandLine(tool) };
+    this.spinner = new Spinner(stderr, colour);
+  }
 
   /** Returns the exit code. */
   async run(): Promise<number> {
-    const table = { ...this.ctor.flags, ...commonFlags };
-    const parsed = await parse(normalise(this.argv, table), { flags: table, strict: false }).catch((error: unknown) => {
-      throw new UsageError(messageOf(error).split('\n')[0]);
-    });
-    const flags = parsed.flags as CommonFlags & Interfaces.InferredFlags<Own>;
-    const words = parsed.argv as string[];
-    const screen = screenFor(flags);
-    if (flags.help) print((await import('./help')).helpLines(screen, this.ctor, table));
-    else if (flags.version) print([`oc-why-pending ${version}`]);
-    else if (flags.explain) (await import('./explain')).explain(screen, flags.output, words);
-    else return this.answer({ command: this.ctor.id, words, flags, screen, parseTargets: this.parseTargets }, flags);
+    const { config, flags, screen } = this;
+    if (flags.help) await new (await import('./help')).KubectlHelp(config, screen).showHelp([this.ctor.id]);
+    else if (flags.version) printLines(config.terminal, [`${config.name} ${config.version}`]);
+    else if (flags.explain)
+      printLines(config.terminal, (await import('./explain')).explanationLines(screen, flags.output, this.names));
+    else return this.ask();
     return 0;
   }
+
+  protected override catch(error: unknown): never {
+    this.exit(reportError(this.config.terminal, error));
+  }
+
+  /** Waits for a result, prints it and saves it. Returns the exit code. */
+  protected async report(ask: () => Promise<Result<unknown>>, all?: boolean): Promise<number> {
+    const result = await this.spinner.during(ask);
+    this.print(result, { all });
+    if (this.flags.save !== undefined) await result.save(this.flags.save);
+    return result.blocked ? 1 : result.unanswered.length > 0 ? 3 : 0;
+  }
+
+  protected print(result: Result<unknown>, { all, separator = '' }: { all?: boolean; separator?: string }): void {
+    const { width, colour: color } = this.screen;
+    const text = result.render({ format: this.flags.output, width, color, all });
+    if (text) this.config.terminal.stdout.write(separator + text);
+    for (const line of result.unanswered) printError(this.config.terminal, line);
+  }
+
+  private async ask(): Promise<number> {
+    const { flags, names } = this;
+    const { from, save, selector, 'all-namespaces': allNamespaces, 'stuck-after': stuckAfter } = flags;
+    if (save !== undefined && from) await (await import('../client/save')).checkNotAnInput(save, from);
+    const options = { flags, tool: this.config.terminal.tool, onProgress: this.spinner.progress };
+    const client = from ? fromFiles(from, options) : fromCluster(options);
+    try {
+      return await this.answer(client, { names, allNamespaces, selector, stuckAfter });
+    } finally {
+      client.close();
+    }
+  }
 }
+
+/** A command's own flags come first, and win over the common ones. */
+export const flagsOf = ({ flags }: Command.Class): Interfaces.FlagInput => ({ ...flags, ...commonFlags, ...flags });

@@ -1,12 +1,5 @@
 import { PluginCommand } from '../cli/plugin-command';
-import { Session, type Invocation, type Plan } from '../cli/session';
-import { parseNodes } from '../cli/targets';
-import { nodeConditions } from '../diagnose/node-conditions';
-import type { NodeReport } from '../model/report';
-
-const plan: Plan<NodeReport> = {
-  analyse: nodeConditions,
-};
+import type { Client, Scope } from '../index';
 
 export class NodeConditions extends PluginCommand {
   static override id = 'node-conditions';
@@ -20,9 +13,7 @@ export class NodeConditions extends PluginCommand {
     { description: 'One line for each worker', command: '$0 -l node-role.kubernetes.io/worker' },
   ];
 
-  protected readonly parseTargets = parseNodes;
-
-  protected answer(invocation: Invocation): Promise<number> {
-    return Session.open(invocation, (session) => session.run(plan));
+  protected answer(client: Client, scope: Scope): Promise<number> {
+    return this.report(() => client.nodeConditions(scope));
   }
 }

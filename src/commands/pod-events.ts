@@ -1,13 +1,6 @@
+import { commonFlags } from '../cli/flags';
 import { PluginCommand } from '../cli/plugin-command';
-import { Session, type Invocation, type Plan } from '../cli/session';
-import { parseSubjects } from '../cli/targets';
-import { timeline } from '../diagnose/timeline';
-import { UsageError } from '../errors';
-import type { TimelineEntry } from '../model/report';
-
-const plan: Plan<TimelineEntry> = {
-  analyse: (snapshot, _context, question) => timeline(snapshot, question),
-};
+import type { Client, Scope } from '../index';
 
 export class PodEvents extends PluginCommand {
   static override id = 'pod-events';
@@ -22,14 +15,10 @@ export class PodEvents extends PluginCommand {
       command: '$0 deployment/checkout -n shop',
     },
   ];
+  /** It is parsed only to be refused with advice. */
+  static override flags = { selector: { ...commonFlags.selector, hidden: true } };
 
-  protected readonly parseTargets = parseSubjects;
-
-  protected answer(invocation: Invocation): Promise<number> {
-    const { words, flags } = invocation;
-    if (flags.selector !== undefined || (parseSubjects(words).targets.length === 0 && !flags.from)) {
-      throw new UsageError(`Name a pod or a workload, as in: ${invocation.screen.cli.tool} pod-events deployment/web`);
-    }
-    return Session.open(invocation, (session) => session.run(plan));
+  protected answer(client: Client, scope: Scope): Promise<number> {
+    return this.report(() => client.podEvents(scope));
   }
 }

@@ -1,15 +1,8 @@
 import * as Flags from '@oclif/core/flags';
-import type { Interfaces } from '@oclif/core';
 import { PluginCommand } from '../cli/plugin-command';
-import { Session, durationFlag, type Invocation, type Plan } from '../cli/session';
-import { parseSubjects } from '../cli/targets';
-import { whyPending } from '../diagnose/why-pending';
+import { MANIFESTS_NOT_SAVED, WATCH_NEEDS_CLUSTER } from '../client/usage';
 import { UsageError } from '../errors';
-import type { Diagnosis } from '../model/report';
-
-const plan: Plan<Diagnosis> = {
-  analyse: whyPending,
-};
+import type { Client, Scope } from '../index';
 
 const ownFlags = {
   filename: Flags.string({
@@ -44,45 +37,28 @@ export class WhyPending extends PluginCommand<typeof ownFlags> {
   ];
   static override flags = ownFlags;
 
-  protected readonly parseTargets = parseSubjects;
-
-  protected answer(
-    invocation: Invocation,
-    { filename, watch, timeout }: Interfaces.InferredFlags<typeof ownFlags>,
-  ): Promise<number> {
+  protected answer(client: Client, scope: Scope): Promise<number> {
+    const { filename, watch, timeout, from, save } = this.flags;
     if (timeout !== undefined && !watch)
       throw new UsageError('--timeout goes with --watch. For each request, use --request-timeout.');
-    if (watch && (filename ?? invocation.flags.from))
-      throw new UsageError('--watch needs a live cluster, and goes with neither -f nor --from.');
-    if (filename) return judgeManifests(invocation, filename);
-    const limit = durationFlag('timeout', timeout ?? '0') || Infinity;
-    return Session.open(invocation, async (session) =>
-      watch ? (await import('../cli/watch')).watch(session, plan, limit) : session.run(plan),
-    );
+    if (!filename) return watch ? this.watch(client, scope) : this.report(() => client.whyPending(scope));
+    if (watch) throw new UsageError(WATCH_NEEDS_CLUSTER);
+    if (scope.names?.length || scope.selector !== undefined || scope.allNamespaces)
+      throw new UsageError('-f takes no names, -l or -A. Repeat -f for each file.');
+    if (filename.includes('-') && from?.includes('-'))
+      throw new UsageError('-f and --from cannot both read standard input.');
+    if (save !== undefined) throw new UsageError(MANIFESTS_NOT_SAVED);
+    return this.report(() => client.checkManifests(filename, scope));
   }
-}
 
-async function judgeManifests(invocation: Invocation, paths: string[]): Promise<number> {
-  const { words, flags } = invocation;
-  if (words.length > 0 || flags.selector !== undefined || flags['all-namespaces'])
-    throw new UsageError('-f takes no names, -l or -A. Repeat -f for each file.');
-  if (paths.includes('-') && flags.from?.includes('-'))
-    throw new UsageError('-f and --from cannot both read standard input.');
-  if (flags.save !== undefined)
-    throw new UsageError("--save does not go with -f: the file would mix the manifests' objects with the cluster's.");
-  const [{ loadManifests }, { predict }, { overlay }] = await Promise.all([
-    import('../cli/manifests'),
-    import('../diagnose/predict'),
-    import('../snapshot/overlay'),
-  ]);
-  return Session.open(invocation, async (session) => {
-    const home = session.source.namespace ?? session.source.asked?.namespace ?? 'default';
-    const { subjects, others } = await loadManifests(paths, flags.namespace, home);
-    const predictions: Plan<Diagnosis> = {
-      ...plan,
-      analyse: (snapshot, context) => predict(snapshot, context, subjects),
-      show: { named: true },
-    };
-    return session.run(predictions, overlay(session.source, others));
-  });
+  private async watch(client: Client, scope: Scope): Promise<number> {
+    const { output, save, timeout } = this.flags;
+    let printed = 0;
+    const last = await client.watch({ ...scope, timeout }, (result) => {
+      const separator = output === 'yaml' ? '---\n' : `\n--- ${result.report.observedAt ?? ''}\n\n`;
+      this.print(result, { separator: printed++ > 0 && output !== 'json' ? separator : '' });
+    });
+    if (save !== undefined) await last.save(save);
+    return last.started ? 0 : last.report.items.length > 0 ? 1 : 3;
+  }
 }

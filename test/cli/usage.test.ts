@@ -14,7 +14,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { normalise } from '../../src/cli/argv';
 import { commonFlags } from '../../src/cli/flags';
-import { parseSubjects } from '../../src/cli/targets';
+import { parseSubjects } from '../../src/client/names';
 import { inProject, plugin } from '../plugin';
 import { failed, stored } from '../world';
 
@@ -79,6 +79,16 @@ test.for(['why-pending', 'node-flags', 'pod-events', 'node-conditions'])(
     expect(plugin(command, ['--version']).stdout).toMatch(/^oc-why-pending \d+\.\d+\.\d+\n$/);
   },
 );
+
+test('pod-events refuses -l by name, and does not offer it', () => {
+  expect(plugin('pod-events', ['-l', 'app=web'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('take -l'),
+  });
+  expect(plugin('pod-events', ['--help']).stdout).not.toContain('--selector');
+  expect(plugin('complete-pod-events', ['--se']).stdout).toBe('--server\n:4\n');
+  expect(plugin('node-flags', ['--help']).stdout).toContain('--selector');
+});
 
 test('--explain lists the codes, or tells one', () => {
   expect(plugin('why-pending', ['--explain']).stdout).toMatch(/^image-pull\/hung +Its image pull/m);

@@ -1,7 +1,7 @@
 // Installed outside the checkout, in each documented way, the plugin does its main job through the real tools.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, readdirSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
 import { beforeAll, expect, test } from 'vitest';
@@ -48,11 +48,17 @@ function expectItWorks(folder: string) {
 
 test('from the npm tarball', () => {
   sh(`npm install --global --prefix ./packed ./release/${name}-${version}.tgz`);
-  expect(readdirSync(join(lab.dir, 'packed/lib/node_modules', name))).not.toContain('node_modules');
+  // The dependencies are installed for audits and for the library's types. The commands load none of them.
+  rmSync(join(lab.dir, 'packed/lib/node_modules', name, 'node_modules'), { recursive: true });
   expect(
     readFileSync(join(lab.dir, 'packed/lib/node_modules', name, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8'),
   ).toContain('@oclif/core');
   expectItWorks('packed/bin');
+});
+
+test('from a clone', () => {
+  sh(`git clone -q source clone && cd clone && npm install --global --prefix ${lab.dir}/in-place .`);
+  expectItWorks('in-place/bin');
 });
 
 test('from a git URL', () => {

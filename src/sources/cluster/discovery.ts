@@ -1,25 +1,25 @@
 import { KINDS, type Kind } from '../../kube/kinds';
 import { listOrEmpty, name, objectOrEmpty, record, type Infer } from '../../kube/objects/shape';
-import type { Api } from './api';
-import { parseJson, readText } from './body';
-import { Garbled } from './problem';
+import type { ApiClient } from './http/api-client';
+import { parseJson, readText } from './http/body';
+import { MalformedResponse } from './http/errors';
 
-const catalogue = objectOrEmpty({
+const discoveryPage = objectOrEmpty({
   kind: name,
   groups: listOrEmpty(record({ name, versions: listOrEmpty(record({ groupVersion: name })) })),
   resources: listOrEmpty(record({ name })),
 });
-type Catalogue = Infer<typeof catalogue>;
+type DiscoveryPage = Infer<typeof discoveryPage>;
 
 /**
  * What the server says that it serves. A 404 cannot tell, since a proxy may have sent it, and neither can a 403:
  * rights are checked before the path is.
  */
 export class Discovery {
-  private readonly pages = new Map<string, Promise<Catalogue>>();
+  private readonly pages = new Map<string, Promise<DiscoveryPage>>();
   private readonly settled = new Map<Kind, string | undefined>();
 
-  constructor(private readonly api: Api) {}
+  constructor(private readonly api: ApiClient) {}
 
   /** The version to ask for, as far as is known. Undefined if the kind is not served. */
   assumed(kind: Kind): string | undefined {
@@ -47,14 +47,14 @@ export class Discovery {
     return found;
   }
 
-  private page(path: string, kind: string): Promise<Catalogue> {
+  private page(path: string, kind: string): Promise<DiscoveryPage> {
     const page =
       this.pages.get(path) ??
       this.api.get({
         path,
         read: async (body) => {
-          const document = catalogue(parseJson(await readText(body)));
-          if (document.kind !== kind) throw new Garbled();
+          const document = discoveryPage(parseJson(await readText(body)));
+          if (document.kind !== kind) throw new MalformedResponse();
           return document;
         },
       });

@@ -2,10 +2,10 @@ import { messageOf } from '../../errors';
 import { KINDS, isApiObject } from '../../kube/kinds';
 import { SECOND } from '../../kube/time';
 import { describeQuery, type Failure, type Query } from '../../snapshot/query';
-import type { Connection } from './connection';
-import { Garbled, Refusal, Silence, codeOf, isDropped } from './problem';
+import type { Connection } from './http/connection';
+import { MalformedResponse, StatusError, TimeoutError, errorCode, isConnectionReset } from './http/errors';
 
-const LONGEST_QUOTE = 160;
+const MAX_QUOTE_LENGTH = 160;
 
 const NETWORK: [RegExp, string][] = [
   [/^ECONNREFUSED$/, 'the connection was refused'],
@@ -22,36 +22,36 @@ const NETWORK: [RegExp, string][] = [
 
 function quote(connection: Connection, text: string): string {
   const line = connection.redact(text).replace(/\s+/g, ' ').trim().replace(/\.$/, '');
-  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line;
+  return line.length > MAX_QUOTE_LENGTH ? `${line.slice(0, MAX_QUOTE_LENGTH)}…` : line;
 }
 
 /** Why a read failed, as one sentence for the user. */
-export function failureOf(problem: unknown, query: Query, connection: Connection): Failure {
+export function failureOf(error: unknown, query: Query, connection: Connection): Failure {
   const what = describeQuery(query);
   const { address, proxy } = connection;
   const isKubelet = !isApiObject(query.kind);
   const unreachable = (why: string): Failure => ({ reason: 'unreachable', message: `Could not read ${what}: ${why}.` });
-  if (problem instanceof Refusal) return refusal(problem, query, connection);
-  if (problem instanceof Garbled) {
+  if (error instanceof StatusError) return statusFailure(error, query, connection);
+  if (error instanceof MalformedResponse) {
     const message = `Could not read ${what}: the reply from ${address} is cut short or is not Kubernetes' own.`;
     return { reason: 'unreadable', message };
   }
   const server = proxy ? `${address} (through the proxy ${proxy.host})` : address;
-  if (problem instanceof Silence) {
-    const seconds = Math.round(problem.patience / SECOND);
-    const wait = seconds > 0 ? `${seconds}s` : `${problem.patience}ms`;
+  if (error instanceof TimeoutError) {
+    const seconds = Math.round(error.idleTimeoutMs / SECOND);
+    const wait = seconds > 0 ? `${seconds}s` : `${error.idleTimeoutMs}ms`;
     return unreachable(`${isKubelet ? 'the kubelet' : server} did not answer in ${wait}`);
   }
-  if (isDropped(problem)) return unreachable(`${server} dropped the connection`);
-  const why = NETWORK.find(([code]) => code.test(codeOf(problem)))?.[1] ?? quote(connection, messageOf(problem));
+  if (isConnectionReset(error)) return unreachable(`${server} dropped the connection`);
+  const why = NETWORK.find(([code]) => code.test(errorCode(error)))?.[1] ?? quote(connection, messageOf(error));
   return { reason: 'unreachable', message: `Could not reach ${server} to read ${what}: ${why}.` };
 }
 
-function refusal({ code, status, headers }: Refusal, query: Query, connection: Connection): Failure {
+function statusFailure({ code, status, headers }: StatusError, query: Query, connection: Connection): Failure {
   const what = describeQuery(query);
   const { address } = connection;
   const { resource } = KINDS[query.kind];
-  const said = quote(connection, status?.message ?? '');
+  const message = quote(connection, status?.message ?? '');
   const because = (reason: Failure['reason'], why: string): Failure => ({
     reason,
     message: `Could not read ${what}: ${why}.`,
@@ -61,8 +61,9 @@ function refusal({ code, status, headers }: Refusal, query: Query, connection: C
     return because('forbidden', `your credentials for ${address} have expired or are not valid. Log in again`);
   }
   if (code === 403) {
-    if (said.includes('cannot impersonate')) return because('forbidden', 'you may not impersonate that user or group');
-    if (said.includes('"system:anonymous"')) return because('forbidden', `you are not logged in to ${address}`);
+    if (message.includes('cannot impersonate'))
+      return because('forbidden', 'you may not impersonate that user or group');
+    if (message.includes('"system:anonymous"')) return because('forbidden', `you are not logged in to ${address}`);
     const right = `${query.name === undefined ? 'list' : 'get'} on ${resource}`;
     return { reason: 'forbidden', message: `You may not read ${what} (needs ${right}).` };
   }
@@ -75,5 +76,8 @@ function refusal({ code, status, headers }: Refusal, query: Query, connection: C
   if (code === 404 && !status?.details.name) {
     return because('unreachable', `${address} answered 404, as a proxy or a wrong server address would`);
   }
-  return because(code >= 500 ? 'unreachable' : 'unreadable', `${address} answered ${code}${said && ` (${said})`}`);
+  return because(
+    code >= 500 ? 'unreachable' : 'unreadable',
+    `${address} answered ${code}${message && ` (${message})`}`,
+  );
 }

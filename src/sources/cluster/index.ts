@@ -1,25 +1,33 @@
+import type { KubeConfig } from '@kubernetes/client-node';
 import { NoAnswerError, UsageError } from '../../errors';
 import { isApiObject } from '../../kube/kinds';
 import { DAY, parseDuration } from '../../kube/time';
 import type { Query } from '../../snapshot/query';
 import type { Clock, Reading, Source } from '../../snapshot/source';
-import { Api } from './api';
-import { Connection } from './connection';
 import { failureOf } from './failures';
+import type { ConnectionFlags } from './flags';
+import { ApiClient } from './http/api-client';
+import { Connection } from './http/connection';
 import { KubeletReader } from './kubelets';
 import { ObjectReader } from './objects';
-import type { ConnectionOptions } from './options';
 import { isImpossibleName } from './paths';
-import { chooseTarget } from './target';
+import { chooseTarget, targetOfKubeConfig } from './target';
 import { Watch } from './watch';
 
-/** @param progress is told what a long read has got so far, for the spinner */
-export async function openCluster(options: ConnectionOptions, progress: (text: string) => void): Promise<Source> {
-  const timeout = timeoutOf(options['request-timeout']);
-  const target = chooseTarget(options);
+/**
+ * @param progress is called with how far a long read has got
+ * @param kubeConfig a library caller's, which takes the place of the kubeconfig files
+ */
+export async function openCluster(
+  flags: ConnectionFlags,
+  progress: (text: string) => void = () => undefined,
+  kubeConfig?: KubeConfig,
+): Promise<Source> {
+  const timeout = timeoutOf(flags['request-timeout']);
+  const target = kubeConfig ? targetOfKubeConfig(kubeConfig, flags) : chooseTarget(flags);
   const connection = new Connection(target);
   await connection.logIn();
-  return new LiveSource(new Api(connection, timeout), target.namespace, progress);
+  return new ClusterSource(new ApiClient(connection, timeout), target.namespace, progress);
 }
 
 /** As in kubectl, a bare number is seconds, and 0 is the default. */
@@ -36,12 +44,12 @@ function isImpossible({ kind, namespace, name }: Query): boolean {
   return names.some((part) => part !== undefined && isImpossibleName(part));
 }
 
-class LiveSource implements Source {
+class ClusterSource implements Source {
   private readonly objects: ObjectReader;
   private readonly kubelets: KubeletReader;
 
   constructor(
-    private readonly api: Api,
+    private readonly api: ApiClient,
     readonly namespace: string,
     progress: (text: string) => void,
   ) {
@@ -55,9 +63,9 @@ class LiveSource implements Source {
       const reading = await (isApiObject(query.kind) ? this.objects : this.kubelets).read(query);
       if (query.kind === 'Pod') this.kubelets.notePods(query, reading.objects);
       return reading;
-    } catch (problem) {
-      if (problem instanceof NoAnswerError) throw problem;
-      return { objects: [], failure: failureOf(problem, query, this.api.connection) };
+    } catch (error) {
+      if (error instanceof NoAnswerError) throw error;
+      return { objects: [], failure: failureOf(error, query, this.api.connection) };
     }
   }
 

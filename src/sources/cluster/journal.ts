@@ -6,7 +6,7 @@ export const JOURNAL_PATTERN =
 /** Of matching lines. One start logs about 150 flags. */
 export const JOURNAL_TAIL = 600;
 
-const LONGEST_LINE = 4000;
+const MAX_LINE_LENGTH = 4000;
 
 /** On a node with no journald the kubelet says so with a 200. */
 export const lacksJournal = (text: string): boolean =>
@@ -22,5 +22,5 @@ function oldestFirst(lines: string[]): string[] {
 /** These lines get saved, so nothing else is kept, whatever the kubelet sent. */
 export function journalLines(lines: string[]): string[] {
   const kept = lines.filter((line) => isTellingJournalLine(line) && !line.includes('--manifest-url'));
-  return oldestFirst(kept.map((line) => line.slice(0, LONGEST_LINE))).slice(-JOURNAL_TAIL);
+  return oldestFirst(kept.map((line) => line.slice(0, MAX_LINE_LENGTH))).slice(-JOURNAL_TAIL);
 }

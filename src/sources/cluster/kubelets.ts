@@ -4,23 +4,23 @@ import { isRecord } from '../../kube/objects/shape';
 import { MINUTE } from '../../kube/time';
 import { describeQuery, keyOf, type Query } from '../../snapshot/query';
 import type { Reading } from '../../snapshot/source';
-import type { Api } from './api';
-import { parseJson, readText } from './body';
-import type { Request } from './connection';
+import type { ApiClient } from './http/api-client';
+import { parseJson, readText } from './http/body';
+import type { GetRequest } from './http/connection';
+import { MalformedResponse, TimeoutError, hasStatus, isConnectionReset } from './http/errors';
 import { JOURNAL_PATTERN, JOURNAL_TAIL, journalLines, lacksJournal } from './journal';
-import { escaped } from './paths';
-import { Garbled, Silence, isDropped, isRefusal } from './problem';
+import { escapeUrlPart } from './paths';
 
 /** Just under the 3 s that a dead kubelet may cost. */
-const PATIENCE = 2800;
+const TIMEOUT = 2800;
 /** These requests cost the API server little, and most of their time is waiting. */
-const MAX_AT_ONCE = 32;
+const MAX_CONCURRENT = 32;
 const LOG = { tailLines: 10, limitBytes: 16_384 };
 
 const isPage = (text: string): boolean => /^<(!doctype|html|pre|a )/i.test(text.trimStart());
 const linesOf = (text: string): string[] => (text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/));
 
-type Ask = (path: string, parameters?: Request<unknown>['parameters']) => Promise<string>;
+type Ask = (path: string, parameters?: GetRequest<unknown>['parameters']) => Promise<string>;
 /** Gives the fields of the object, or nothing if the kubelet does not offer the endpoint. */
 type Endpoint = (ask: Ask) => Promise<object | undefined>;
 
@@ -28,9 +28,9 @@ type Endpoint = (ask: Ask) => Promise<object | undefined>;
 const ifOffered = (reply: Promise<string>): Promise<string | undefined> =>
   reply.then(
     (text) => (isPage(text) ? undefined : text),
-    (problem: unknown) => {
-      if (isRefusal(problem, 301, 400, 404, 405, 406) && !problem.status?.details.name) return undefined;
-      throw problem;
+    (error: unknown) => {
+      if (hasStatus(error, 301, 400, 404, 405, 406) && !error.status?.details.name) return undefined;
+      throw error;
     },
   );
 
@@ -41,7 +41,7 @@ const json =
     if (text === undefined) return undefined;
     const document = parseJson(text);
     if (isRecord(document) && isRecord(document[field])) return document;
-    throw new Garbled();
+    throw new MalformedResponse();
   };
 
 const ENDPOINTS: Partial<Record<Kind, Endpoint>> = {
@@ -62,12 +62,12 @@ const ENDPOINTS: Partial<Record<Kind, Endpoint>> = {
 
 /** Reads what kubelets serve, through the API server. What goes wrong is thrown. */
 export class KubeletReader {
-  private readonly limit = pLimit(MAX_AT_ONCE);
+  private readonly limit = pLimit(MAX_CONCURRENT);
   /** The kubelets that lately kept us waiting in vain, which are not asked again. */
-  private readonly silent = new Map<string, { until: number; problem: unknown }>();
+  private readonly silent = new Map<string, { until: number; error: unknown }>();
   private readonly pods = new Map<string, KubeObject[]>();
 
-  constructor(private readonly api: Api) {}
+  constructor(private readonly api: ApiClient) {}
 
   /** A pod's log comes from its node's kubelet, which may be known to be dead. */
   notePods(query: Query, pods: KubeObject[]): void {
@@ -79,7 +79,7 @@ export class KubeletReader {
     const endpoint = ENDPOINTS[kind];
     if (name === undefined || kind === 'KubeletInput') return { objects: [] };
     const fields = await (endpoint
-      ? endpoint((path, parameters) => this.get(name, `/api/v1/nodes/${escaped(name)}/proxy/${path}`, parameters))
+      ? endpoint((path, parameters) => this.get(name, `/api/v1/nodes/${escapeUrlPart(name)}/proxy/${path}`, parameters))
       : this.log(namespace ?? '', name));
     if (fields) return { objects: [prune(kind, { ...fields, metadata: { name, namespace } })] };
     const message = `The cluster does not offer ${describeQuery(query)}.`;
@@ -88,7 +88,7 @@ export class KubeletReader {
 
   private async log(namespace: string, name: string): Promise<object | undefined> {
     const [pod = '', container, previous] = name.split('/');
-    const path = `/api/v1/namespaces/${escaped(namespace)}/pods/${escaped(pod)}/log`;
+    const path = `/api/v1/namespaces/${escapeUrlPart(namespace)}/pods/${escapeUrlPart(pod)}/log`;
     const parameters = { ...LOG, container, previous: previous && true };
     const text = await ifOffered(this.get(this.nodeOf(namespace, pod) ?? path, path, parameters));
     // The kubelet says so with a 200 when the container has been collected.
@@ -105,25 +105,25 @@ export class KubeletReader {
     return undefined;
   }
 
-  private get(node: string, path: string, parameters: Request<unknown>['parameters']): Promise<string> {
-    const { connection, timeout: patience = PATIENCE } = this.api;
-    const request = { path, parameters, patience, deadline: patience, accept: '*/*' };
+  private get(node: string, path: string, parameters: GetRequest<unknown>['parameters']): Promise<string> {
+    const { connection, timeout: idleTimeoutMs = TIMEOUT } = this.api;
+    const request = { path, parameters, idleTimeoutMs, timeoutMs: idleTimeoutMs, accept: '*/*' };
     const attempt = (): Promise<string> => connection.get({ ...request, read: (body) => readText(body) });
     return this.limit(async () => {
       const known = this.silent.get(node);
-      if (known && performance.now() < known.until) throw known.problem;
+      if (known && performance.now() < known.until) throw known.error;
       const sent = performance.now();
-      const isQuick = (): boolean => performance.now() - sent < patience / 20;
+      const isQuick = (): boolean => performance.now() - sent < idleTimeoutMs / 20;
       try {
         // A pooled connection may have been closed since its last use.
-        return await attempt().catch((problem: unknown) => {
-          if (isDropped(problem) && isQuick()) return attempt();
-          throw problem;
+        return await attempt().catch((error: unknown) => {
+          if (isConnectionReset(error) && isQuick()) return attempt();
+          throw error;
         });
-      } catch (problem) {
-        const isDead = problem instanceof Silence || (isRefusal(problem, 500, 502, 503, 504) && !isQuick());
-        if (isDead) this.silent.set(node, { until: performance.now() + MINUTE, problem });
-        throw problem;
+      } catch (error) {
+        const isDead = error instanceof TimeoutError || (hasStatus(error, 500, 502, 503, 504) && !isQuick());
+        if (isDead) this.silent.set(node, { until: performance.now() + MINUTE, error });
+        throw error;
       }
     });
   }

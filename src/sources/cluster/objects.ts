@@ -2,12 +2,12 @@ import { KINDS, prune, type KubeObject } from '../../kube/kinds';
 import { listOrEmpty, name, objectOrEmpty, record, text } from '../../kube/objects/shape';
 import { describeQuery, keyOf, matcherOf, type Query } from '../../snapshot/query';
 import type { Reading } from '../../snapshot/source';
-import type { Api } from './api';
-import { parseJson, readText, type Body } from './body';
 import { Discovery } from './discovery';
-import { parseList } from './list-parser';
-import { collectionPath, escaped, selectorsOf } from './paths';
-import { Garbled, isRefusal } from './problem';
+import type { ApiClient } from './http/api-client';
+import { parseJson, readText, type ResponseBody } from './http/body';
+import { MalformedResponse, hasStatus } from './http/errors';
+import { parseList } from './http/list-parser';
+import { collectionPath, escapeUrlPart, selectorsOf } from './paths';
 
 /** With no other type to fall back on, a server that cannot make a Table refuses, and sends no Secret. */
 const TABLE = 'application/json;as=Table;v=v1;g=meta.k8s.io';
@@ -27,9 +27,9 @@ interface Page {
 }
 
 /** Whether the API server itself says that this very object does not exist. */
-function isAbsence(problem: unknown, wanted: string | undefined): boolean {
-  if (wanted === undefined || !isRefusal(problem, 404) || problem.status?.reason !== 'NotFound') return false;
-  return problem.status.details.name === wanted || problem.status.message.includes(`"${wanted}" not found`);
+function isNotFound(error: unknown, wanted: string | undefined): boolean {
+  if (wanted === undefined || !hasStatus(error, 404) || error.status?.reason !== 'NotFound') return false;
+  return error.status.details.name === wanted || error.status.message.includes(`"${wanted}" not found`);
 }
 
 function whyNotRead({ kind, namespace }: Query): string | undefined {
@@ -44,7 +44,7 @@ export class ObjectReader {
   readonly discovery: Discovery;
 
   constructor(
-    private readonly api: Api,
+    private readonly api: ApiClient,
     private readonly progress: (text: string) => void,
   ) {
     this.discovery = new Discovery(api);
@@ -68,15 +68,15 @@ export class ObjectReader {
     const assumed = this.discovery.assumed(kind);
     try {
       return await read(assumed);
-    } catch (problem) {
-      const mayBeUnserved = isRefusal(problem, 404) || (KINDS[kind].optional && isRefusal(problem, 403));
-      if (!mayBeUnserved || KINDS[kind].apiVersion === 'v1') throw problem;
+    } catch (error) {
+      const mayBeUnserved = hasStatus(error, 404) || (KINDS[kind].optional && hasStatus(error, 403));
+      if (!mayBeUnserved || KINDS[kind].apiVersion === 'v1') throw error;
       // Failing discovery, the API server's own 404 will do, once other reads have shown the address to be right.
-      const isOwn = isRefusal(problem, 404) && Boolean(problem.status ?? problem.headers['audit-id']);
+      const isOwn = hasStatus(error, 404) && Boolean(error.status ?? error.headers['audit-id']);
       const served = await this.discovery
         .find(kind)
         .catch(() => (isOwn && KINDS[kind].optional && this.versions.size > 0 ? undefined : assumed));
-      if (served === assumed) throw problem;
+      if (served === assumed) throw error;
       return read(served);
     }
   }
@@ -85,17 +85,18 @@ export class ObjectReader {
     const path = collectionPath(query, apiVersion);
     const isAddressable = query.namespace !== undefined || !KINDS[query.kind].namespaced;
     try {
-      if (query.name !== undefined && isAddressable) return await this.one(query, `${path}/${escaped(query.name)}`);
-      return await this.all(query, path);
-    } catch (problem) {
-      if (isAbsence(problem, query.name)) return { objects: [], version: '' };
+      if (query.name !== undefined && isAddressable)
+        return await this.get(query, `${path}/${escapeUrlPart(query.name)}`);
+      return await this.list(query, path);
+    } catch (error) {
+      if (isNotFound(error, query.name)) return { objects: [], version: '' };
       // The pages of a list expire, and it must be read from its start.
-      if (isRefusal(problem, 410) && query.name === undefined) return this.all(query, path);
-      throw problem;
+      if (hasStatus(error, 410) && query.name === undefined) return this.list(query, path);
+      throw error;
     }
   }
 
-  private one(query: Query, path: string): Promise<Page> {
+  private get(query: Query, path: string): Promise<Page> {
     if (query.kind === 'Secret') return this.secrets(query, path);
     return this.api.get({
       path,
@@ -103,13 +104,13 @@ export class ObjectReader {
         const document = parseJson(await readText(body));
         const { kind, metadata } = envelope(document);
         const object = prune(query.kind, document);
-        if (kind !== query.kind || !matcherOf(query)(object)) throw new Garbled();
+        if (kind !== query.kind || !matcherOf(query)(object)) throw new MalformedResponse();
         return { objects: [object], version: metadata.resourceVersion };
       },
     });
   }
 
-  private async all(query: Query, path: string): Promise<Page> {
+  private async list(query: Query, path: string): Promise<Page> {
     const pages = [await this.page(query, path)];
     for (let next = pages[0]?.next; next && !query.limit && pages.length < MAX_PAGES; next = pages.at(-1)?.next) {
       pages.push(await this.page(query, path, next));
@@ -132,14 +133,14 @@ export class ObjectReader {
     });
   }
 
-  private async items(query: Query, body: Body): Promise<Page> {
+  private async items(query: Query, body: ResponseBody): Promise<Page> {
     const objects: KubeObject[] = [];
     const rest = await parseList(body, (items) => {
       for (const item of items) objects.push(prune(query.kind, item));
       if (objects.length >= 500) this.progress(`Reading ${describeQuery(query)}: ${objects.length}`);
     });
     const { kind, metadata } = envelope(rest);
-    if (kind !== `${query.kind}List` && kind !== 'List') throw new Garbled();
+    if (kind !== `${query.kind}List` && kind !== 'List') throw new MalformedResponse();
     return { objects, version: metadata.resourceVersion, next: metadata.continue };
   }
 
@@ -152,7 +153,7 @@ export class ObjectReader {
     });
     // Checked only now, so that a server that sends the Secret itself is not asked again.
     const { kind, metadata } = envelope(document);
-    if (kind !== 'Table') throw new Garbled();
+    if (kind !== 'Table') throw new MalformedResponse();
     const objects = table(document).rows.map(({ cells }) =>
       prune('Secret', { metadata: { name: cells[0], namespace } }),
     );

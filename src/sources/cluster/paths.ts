@@ -5,11 +5,11 @@ import { parseField, type Query } from '../../snapshot/query';
 export const isImpossibleName = (name: string): boolean => /^\.{0,2}$|[/%]/.test(name);
 
 /** For a path segment or a parameter. Half a surrogate pair would make the encoder throw. */
-export const escaped = (name: string): string => encodeURIComponent(name.replace(/\p{Surrogate}/gu, '\ufffd'));
+export const escapeUrlPart = (name: string): string => encodeURIComponent(name.replace(/\p{Surrogate}/gu, '\ufffd'));
 
 export function collectionPath({ kind, namespace }: Query, apiVersion: string): string {
   const { resource, namespaced } = KINDS[kind];
-  const scope = namespaced && namespace !== undefined ? `/namespaces/${escaped(namespace)}` : '';
+  const scope = namespaced && namespace !== undefined ? `/namespaces/${escapeUrlPart(namespace)}` : '';
   return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${scope}/${resource}`;
 }
 

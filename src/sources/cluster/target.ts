@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { KubeConfig } from '@kubernetes/client-node';
 import { NoAnswerError } from '../../errors';
 import { listed, nearNames } from '../../text/prose';
-import { emptyCluster, loadKubeconfig, type Cluster, type Kubeconfig, type User } from './kubeconfig';
-import type { ConnectionOptions } from './options';
+import { emptyCluster, loadKubeconfig, type Cluster, type Kubeconfig, type User } from './auth/kubeconfig';
+import type { ConnectionFlags } from './flags';
 
 /** The server, user and namespace that kubectl would use. This file mirrors client-go's `clientcmd`. */
 export interface Target {
@@ -12,13 +13,15 @@ export interface Target {
   /** With its name and file, if it comes from a kubeconfig. */
   user: User & { name?: string; path?: string };
   namespace: string;
+  /** A library caller's, which supplies the TLS material and the credentials. */
+  kubeConfig?: KubeConfig;
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
-export function chooseTarget(options: ConnectionOptions, env = process.env, account = SERVICE_ACCOUNT): Target {
+export function chooseTarget(options: ConnectionFlags, env = process.env, account = SERVICE_ACCOUNT): Target {
   // To kubectl an empty flag is no flag.
-  const flags: ConnectionOptions = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== ''));
+  const flags: ConnectionFlags = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== ''));
   const config = loadKubeconfig(flags.kubeconfig, env);
   const context = entry(config.contexts, 'context', flags.context ?? config.currentContext);
   const cluster = entry(config.clusters, 'cluster', flags.cluster) ?? config.clusters.get(context?.cluster ?? '');
@@ -33,6 +36,18 @@ export function chooseTarget(options: ConnectionOptions, env = process.env, acco
     cluster: { ...withClusterFlags(chosen.cluster, flags), server: address },
     user: withUserFlags(chosen.user, flags),
     namespace: flags.namespace ?? context?.namespace ?? pod?.namespace ?? 'default',
+  };
+}
+
+export function targetOfKubeConfig(kubeConfig: KubeConfig, flags: ConnectionFlags): Target {
+  const cluster = kubeConfig.getCurrentCluster();
+  if (!cluster) throw new NoAnswerError('The KubeConfig has no current cluster.');
+  return {
+    server: parseServer(cluster.server),
+    cluster: withClusterFlags({ ...emptyCluster(), 'proxy-url': cluster.proxyUrl }, flags),
+    user: withUserFlags({ as: kubeConfig.getCurrentUser()?.impersonateUser }, flags),
+    namespace: flags.namespace ?? kubeConfig.getContextObject(kubeConfig.currentContext)?.namespace ?? 'default',
+    kubeConfig,
   };
 }
 
@@ -71,7 +86,7 @@ function parseServer(address: string): URL {
   throw new NoAnswerError('The server address is not a URL such as https://api.example.com:6443.');
 }
 
-function withClusterFlags(cluster: Cluster, flags: ConnectionOptions): Cluster {
+function withClusterFlags(cluster: Cluster, flags: ConnectionFlags): Cluster {
   const { 'certificate-authority': authority, 'insecure-skip-tls-verify': insecure = false } = flags;
   return {
     ...cluster,
@@ -85,7 +100,7 @@ function withClusterFlags(cluster: Cluster, flags: ConnectionOptions): Cluster {
   };
 }
 
-function withUserFlags(user: Target['user'], flags: ConnectionOptions): Target['user'] {
+function withUserFlags(user: Target['user'], flags: ConnectionFlags): Target['user'] {
   const { token, 'client-certificate': certificate, 'client-key': key, 'as-group': groups = [] } = flags;
   return {
     ...user,

@@ -2,33 +2,33 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { name, number, objectOrEmpty } from '../../kube/objects/shape';
 import { SECOND } from '../../kube/time';
 import { keyOf, type Query } from '../../snapshot/query';
-import type { Api } from './api';
-import { parseJson, readLines, type Body } from './body';
-import { parseList } from './list-parser';
+import type { ApiClient } from './http/api-client';
+import { parseJson, readLines, type ResponseBody } from './http/body';
+import { MalformedResponse, StatusError, hasStatus, isConnectionReset } from './http/errors';
+import { parseList } from './http/list-parser';
 import { envelope, type ObjectReader } from './objects';
 import { collectionPath, selectorsOf } from './paths';
-import { Garbled, Refusal, isDropped, isRefusal } from './problem';
 
 const POLL = 3 * SECOND;
 /** Between connections, so that a proxy that ends each at once causes no busy loop. */
 const PAUSE = SECOND / 2;
 /** The server ends each watch after this long, so a longer silence is a dead connection. */
-const SECONDS = 120;
+const TIMEOUT_SECONDS = 120;
 
 const event = objectOrEmpty({
   type: name,
   object: objectOrEmpty({ code: number, metadata: objectOrEmpty({ resourceVersion: name }) }),
 });
 
-/** Follows one query, and tells whenever its answer may have changed. */
+/** Follows one query, and calls `changed` whenever its answer may have changed. */
 export class Watch {
-  /** The resourceVersion up to which every change has been told. */
+  /** The resourceVersion up to which every change has been reported. */
   private position?: string;
-  /** For a named query, the version of the object that was last told of. */
+  /** For a named query, the version of the object that was last reported. */
   private seen?: string;
 
   constructor(
-    private readonly api: Api,
+    private readonly api: ApiClient,
     private readonly reader: ObjectReader,
     private readonly query: Query,
     private readonly changed: () => void,
@@ -48,17 +48,17 @@ export class Watch {
     const signal = AbortSignal.any([this.signal, this.api.connection.closed]);
     const pause = (time: number): Promise<boolean> => sleep(time, true, { signal }).catch(() => false);
     for (let mayWatch = true; ;) {
-      const problem: unknown = mayWatch ? await this.follow(path).catch((thrown: unknown) => thrown) : undefined;
-      if (isRefusal(problem, 410)) this.position = undefined;
-      if (isRefusal(problem, 403, 405)) mayWatch = false;
-      const mustPoll = !mayWatch || (problem !== undefined && !isRefusal(problem, 410) && !isDropped(problem));
+      const error: unknown = mayWatch ? await this.follow(path).catch((thrown: unknown) => thrown) : undefined;
+      if (hasStatus(error, 410)) this.position = undefined;
+      if (hasStatus(error, 403, 405)) mayWatch = false;
+      const mustPoll = !mayWatch || (error !== undefined && !hasStatus(error, 410) && !isConnectionReset(error));
       if (!(await pause(mustPoll ? POLL : PAUSE))) return;
       if (mustPoll) this.changed();
     }
   }
 
   private async follow(path: string): Promise<void> {
-    const resourceVersion = (this.position ??= await this.startAfresh(path));
+    const resourceVersion = (this.position ??= await this.resync(path));
     await this.api.connection.get({
       path,
       parameters: {
@@ -66,16 +66,16 @@ export class Watch {
         watch: true,
         resourceVersion,
         allowWatchBookmarks: true,
-        timeoutSeconds: SECONDS,
+        timeoutSeconds: TIMEOUT_SECONDS,
       },
-      patience: (SECONDS + 10) * SECOND,
+      idleTimeoutMs: (TIMEOUT_SECONDS + 10) * SECOND,
       signal: this.signal,
       read: (body) => this.readEvents(body),
     });
   }
 
-  /** Finds the present version, and tells of whatever may have happened up to it. */
-  private async startAfresh(path: string): Promise<string> {
+  /** Finds the present version, and reports whatever may have happened up to it. */
+  private async resync(path: string): Promise<string> {
     let current = '';
     const { metadata } = await this.api.get({
       path,
@@ -84,26 +84,26 @@ export class Watch {
       read: async (body) =>
         envelope(await parseList(body, ([item]) => (current ||= envelope(item).metadata.resourceVersion))),
     });
-    if (!metadata.resourceVersion) throw new Garbled();
-    if (this.query.name === undefined || current !== this.seen) this.tell(metadata.resourceVersion);
+    if (!metadata.resourceVersion) throw new MalformedResponse();
+    if (this.query.name === undefined || current !== this.seen) this.notify(metadata.resourceVersion);
     this.seen = current;
     return metadata.resourceVersion;
   }
 
-  private async readEvents(body: Body): Promise<void> {
+  private async readEvents(body: ResponseBody): Promise<void> {
     for await (const line of readLines(body)) {
       const { type, object } = event(parseJson(line));
-      if (type === 'ERROR') throw new Refusal(object.code ?? 500, {}, '');
+      if (type === 'ERROR') throw new StatusError(object.code ?? 500, {}, '');
       const version = object.metadata.resourceVersion;
-      if (!version) throw new Garbled();
+      if (!version) throw new MalformedResponse();
       this.position = version;
       if (type === 'BOOKMARK') continue;
       this.seen = type === 'DELETED' ? '' : version;
-      this.tell(version);
+      this.notify(version);
     }
   }
 
-  private tell(version: string): void {
+  private notify(version: string): void {
     // The next read must not come from a cache that has yet to see this change.
     if (this.query.name === undefined) this.reader.versions.set(keyOf(this.query), version);
     if (!this.signal.aborted) this.changed();

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseList } from '../../../src/sources/cluster/list-parser';
+import { parseList } from '../../../src/sources/cluster/http/list-parser';
 
 async function parse(text: string, sizes = [7]) {
   const bytes = Buffer.from(text);

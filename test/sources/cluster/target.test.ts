@@ -1,7 +1,7 @@
 // test/cluster/connection.test.ts compares these choices with the real kubectl's.
 import { describe, expect, test } from 'vitest';
 import { NoAnswerError } from '../../../src/errors';
-import { proxyFor } from '../../../src/sources/cluster/proxy';
+import { proxyFor } from '../../../src/sources/cluster/http/proxy';
 import { chooseTarget } from '../../../src/sources/cluster/target';
 import { kubeconfig, scratch } from './mock-server';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { byLastSeen } from '../../../src/kube/events';
 import { diagnose } from './diagnose';
-import { all, contradictions, everything, namesOf, one, open, sample } from './scratch';
+import { all, contradictions, everything, fileOf, namesOf, one, open, sample } from './scratch';
 
 const text = sample('shop.describe.txt');
 const sheet = (name: string) =>
@@ -210,7 +210,7 @@ describe('a Job and a CronJob', () => {
 
   test('with an active Job is not idle', async () => {
     const { report, unanswered } = await diagnose(
-      await open(`${head}Schedule:     * * * * *\nActive Jobs:  report-29970084\n`),
+      fileOf(`${head}Schedule:     * * * * *\nActive Jobs:  report-29970084\n`),
     );
     expect(report.items).toEqual([]);
     expect(unanswered).toEqual(['The input may lack pods in shop; add the output of "oc describe pods -n shop".']);

@@ -1,14 +1,11 @@
-import { parseSubjects } from '../../../src/cli/targets';
-import { whyPending } from '../../../src/diagnose/why-pending';
-import { parseDuration } from '../../../src/kube/time';
-import { resolve } from '../../../src/snapshot/driver';
-import { Snapshot } from '../../../src/snapshot/snapshot';
-import { CommandLine } from '../../../src/text/command-line';
+import { fromFiles, type Scope } from '../../../src';
 
-/** What `why-pending` answers, without the cost of a process. */
-export function diagnose(source, { words = [], namespace = undefined, stuckAfter = '2m' } = {}) {
-  const context = { cli: new CommandLine('oc'), stuckAfter: parseDuration(stuckAfter) };
-  return resolve(source, new Snapshot(), (snapshot) =>
-    whyPending(snapshot, context, { ...parseSubjects(words), namespace }),
-  );
+/** What `why-pending --from` answers, without the cost of a process. */
+export async function diagnose(path: string, scope: Scope = {}) {
+  const client = fromFiles([path], { tool: 'oc' });
+  try {
+    return await client.whyPending(scope);
+  } finally {
+    client.close();
+  }
 }

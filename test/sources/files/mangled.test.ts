@@ -20,7 +20,7 @@ async function expectReportOrRefusal(path: string) {
     expect(error.message).not.toMatch(/\n|Cannot read properties|is not a function|is not iterable|call stack/);
     return;
   }
-  const { report } = await diagnose(source);
+  const { report } = await diagnose(path);
   expect(JSON.stringify(report)).not.toMatch(/The check for|Cannot read properties/);
   source.close();
 }

@@ -10,8 +10,8 @@ const names = readdirSync(recording('')).flatMap((file) => /^(.*)\.describe\.txt
 
 test.for(names)('%s: the paste gives the same cause, or says what else to paste', async (name) => {
   const saved = await openFiles([recording(`${name}.json`)]);
-  const [live] = (await diagnose(saved, saved.asked)).report.items;
-  const paste = await openFiles([recording(`${name}.describe.txt`)]);
+  const [live] = (await diagnose(recording(`${name}.json`))).report.items;
+  const paste = recording(`${name}.describe.txt`);
   const { report, unanswered } = await diagnose(paste, { stuckAfter: saved.asked.stuckAfter });
   const [pasted] = report.items;
   const [first] = pasted?.findings ?? [];

@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isRecord, name, objectOrEmpty, text, type Infer } from '../../kube/objects/shape';
+import { isRecord, name, objectOrEmpty, text, type Infer } from '../../../kube/objects/shape';
 import { parseJson } from './body';
 
 const status = objectOrEmpty({ reason: name, message: name, details: objectOrEmpty({ name: text }) });
 
 /** A reply that is not a success. */
-export class Refusal extends Error {
+export class StatusError extends Error {
   /** The Kubernetes Status that it held, which a proxy's own page does not. */
   readonly status?: Infer<typeof status>;
 
@@ -21,20 +21,20 @@ export class Refusal extends Error {
 }
 
 /** No reply, or no more of it, for this many milliseconds. */
-export class Silence extends Error {
-  constructor(readonly patience: number) {
+export class TimeoutError extends Error {
+  constructor(readonly idleTimeoutMs: number) {
     super('no reply');
   }
 }
 
 /** A success whose body is not what was asked for, such as a login page, or is cut short. */
-export class Garbled extends Error {}
+export class MalformedResponse extends Error {}
 
-export const isRefusal = (problem: unknown, ...codes: number[]): problem is Refusal =>
-  problem instanceof Refusal && codes.includes(problem.code);
+export const hasStatus = (error: unknown, ...codes: number[]): error is StatusError =>
+  error instanceof StatusError && codes.includes(error.code);
 
-export const codeOf = (problem: unknown): string => (isRecord(problem) ? name(problem.code) : '');
+export const errorCode = (error: unknown): string => (isRecord(error) ? name(error.code) : '');
 
 /** The connection ended before the reply did. */
-export const isDropped = (problem: unknown): boolean =>
-  /^(ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE|Z_BUF_ERROR)$/.test(codeOf(problem));
+export const isConnectionReset = (error: unknown): boolean =>
+  /^(ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE|Z_BUF_ERROR)$/.test(errorCode(error));

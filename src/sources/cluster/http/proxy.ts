@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { NoAnswerError } from '../../errors';
+import { NoAnswerError } from '../../../errors';
 
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 

@@ -1,5 +1,5 @@
 /** kubectl's connection flags, under their own names. */
-export interface ConnectionOptions {
+export interface ConnectionFlags {
   kubeconfig?: string;
   context?: string;
   cluster?: string;

@@ -1,10 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
-import { isRecord } from '../../kube/objects/shape';
-import { parseJson, type Body } from './body';
+import { isRecord } from '../../../kube/objects/shape';
+import { parseJson, type ResponseBody } from './body';
 
 /** The start of the items, and how the first of them begins, such as `{"metadata":`. The others begin alike. */
 const FIRST_ITEM = /"items":\[(?=(\{"\w{1,20}":))/;
-const LONGEST_HEAD = 1 << 13;
+const MAX_HEAD_LENGTH = 1 << 13;
 
 /**
  * Half the bytes of a pod, and of no use here. A quote that a letter follows cannot lie within a JSON string, so both
@@ -15,7 +15,7 @@ const MANAGED_FIELDS = /,"managedFields":\[[^[\]]*\](?=\},"[a-z])/g;
 const parse = (text: string): unknown => parseJson(text.replace(MANAGED_FIELDS, ''));
 
 function headOf(text: string): { head: string; separator: string } | undefined {
-  const match = FIRST_ITEM.exec(text.slice(0, LONGEST_HEAD));
+  const match = FIRST_ITEM.exec(text.slice(0, MAX_HEAD_LENGTH));
   if (!match) return undefined;
   const head = text.slice(0, match.index + match[0].length);
   return isRecord(parseJson(`${head}]}`)) ? { head, separator: `,${match[1] ?? ''}` } : undefined;
@@ -28,7 +28,7 @@ function headOf(text: string): { head: string; separator: string } | undefined {
  * It guesses where an item ends, and JSON.parse checks the guess: what precedes a wrong one has a bracket open. That
  * is much quicker than following the nesting in JavaScript. A list that is laid out otherwise is parsed at its end.
  */
-export async function parseList(body: Body, take: (items: unknown[]) => void): Promise<unknown> {
+export async function parseList(body: ResponseBody, take: (items: unknown[]) => void): Promise<unknown> {
   const decoder = new StringDecoder();
   let start: ReturnType<typeof headOf>;
   let pending = '';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
-import { NoAnswerError } from '../../errors';
+import { NoAnswerError } from '../../../errors';
 import {
   isRecord,
   listOrEmpty,
@@ -14,9 +14,9 @@ import {
   texts,
   type Infer,
   type Shape,
-} from '../../kube/objects/shape';
-import { parseYaml } from '../../kube/yaml';
-import { decode } from '../decode';
+} from '../../../kube/objects/shape';
+import { parseYaml } from '../../../kube/yaml';
+import { decode } from '../../decode';
 
 /** To Go an empty string is no value. */
 const given: Shape<string | undefined> = (value) => (value === '' ? undefined : text(value));

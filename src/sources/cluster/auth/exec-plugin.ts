@@ -1,23 +1,25 @@
 import { spawnSync } from 'node:child_process';
 import { isatty } from 'node:tty';
-import { NoAnswerError } from '../../errors';
-import { objectOrEmpty, text } from '../../kube/objects/shape';
-import { parseTime } from '../../kube/time';
-import { parseJson } from './body';
+import { NoAnswerError } from '../../../errors';
+import { objectOrEmpty, text } from '../../../kube/objects/shape';
+import { parseTime } from '../../../kube/time';
+import { parseJson } from '../http/body';
+import { errorCode } from '../http/errors';
+import { readCredentialFile } from './client-node';
 import type { Cluster, Exec } from './kubeconfig';
-import { authorityOf } from './tls';
 
 const execCredential = objectOrEmpty({
   status: objectOrEmpty({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text }),
 });
 
 function clusterInfo(cluster: Cluster): object {
-  const authority = authorityOf(cluster);
+  const { 'certificate-authority-data': caData, 'certificate-authority': caFile } = cluster;
   return {
     server: cluster.server,
     'tls-server-name': cluster['tls-server-name'],
     'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'] || undefined,
-    'certificate-authority-data': authority && Buffer.from(authority).toString('base64'),
+    'certificate-authority-data':
+      caData ?? (caFile && readCredentialFile('certificate authority', caFile).toString('base64')),
     'proxy-url': cluster['proxy-url'],
     'disable-compression': cluster['disable-compression'] || undefined,
     config: cluster.extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension ?? null,
@@ -31,8 +33,8 @@ function clusterInfo(cluster: Cluster): object {
 export function runExecPlugin(
   exec: Exec,
   cluster: Cluster,
-): { token?: string; cert?: string; key?: string; expires?: number } {
-  const fail = (problem: string): NoAnswerError => new NoAnswerError(`The login plugin ${exec.command} ${problem}`);
+): { token?: string; certData?: string; keyData?: string; expires?: number } {
+  const fail = (reason: string): NoAnswerError => new NoAnswerError(`The login plugin ${exec.command} ${reason}`);
   const interactive = exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) throw fail('needs a terminal to prompt on.');
   const spec = { cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined, interactive };
@@ -45,10 +47,13 @@ export function runExecPlugin(
       KUBERNETES_EXEC_INFO: JSON.stringify({ kind: 'ExecCredential', apiVersion: exec.apiVersion, spec }),
     },
   });
-  const { code } = (error ?? {}) as NodeJS.ErrnoException;
+  const code = errorCode(error) || undefined;
   if (code === 'ENOENT') throw fail(`is not installed. ${exec.installHint?.replace(/\s+/g, ' ') ?? ''}`.trim());
   if (status !== 0) throw fail(`failed (${code ?? signal ?? `exit ${status ?? ''}`}). Log in again.`);
   const { token, clientCertificateData, clientKeyData, expirationTimestamp } = execCredential(parseJson(stdout)).status;
   if (!token && !(clientCertificateData && clientKeyData)) throw fail('printed no credential.');
-  return { token, cert: clientCertificateData, key: clientKeyData, expires: parseTime(expirationTimestamp) };
+  const [certData, keyData] = [clientCertificateData, clientKeyData].map(
+    (pem) => pem && Buffer.from(pem).toString('base64'),
+  );
+  return { token, certData, keyData, expires: parseTime(expirationTimestamp) };
 }

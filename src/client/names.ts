@@ -2,7 +2,7 @@ import type { NamedSubject, Question } from '../diagnose/question';
 import { UsageError } from '../errors';
 import { isWorkloadKind, kindNamed, type SubjectKind } from '../kube/kinds';
 
-export type Targets = Pick<Question, 'kind' | 'targets'>;
+type Targets = Pick<Question, 'kind' | 'targets'>;
 
 const TYPES =
   'pod, deployment, replicaset, statefulset, daemonset, job, cronjob, replicationcontroller or deploymentconfig';
@@ -12,7 +12,7 @@ function subjectKind(word: string): SubjectKind | undefined {
   return kind && (kind === 'Pod' || isWorkloadKind(kind)) ? kind : undefined;
 }
 
-function checked(name: string): string {
+function validName(name: string): string {
   if (/^[\w.:-]+$/.test(name) && !/^\.+$/.test(name)) return name;
   throw new UsageError(`"${name}" is not a name that Kubernetes allows.`);
 }
@@ -28,10 +28,10 @@ export function parseSubjects(words: string[]): Targets {
   if (!kind && rest.length > 0 && kindNamed(first)) throw wrongType(first);
   const targets = (kind ? rest : words).map((word): NamedSubject => {
     const slash = word.indexOf('/');
-    if (slash < 0) return { kind, name: checked(word) };
+    if (slash < 0) return { kind, name: validName(word) };
     const own = subjectKind(word.slice(0, slash));
     if (!own) throw wrongType(word.slice(0, slash));
-    return { kind: own, name: checked(word.slice(slash + 1)) };
+    return { kind: own, name: validName(word.slice(slash + 1)) };
   });
   return { kind, targets };
 }
@@ -40,6 +40,8 @@ export function parseSubjects(words: string[]): Targets {
 export function parseNodes(words: string[]): Targets {
   const names = kindNamed(words[0] ?? '') === 'Node' ? words.slice(1) : words;
   return {
-    targets: [...new Set(names.map((word) => checked(word.replace(/^(no|nodes?)\//i, ''))))].map((name) => ({ name })),
+    targets: [...new Set(names.map((word) => validName(word.replace(/^(no|nodes?)\//i, ''))))].map((name) => ({
+      name,
+    })),
   };
 }

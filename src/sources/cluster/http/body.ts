@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream';
 import type { Readable } from 'node:stream';
 
-export type Body = AsyncIterable<Buffer>;
+export type ResponseBody = AsyncIterable<Buffer>;
 
 /** Undefined for what is not JSON. The parser's message would quote the text, which may be secret. */
 export function parseJson(text: string): unknown {
@@ -13,25 +13,25 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export async function decoded(response: IncomingMessage): Promise<Readable> {
+export async function decompressed(response: IncomingMessage): Promise<Readable> {
   if (response.headers['content-encoding'] !== 'gzip') return response;
   const { createGunzip } = await import('node:zlib');
   return pipeline(response, createGunzip({ chunkSize: 1 << 18 }), () => undefined);
 }
 
-/** Reads no more than about `most` bytes. */
-export async function readText(body: Body, most = 1 << 26): Promise<string> {
+/** Reads no more than about `maxBytes` bytes. */
+export async function readText(body: ResponseBody, maxBytes = 1 << 26): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > most) break;
+    if (size > maxBytes) break;
   }
   return Buffer.concat(chunks).toString();
 }
 
-export async function* readLines(body: Body): AsyncGenerator<string> {
+export async function* readLines(body: ResponseBody): AsyncGenerator<string> {
   let pending: Buffer[] = [];
   for await (let chunk of body) {
     for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n')) {

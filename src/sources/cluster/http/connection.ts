@@ -1,29 +1,30 @@
 import { setMaxListeners } from 'node:events';
 import type http from 'node:http';
-import { MINUTE } from '../../kube/time';
-import { decoded, readText, type Body } from './body';
-import { impersonationHeaders, obtainCredentials, type Credentials } from './credentials';
-import { escaped } from './paths';
-import { Refusal, Silence, isRefusal } from './problem';
+import { MINUTE } from '../../../kube/time';
+import type { Credentials } from '../auth/client-node';
+import { impersonationHeaders, obtainCredentials } from '../auth/credentials';
+import { escapeUrlPart } from '../paths';
+import type { Target } from '../target';
+import { decompressed, readText, type ResponseBody } from './body';
+import { StatusError, TimeoutError, hasStatus } from './errors';
 import { proxyFor } from './proxy';
-import { responseTo, routeTo, type Route } from './route';
-import type { Target } from './target';
+import { openTransport, responseTo, type Transport } from './transport';
 
-export interface Request<T> {
+export interface GetRequest<T> {
   /** Already escaped. */
   path: string;
   parameters?: Record<string, string | number | boolean | undefined>;
   accept?: string;
   /** How long the server may stay silent, before its reply or within it. */
-  patience: number;
+  idleTimeoutMs: number;
   /** The longest that the whole reply may take. */
-  deadline?: number;
+  timeoutMs?: number;
   signal?: AbortSignal;
   /** Reads a successful reply. */
-  read(body: Body, headers: http.IncomingHttpHeaders): Promise<T>;
+  read(body: ResponseBody, headers: http.IncomingHttpHeaders): Promise<T>;
 }
 
-type Login = Credentials & { route: Route; obtained: number };
+type Login = Credentials & { transport: Transport; obtained: number };
 
 /** The only code that talks to the API server. It sends GET requests alone, and never follows a redirect. */
 export class Connection {
@@ -61,13 +62,13 @@ export class Connection {
     return this.loggingIn;
   }
 
-  async get<T>(request: Request<T>): Promise<T> {
+  async get<T>(request: GetRequest<T>): Promise<T> {
     const login = await this.logIn();
     try {
       return await this.exchange(request, login);
-    } catch (problem) {
-      if (!isRefusal(problem, 401) || isFresh(login)) throw problem;
-      // In a long watch, credentials may run out without having said when they would.
+    } catch (error) {
+      if (!hasStatus(error, 401) || isFresh(login)) throw error;
+      // In a long watch, credentials may run out with no stated expiry.
       login.expires = 0;
       return this.exchange(request, await this.logIn());
     }
@@ -84,64 +85,68 @@ export class Connection {
   }
 
   private async renew(): Promise<Login> {
-    const { server, cluster } = this.target;
     const credentials = await obtainCredentials(this.target);
-    const known = this.login?.cert === credentials.cert ? this.login?.route : undefined;
-    const route = known ?? (await routeTo(server, cluster, credentials, this.closed));
-    this.login = { ...credentials, route, obtained: Date.now() };
+    const known = this.login?.tls.cert === credentials.tls.cert ? this.login?.transport : undefined;
+    const transport = known ?? (await openTransport(this.target.server, this.proxy, credentials.tls, this.closed));
+    this.login = { ...credentials, transport, obtained: Date.now() };
     return this.login;
   }
 
-  private async exchange<T>(request: Request<T>, login: Login): Promise<T> {
-    const { patience, deadline, signal } = request;
+  private async exchange<T>(request: GetRequest<T>, login: Login): Promise<T> {
+    const { idleTimeoutMs, timeoutMs, signal } = request;
     const signals = signal ? [this.closed, signal] : [this.closed];
-    for (const one of signals) one.throwIfAborted();
+    for (const source of signals) source.throwIfAborted();
     const outgoing = this.send(request, login);
     // Destroying a request does not end it while a proxy's tunnel is still being made, so this races with it.
     let stop: (reason: Error) => void;
     const stopped = new Promise<never>((_, reject) => (stop = reject));
-    const giveUpAfter = (wait: number): NodeJS.Timeout => setTimeout(() => stop(new Silence(wait)), wait);
+    const giveUpAfter = (wait: number): NodeJS.Timeout => setTimeout(() => stop(new TimeoutError(wait)), wait);
     const abort = (): void => stop(new Error('aborted'));
-    const idle = giveUpAfter(patience);
-    const overall = deadline === undefined ? undefined : giveUpAfter(deadline);
-    for (const one of signals) one.addEventListener('abort', abort);
+    const idle = giveUpAfter(idleTimeoutMs);
+    const overall = timeoutMs === undefined ? undefined : giveUpAfter(timeoutMs);
+    for (const source of signals) source.addEventListener('abort', abort);
     try {
       return await Promise.race([stopped, receive(outgoing, request, idle)]);
-    } catch (problem) {
-      if (!(problem instanceof Refusal)) outgoing.destroy();
-      throw problem;
+    } catch (error) {
+      if (!(error instanceof StatusError)) outgoing.destroy();
+      throw error;
     } finally {
       clearTimeout(idle);
       clearTimeout(overall);
-      for (const one of signals) one.removeEventListener('abort', abort);
+      for (const source of signals) source.removeEventListener('abort', abort);
     }
   }
 
   private send(
-    { path, parameters = {}, accept }: Request<unknown>,
-    { route, authorization }: Login,
+    { path, parameters = {}, accept }: GetRequest<unknown>,
+    { transport, authorization, headers: extra }: Login,
   ): http.ClientRequest {
     const search = Object.entries(parameters)
-      .flatMap(([key, value]) => (value === undefined || value === '' ? [] : `${key}=${escaped(String(value))}`))
+      .flatMap(([key, value]) => (value === undefined || value === '' ? [] : `${key}=${escapeUrlPart(String(value))}`))
       .join('&');
-    const headers = { ...this.headers, Accept: accept ?? 'application/json', ...(authorization && { authorization }) };
-    return route.request('GET', `${this.prefix}${path}${search && `?${search}`}`, headers).end();
+    const headers = {
+      ...extra,
+      ...this.headers,
+      Accept: accept ?? 'application/json',
+      ...(authorization && { authorization }),
+    };
+    return transport.request('GET', `${this.prefix}${path}${search && `?${search}`}`, headers).end();
   }
 }
 
 /** A plugin whose credentials are refused, or seem expired at once, must not be run for every request. */
 const isFresh = ({ obtained }: Login): boolean => Date.now() - obtained < MINUTE;
 
-async function receive<T>(outgoing: http.ClientRequest, request: Request<T>, idle: NodeJS.Timeout): Promise<T> {
+async function receive<T>(outgoing: http.ClientRequest, request: GetRequest<T>, idle: NodeJS.Timeout): Promise<T> {
   const response = await responseTo(outgoing);
   const { statusCode = 0, headers } = response;
-  async function* body(): Body {
+  async function* body(): ResponseBody {
     idle.refresh();
-    for await (const chunk of await decoded(response)) {
+    for await (const chunk of await decompressed(response)) {
       yield chunk as Buffer;
       idle.refresh();
     }
   }
   if (statusCode === 200) return request.read(body(), headers);
-  throw new Refusal(statusCode, headers, await readText(body(), 1 << 16));
+  throw new StatusError(statusCode, headers, await readText(body(), 1 << 16));
 }

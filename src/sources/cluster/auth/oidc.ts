@@ -10,20 +10,22 @@ import {
 } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
-import { NoAnswerError } from '../../errors';
-import { name, objectOrEmpty, type Infer } from '../../kube/objects/shape';
-import { SECOND } from '../../kube/time';
-import { formatYaml, parseYaml } from '../../kube/yaml';
-import { decode } from '../decode';
-import { parseJson, readText } from './body';
+import { NoAnswerError } from '../../../errors';
+import { name, objectOrEmpty, type Infer } from '../../../kube/objects/shape';
+import { SECOND } from '../../../kube/time';
+import { formatYaml, parseYaml } from '../../../kube/yaml';
+import { decode } from '../../decode';
+import { parseJson, readText } from '../http/body';
+import { StatusError, errorCode } from '../http/errors';
+import { proxyFor } from '../http/proxy';
+import { basicAuth, openTransport, responseTo } from '../http/transport';
+import type { Target } from '../target';
+import { applyKubeConfig, toKubeConfig } from './client-node';
 import { emptyCluster, type Cluster } from './kubeconfig';
-import { Refusal, codeOf } from './problem';
-import { basic, responseTo, routeTo } from './route';
-import type { Target } from './target';
 
 /** client-go renews a token this long before it expires. */
 const MARGIN = 10 * SECOND;
-const PATIENCE = 15 * SECOND;
+const TIMEOUT = 15 * SECOND;
 
 type Settings = Record<string, string | undefined>;
 const reply = objectOrEmpty({ token_endpoint: name, id_token: name, refresh_token: name });
@@ -69,17 +71,16 @@ async function refresh(options: Settings, refreshToken: string): Promise<Reply> 
   try {
     const { token_endpoint: url } = await call(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, trust);
     // Providers differ in where they take the client's name, so Go tries the header and then the form.
-    const tokens = await call(url, trust, grant, basic(encodeURIComponent(id), encodeURIComponent(secret ?? ''))).catch(
-      (problem: unknown) => {
-        if (!(problem instanceof Refusal)) throw problem;
-        return call(url, trust, { ...grant, client_id: id, ...(secret && { client_secret: secret }) });
-      },
-    );
+    const login = basicAuth(`${encodeURIComponent(id)}:${encodeURIComponent(secret ?? '')}`);
+    const tokens = await call(url, trust, grant, login).catch((error: unknown) => {
+      if (!(error instanceof StatusError)) throw error;
+      return call(url, trust, { ...grant, client_id: id, ...(secret && { client_secret: secret }) });
+    });
     if (tokens.id_token) return tokens;
     throw new Error();
-  } catch (problem) {
-    if (problem instanceof NoAnswerError) throw problem;
-    const why = codeOf(problem) || 'no token came';
+  } catch (error) {
+    if (error instanceof NoAnswerError) throw error;
+    const why = errorCode(error) || 'no token came';
     throw new NoAnswerError(`Your OIDC token has expired, and ${issuer} did not renew it (${why}). Log in again.`);
   }
 }
@@ -92,17 +93,19 @@ async function call(
 ): Promise<Reply> {
   const url = new URL(address);
   const closing = new AbortController();
-  const route = await routeTo(url, trust, {}, closing.signal);
+  const { tls = {} } =
+    url.protocol === 'https:' ? await applyKubeConfig(toKubeConfig({ ...trust, server: address })) : {};
+  const transport = await openTransport(url, proxyFor(url, undefined), tls, closing.signal);
   const headers = form && {
     'Content-Type': 'application/x-www-form-urlencoded',
     ...(authorization && { authorization }),
   };
-  const timer = setTimeout(() => closing.abort(), PATIENCE);
+  const timer = setTimeout(() => closing.abort(), TIMEOUT);
   try {
-    const request = route.request(form ? 'POST' : 'GET', url.pathname + url.search, { ...headers });
+    const request = transport.request(form ? 'POST' : 'GET', url.pathname + url.search, { ...headers });
     const response = await responseTo(request.end(form && new URLSearchParams(form).toString()));
     const body = await readText(response, 1 << 20);
-    if (response.statusCode !== 200) throw new Refusal(response.statusCode ?? 0, response.headers, body);
+    if (response.statusCode !== 200) throw new StatusError(response.statusCode ?? 0, response.headers, body);
     return reply(parseJson(body));
   } finally {
     clearTimeout(timer);
@@ -134,7 +137,7 @@ function lockForWriting(given: string): { path: string; write(content: string): 
     };
     return { path, write, unlock };
   } catch (error) {
-    const why = codeOf(error) === 'EEXIST' ? `${given}.lock exists` : codeOf(error);
+    const why = errorCode(error) === 'EEXIST' ? `${given}.lock exists` : errorCode(error);
     throw new NoAnswerError(`Your OIDC token has expired, and a new one cannot be saved in ${given} (${why}).`);
   }
 }

@@ -1,18 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer } from '../diagnose/question';
+import type { Result } from '../index';
 import { SECOND } from '../kube/time';
 import type { Diagnosis } from '../model/report';
-import { Snapshot } from '../snapshot/snapshot';
+import type { Source } from '../snapshot/source';
 import { WatchedSource } from '../snapshot/watched';
-import type { Plan, Session } from './session';
 
 /** Time alone changes a verdict, and a kubelet's statistics cannot be watched. */
 const POLL = 5 * SECOND;
 /** Changes come in bursts, and a storm of refused pods must not turn into a storm of reads. */
-const SETTLE = SECOND / 2;
+const DEBOUNCE = SECOND / 2;
 
 /** What must differ for a report to be worth printing again. Ages and the names of replaced pods always do. */
-const gistOf = ({ report, unanswered }: Answer<Diagnosis>): string =>
+const changeKey = ({ report, unanswered }: Result<Diagnosis>): string =>
   JSON.stringify([
     unanswered,
     report.items.map(({ subject, verdict, stage, replicas, findings }) => [
@@ -24,34 +23,36 @@ const gistOf = ({ report, unanswered }: Answer<Diagnosis>): string =>
     ]),
   ]);
 
-const hasSettled = ({ report, unanswered }: Answer<Diagnosis>): boolean =>
+const hasStarted = ({ report, unanswered }: Result<Diagnosis>): boolean =>
   unanswered.length === 0 &&
   report.items.every(
     ({ verdict, replicas }) =>
       verdict === 'idle' || (verdict === 'started' && (!replicas || replicas.started >= replicas.wanted)),
   );
 
-/** Prints the diagnosis whenever it changes, until everything has started or the time is up. Returns the exit code. */
-export async function watch(session: Session, plan: Plan<Diagnosis>, timeout: number): Promise<number> {
+/** Asks again whenever the cluster changes, until everything has started or the time is up. */
+export async function watchDiagnosis(
+  cluster: Source,
+  ask: (source: Source) => Promise<Result<Diagnosis>>,
+  onChange: (result: Result<Diagnosis>) => unknown,
+  timeout: number,
+): Promise<Result<Diagnosis> & { started: boolean }> {
   const deadline = performance.now() + timeout;
   let wake = new AbortController();
-  const source = new WatchedSource(session.source, () => wake.abort());
-  let [printed, polled] = ['', performance.now()];
+  const source = new WatchedSource(cluster, () => wake.abort());
+  let [reported, polled] = ['', performance.now()];
   try {
     for (;;) {
       wake = new AbortController();
-      const [snapshot, began] = [new Snapshot(), performance.now()];
-      const answer = await session.answer(plan, snapshot, source);
+      const began = performance.now();
+      const result = await ask(source);
       // Later on, a missing subject may be a pod that is being recreated, or a server that will be back.
-      const isHopeless = printed === '' && answer.unanswered.length > 0 && !answer.blocked;
-      if (gistOf(answer) !== printed) session.print(plan, answer, snapshot, printed !== '');
-      printed = gistOf(answer);
-      const now = performance.now();
-      if (isHopeless || hasSettled(answer) || now >= deadline) {
-        await session.save(snapshot);
-        return hasSettled(answer) ? 0 : answer.report.items.length > 0 ? 1 : 3;
-      }
-      await sleep(Math.min(Math.max(SETTLE, now - began), deadline - now));
+      const isHopeless = reported === '' && result.unanswered.length > 0 && !result.blocked;
+      if (changeKey(result) !== reported) await onChange(result);
+      reported = changeKey(result);
+      const [now, started] = [performance.now(), hasStarted(result)];
+      if (isHopeless || started || now >= deadline) return { ...result, started };
+      await sleep(Math.min(Math.max(DEBOUNCE, now - began), deadline - now));
       await sleep(Math.max(0, Math.min(polled + POLL, deadline) - performance.now()), undefined, {
         signal: wake.signal,
       }).catch(() => undefined);

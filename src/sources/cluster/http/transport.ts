@@ -1,24 +1,22 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { ConnectionOptions } from 'node:tls';
-import type { Cluster } from './kubeconfig';
-import { hostOf, proxyFor } from './proxy';
-import { tlsOptions } from './tls';
+import { hostOf } from './proxy';
+import { tlsOptions, type TlsSettings } from './tls';
 
-/** The way to one server: a pool of connections, direct or through a proxy. */
-export interface Route {
+/** A pool of connections to one server, direct or through a proxy. client-node's agents keep none alive. */
+export interface Transport {
   request(method: string, path: string, headers: http.OutgoingHttpHeaders): http.ClientRequest;
 }
 
 /** When `closed` aborts, every connection ends, also one to a proxy that has not yet answered. */
-export async function routeTo(
+export async function openTransport(
   server: URL,
-  cluster: Cluster,
-  identity: { cert?: string; key?: string },
+  proxy: URL | undefined,
+  settings: TlsSettings,
   closed: AbortSignal,
-): Promise<Route> {
-  const proxy = proxyFor(server, cluster['proxy-url']);
-  const tls = server.protocol === 'https:' ? tlsOptions(cluster, identity) : undefined;
+): Promise<Transport> {
+  const tls = server.protocol === 'https:' ? tlsOptions(settings) : undefined;
   // A plain request is handed to an HTTP proxy whole, since many allow tunnels to port 443 only.
   const relay = !tls && proxy?.protocol.startsWith('http') ? proxy : undefined;
   const peer = relay ?? server;
@@ -38,11 +36,11 @@ export async function routeTo(
   };
 }
 
-export const basic = (user: string, password: string): string =>
-  `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+export const basicAuth = (userAndPassword: string): string =>
+  `Basic ${Buffer.from(userAndPassword).toString('base64')}`;
 
 const proxyAuthorization = ({ username, password }: URL): http.OutgoingHttpHeaders =>
-  username ? { 'Proxy-Authorization': basic(decodeURIComponent(username), decodeURIComponent(password)) } : {};
+  username ? { 'Proxy-Authorization': basicAuth(decodeURIComponent(`${username}:${password}`)) } : {};
 
 async function tunnel(proxy: URL, signal: AbortSignal): Promise<http.Agent> {
   // The libraries pass these on to Node, although their types do not name a signal.

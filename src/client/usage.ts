@@ -1,0 +1,31 @@
+import { UsageError } from '../errors';
+import type { Scope } from '../index';
+import { parseSelector } from '../kube/selectors';
+import { parseDuration } from '../kube/time';
+import type { parseSubjects } from './names';
+
+export const WATCH_NEEDS_CLUSTER = '--watch needs a live cluster, and goes with neither -f nor --from.';
+export const MANIFESTS_NOT_SAVED =
+  "--save does not go with -f: the file would mix the manifests' objects with the cluster's.";
+
+export function durationFlag(name: string, text: string): number {
+  const duration = parseDuration(text);
+  if (duration === undefined || duration < 0)
+    throw new UsageError(`--${name} takes a duration such as 30s or 5m, not "${text}".`);
+  return duration;
+}
+
+export function checkKubeletVersion(version: string | undefined): void {
+  if (version === undefined || /^v?1\.\d{1,2}([.+-][\w.+-]*)?$/.test(version)) return;
+  const hint = /^v?[34]\./.test(version) ? ' OpenShift 3.N has 1.N, and 4.N has 1.(N+13) from 4.3 on.' : '';
+  throw new UsageError(`--kubelet-version takes a Kubernetes version such as 1.34, not "${version}".${hint}`);
+}
+
+export function checkScope({ names = [], selector, stuckAfter = '0' }: Scope, parseNames: typeof parseSubjects): void {
+  const { targets } = parseNames(names);
+  durationFlag('stuck-after', stuckAfter);
+  if (selector === undefined) return;
+  if (!parseSelector(selector))
+    throw new UsageError(`"${selector}" is not a label selector. Write it like app=web,tier!=db.`);
+  if (targets.length > 0) throw new UsageError('Give names or -l, not both.');
+}

@@ -1,0 +1,98 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { MINUTE, SECOND, parseTime } from '../../../kube/time';
+import type { Connection, GetRequest } from './connection';
+import { MalformedResponse, StatusError, TimeoutError, hasStatus, isConnectionReset } from './errors';
+
+const MAX_CONCURRENT = 16;
+const IDLE_TIMEOUT = 10 * SECOND;
+/** Before 1.33 the server encodes a whole list before it sends the first byte. */
+const LARGE_LIST_IDLE_TIMEOUT = 45 * SECOND;
+/** The server itself gives up after one minute, so only a slow link needs longer. */
+const LARGE_LIST_TIMEOUT = 10 * MINUTE;
+const BACKOFF_MS = [100, 400];
+const MAX_RETRY_AFTER = 3 * SECOND;
+/** Over all reads, so that retries add little to the load of a server that is failing. */
+const MAX_RETRIES_A_MINUTE = 20;
+
+export type ApiRequest<T> = Omit<GetRequest<T>, 'idleTimeoutMs' | 'timeoutMs'> & { large?: boolean };
+
+/** Requests to the API server itself: a few at a time, with few retries. It also keeps the server's time. */
+export class ApiClient {
+  private readonly limit = pLimit(MAX_CONCURRENT);
+  private retries: number[] = [];
+  private offset?: number;
+  private lastResponseAt = 0;
+  private stall?: { at: number; error: TimeoutError };
+
+  /** @param timeout the user's `--request-timeout`, which replaces every default */
+  constructor(
+    readonly connection: Connection,
+    readonly timeout?: number,
+  ) {}
+
+  /** In whole seconds, as a saved file holds it. Undefined until the server has answered. */
+  get now(): number | undefined {
+    return this.offset === undefined ? undefined : Math.floor((this.offset + performance.now()) / SECOND) * SECOND;
+  }
+
+  async get<T>(request: ApiRequest<T>): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      const queued = performance.now();
+      try {
+        return await this.limit(() => this.attempt(request, queued));
+      } catch (error) {
+        const delay = retryDelay(error, attempt);
+        if (delay === undefined || !this.mayRetry()) throw error;
+        await sleep(delay, undefined, { signal: request.signal ?? this.connection.closed });
+      }
+    }
+  }
+
+  private async attempt<T>(request: ApiRequest<T>, queued: number): Promise<T> {
+    // Those that queued behind a silent server would each wait as long again.
+    if (this.stall && queued < this.stall.at) throw this.stall.error;
+    const sent = performance.now();
+    try {
+      return await this.connection.get({
+        ...request,
+        idleTimeoutMs: this.timeout ?? (request.large ? LARGE_LIST_IDLE_TIMEOUT : IDLE_TIMEOUT),
+        timeoutMs: this.timeout ?? (request.large ? LARGE_LIST_TIMEOUT : MINUTE),
+        read: (body, headers) => {
+          this.recordResponse(headers);
+          return request.read(body, headers);
+        },
+      });
+    } catch (error) {
+      if (error instanceof StatusError && error.status) this.recordResponse(error.headers);
+      if (error instanceof TimeoutError && this.lastResponseAt < sent) this.stall = { at: performance.now(), error };
+      throw error;
+    }
+  }
+
+  /** A Date header is rounded down and arrives late, so the greatest offset is the truest. */
+  private recordResponse({ date }: IncomingHttpHeaders): void {
+    this.lastResponseAt = performance.now();
+    const time = parseTime(date);
+    if (time !== undefined) this.offset = Math.max(this.offset ?? -Infinity, time - this.lastResponseAt);
+    this.offset ??= Date.now() - this.lastResponseAt;
+  }
+
+  private mayRetry(): boolean {
+    const now = performance.now();
+    this.retries = this.retries.filter((time) => now - time < MINUTE);
+    if (this.retries.length >= MAX_RETRIES_A_MINUTE) return false;
+    this.retries.push(now);
+    return true;
+  }
+}
+
+/** How long to wait before trying again, if that could help. */
+function retryDelay(error: unknown, attempt: number): number | undefined {
+  const delay = BACKOFF_MS[attempt];
+  if (delay === undefined || error instanceof MalformedResponse || isConnectionReset(error)) return delay;
+  if (!hasStatus(error, 429, 500, 502, 503, 504)) return undefined;
+  const asked = Number(error.headers['retry-after']) * SECOND || 0;
+  return asked > MAX_RETRY_AFTER ? undefined : Math.max(asked, delay);
+}
