@@ -1,6 +1,6 @@
 import { withAdmissionDefaults } from '../admission/defaults';
 import { withProjectSelector } from '../admission/project-selector';
-import { landingNodes } from '../causes/scheduling';
+import { landingNodes } from '../facts/placement';
 import { podFields, type DiagnoseOptions, type PodContext, type Rollout } from '../facts/context';
 import type { Pod, PodTemplate } from '../kube/objects/pod';
 import { templateOf } from '../kube/objects/workload';

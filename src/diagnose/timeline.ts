@@ -7,6 +7,7 @@ import type { Pod } from '../kube/objects/pod';
 import { hasStarted } from '../kube/stages';
 import { SECOND, formatTime, latest, parseTime } from '../kube/time';
 import type { TimelineEntry } from '../model/report';
+import { claimNamesOf } from '../scheduler/claims';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { plural } from '../text/prose';
@@ -53,17 +54,13 @@ function eventsAround(view: View, subject: Subject): Event[] {
   return [...objects, ...nodes.map(nodeNamed)].flatMap((object) => view.eventsOf(object).items);
 }
 
-function claimsOf(view: View, { metadata, spec }: Pod): KubeObject[] {
-  return (spec.volumes ?? [])
-    .flatMap(
-      (volume) =>
-        volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${metadata.name}-${volume.name}` : []),
-    )
-    .map(
-      (name) =>
-        view.optional.get('PersistentVolumeClaim', name, metadata.namespace).value ??
-        prune('PersistentVolumeClaim', { metadata: { name, namespace: metadata.namespace } }),
-    );
+function claimsOf(view: View, pod: Pod): KubeObject[] {
+  const { namespace } = pod.metadata;
+  return claimNamesOf(pod).map(
+    (name) =>
+      view.optional.get('PersistentVolumeClaim', name, namespace).value ??
+      prune('PersistentVolumeClaim', { metadata: { name, namespace } }),
+  );
 }
 
 /** Repeats differ only in what each try makes up: a sandbox's id, a generated pod name, a client port. */

@@ -12,11 +12,11 @@ export interface PodClaim {
   storageClass?: StorageClass;
 }
 
-export const claimNamesOf = ({ metadata, spec }: Pod): string[] =>
-  (spec.volumes ?? []).flatMap(
-    (volume: Volume) =>
-      volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${metadata.name}-${volume.name}` : []),
-  );
+export const claimNameOf = ({ metadata }: Pod, volume: Volume): string | undefined =>
+  volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral && `${metadata.name}-${volume.name}`);
+
+export const claimNamesOf = (pod: Pod): string[] =>
+  (pod.spec.volumes ?? []).flatMap((volume) => claimNameOf(pod, volume) ?? []);
 
 export const classNameOf = ({ metadata, spec }: Claim | PersistentVolume): string =>
   metadata.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec.storageClassName ?? '';

@@ -14,7 +14,7 @@ import {
 } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
 import { legacyReplacePod } from '../legacy/change-pod';
-import { conditionFailure } from '../scheduling';
+import { conditionFailure } from '../../evidence/filter-failure';
 
 const lookAtKubelet = (node: string): Fix => ({
   summary: `Find out from the kubelet's log what is wrong, if ${node} is up at all`,

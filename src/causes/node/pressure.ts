@@ -3,7 +3,7 @@ import { isTerminal } from '../../kube/status';
 import type { Fix } from '../../model/report';
 import { defineCause, listed, secondary, type Detection, type PodContext } from '../authoring';
 import type { Cause } from '../cause';
-import { conditionFailure } from '../scheduling';
+import { conditionFailure } from '../../evidence/filter-failure';
 import { wasRefusedFor, willBeRefused } from './pressure-refusal';
 import { PRESSURE_DETAILS, SHORT_OF, factsOf, storyOf } from './pressure-story';
 

@@ -47,7 +47,8 @@ export interface ConditionFailure {
   /** The nodes that the pod was meant for and that have the condition; empty where they cannot be named. */
   nodes: string[];
   /** Its place among the findings of the scheduling stage. */
-  rank: number;
+  filterOrder: number;
+  rank: number; // LEGACY
   confidence: 'confirmed' | 'likely';
   /** What the scheduler said, and what stops the pod on the other nodes. */
   evidence: Evidence[];
@@ -68,5 +69,11 @@ export function conditionFailure(ctx: PodContext, condition: NodeCondition): Con
     wall.reasons.flatMap(({ nodes }) => nodes),
     afflicted.map(({ info }) => info.name),
   ];
-  return { nodes: [...new Set(namings.find(({ length }) => length > 0))], rank, confidence, evidence };
+  return {
+    nodes: [...new Set(namings.find(({ length }) => length > 0))],
+    filterOrder: rank,
+    rank,
+    confidence,
+    evidence,
+  };
 }

@@ -22,7 +22,7 @@ import { kubeletProblems } from '../shared/kubelet-faults';
 import { legacyReplacePod } from '../legacy/change-pod';
 import { legacyMoveTo } from '../legacy/elsewhere';
 import { legacyChangeKubelet } from '../legacy/kubelet';
-import { landingNodes } from '../scheduling';
+import { landingNodes } from '../../facts/placement';
 import { kubeletRefusal } from './requested';
 
 /** Each kubelet is a read of its own, so a large cluster is only sampled. */

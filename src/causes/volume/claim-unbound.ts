@@ -14,7 +14,7 @@ import {
 } from '../authoring';
 import { legacyAdvise } from '../legacy/advice';
 import { legacyChangePod } from '../legacy/change-pod';
-import { delayedClaimWall } from '../scheduling';
+import { detectDelayedClaim } from './shared/unschedulable';
 import { useClass } from './change-class';
 import { claimStage, complaintAbout, isPlanned, usesOf, type Use } from './claims';
 import { freeReleased, mismatches, nearVolumes } from './static-volumes';
@@ -228,7 +228,7 @@ export const claimUnbound = defineCause({
         { ...reason, ...place, summary, details, culprits: [refTo(claim), ...(reason.culprits ?? [])], evidence },
       ];
     });
-    const delayed = seen.length === 0 ? delayedClaimWall(subject) : undefined;
+    const delayed = seen.length === 0 ? detectDelayedClaim(subject) : undefined;
     if (delayed) return delayed;
     const unseen = uses.filter(({ found }) => found.state === 'unknown').map(({ name }) => name);
     if (seen.length > 0 || !said || (uses.length > 0 && unseen.length === 0)) return seen;

@@ -21,7 +21,7 @@ import {
   type PodContext,
 } from '../authoring';
 import { legacyAdvise } from '../legacy/advice';
-import { exclusiveClaimWall } from '../scheduling';
+import { detectExclusiveClaim } from './shared/unschedulable';
 import { usesOf, type Use } from './claims';
 
 /** The pods on other nodes that use the claim, and whether that is all of them. */
@@ -160,7 +160,7 @@ export const inUse = defineCause({
   details: { holders: 'The pods that use the volume.', claim: 'The ReadWriteOncePod claim.' },
   stage: 'volumes',
   detect(subject) {
-    const wall = subject.pod.spec.nodeName ? undefined : exclusiveClaimWall(subject);
+    const wall = subject.pod.spec.nodeName ? undefined : detectExclusiveClaim(subject);
     return wall ? { stage: 'scheduling', ...wall } : attachedElsewhere(subject);
   },
 });

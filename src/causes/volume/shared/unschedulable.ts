@@ -1,0 +1,1 @@
+export { delayedClaimWall as detectDelayedClaim, exclusiveClaimWall as detectExclusiveClaim } from '../filters';

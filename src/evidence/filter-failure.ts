@@ -1,0 +1,1 @@
+export { conditionFailure } from '../causes/scheduling/nodes';

@@ -1,0 +1,1 @@
+export { landingNodes } from '../causes/scheduling/nodes';
