@@ -1,47 +1,47 @@
 import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import type { Node } from '../kube/objects/node';
 import { conditionOf } from '../kube/status';
-import { isLacking, piecesOf } from '../kubelet/gather';
+import { isLacking, configSourcesOf } from '../kubelet/gather';
 import {
   inputsIn,
   isSameHost,
-  looseOpenShiftPieces,
+  looseOpenShiftSources,
   nodeNamedIn,
-  piecesAbout,
+  sourcesAbout,
   splitByKubelet,
 } from '../kubelet/inputs';
-import type { Told } from '../kubelet/kubelet';
+import type { KubeletInputs } from '../kubelet/kubelet';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { findNodes } from './find-subject';
 import type { Question } from './question';
 
 /** One kubelet to report on, with a view of its own for its gaps. */
-export interface Subject {
+export interface KubeletSubject {
   view: View;
-  told: Told;
+  inputs: KubeletInputs;
 }
 
 /** Beyond this many nodes, only those that are not Ready have their flags and journals read. */
 const MAX_IN_DEPTH = 5;
 
-function nodeSubject(snapshot: Snapshot, name: string, node: Node | undefined, inDepth: boolean): Subject {
+function nodeSubject(snapshot: Snapshot, name: string, node: Node | undefined, inDepth: boolean): KubeletSubject {
   const view = new View(snapshot);
   const isReady = node && conditionOf(node, 'Ready')?.status === 'True';
-  return { view, told: { name, node, pieces: piecesOf(view, name, node, inDepth || !isReady) } };
+  return { view, inputs: { name, node, sources: configSourcesOf(view, name, node, inDepth || !isReady) } };
 }
 
 /** Files that were copied off nodes are the subject themselves, with their Node if that is at hand too. */
-function fileSubjects(snapshot: Snapshot, groups: KubeletConfigSource[][], nodes: Node[]): Subject[] {
-  return groups.map((pieces) => {
-    const named = nodeNamedIn(pieces);
+function fileSubjects(snapshot: Snapshot, groups: KubeletConfigSource[][], nodes: Node[]): KubeletSubject[] {
+  return groups.map((sources) => {
+    const named = nodeNamedIn(sources);
     const only = groups.length === 1 && nodes.length === 1 ? nodes[0] : undefined;
     const node = named === undefined ? only : nodes.find(({ metadata }) => isSameHost(metadata.name, named));
     const name = node?.metadata.name ?? named;
-    const isOwn = node && piecesAbout(groups.flat(), node.metadata.name).includes(pieces[0] as KubeletConfigSource);
+    const isOwn = node && sourcesAbout(groups.flat(), node.metadata.name).includes(sources[0] as KubeletConfigSource);
     return isOwn
       ? nodeSubject(snapshot, node.metadata.name, node, true)
-      : { view: new View(snapshot), told: { name, node, pieces } };
+      : { view: new View(snapshot), inputs: { name, node, sources } };
   });
 }
 
@@ -50,12 +50,12 @@ function namedSubjects(
   snapshot: Snapshot,
   view: View,
   question: Question,
-): { subjects: Subject[]; unanswered: string[] } {
+): { subjects: KubeletSubject[]; unanswered: string[] } {
   const unanswered: string[] = [];
   const subjects = question.targets.flatMap((target) => {
     const lookup = view.optional.get('Node', target.name);
     const subject = nodeSubject(snapshot, target.name, lookup.value, question.targets.length <= MAX_IN_DEPTH);
-    if (lookup.value ?? (lookup.state === 'unknown' && subject.told.pieces.length > 0)) return [subject];
+    if (lookup.value ?? (lookup.state === 'unknown' && subject.inputs.sources.length > 0)) return [subject];
     const configz = view.optional.get('NodeConfigz', target.name);
     const isRefused = lookup.state === 'unknown' && configz.state === 'unknown' && configz.gap.reason === 'forbidden';
     unanswered.push(...(isRefused ? [configz.gap.message] : findNodes(view, { targets: [target] }).unanswered));
@@ -64,11 +64,11 @@ function namedSubjects(
   return { subjects, unanswered };
 }
 
-export function subjectsOf(
+export function kubeletSubjectsOf(
   snapshot: Snapshot,
   view: View,
   question: Question,
-): { subjects: Subject[]; unanswered: string[] } {
+): { subjects: KubeletSubject[]; unanswered: string[] } {
   // Where a file was damaged or not understood, every list that it might have added to says so.
   const { gap } = view.optional.list('MachineConfig');
   if (gap?.reason === 'unreadable') view.note({ ...gap, resource: 'kubelet files' });
@@ -77,7 +77,7 @@ export function subjectsOf(
   const listing = view.optional.list('Node', { labels: question.labels });
   const groups = question.labels === undefined ? splitByKubelet(inputsIn(view)) : [];
   const mayBeLoose = nodes.length === 0 && isLacking(listing);
-  const loose = groups.length === 0 && mayBeLoose ? looseOpenShiftPieces(view) : groups;
+  const loose = groups.length === 0 && mayBeLoose ? looseOpenShiftSources(view) : groups;
   if (loose.length > 0) return { subjects: fileSubjects(snapshot, loose, nodes), unanswered: [] };
   const inDepth = nodes.length === 1;
   return { subjects: nodes.map((node) => nodeSubject(snapshot, node.metadata.name, node, inDepth)), unanswered };

@@ -13,7 +13,7 @@ import { View } from '../snapshot/view';
 import type { CommandLine } from '../text/command-line';
 import { listed } from '../text/prose';
 import { toCandidate, toFinding } from './findings';
-import { subjectsOf } from './node-flags-subjects';
+import { kubeletSubjectsOf } from './node-flags-subjects';
 import { reportOf, type Answer, type Question } from './question';
 import { rank } from './rank';
 
@@ -33,10 +33,10 @@ function settingsOf({ effective, likelyMinor }: Kubelet): Setting[] {
 
 /** Says what would have changed the answer, and was not at hand. */
 function noteGaps(view: View, kubelet: Kubelet, findings: Finding[]): void {
-  const { name, pieces, observed, isComplete, merged, declared, process, logged, files, minor } = kubelet;
+  const { name, sources, observed, isComplete, merged, declared, process, logged, files, minor } = kubelet;
   const lacks = (what: string): void =>
     view.note({ resource: 'kubelet files', reason: 'not-collected', message: `The input lacks ${what}.` });
-  for (const { file, problem } of pieces.filter(({ format }) => format === 'unreadable')) {
+  for (const { file, problem } of sources.filter(({ format }) => format === 'unreadable')) {
     view.note({
       resource: 'kubelet files',
       reason: 'unreadable',
@@ -63,9 +63,9 @@ function noteGaps(view: View, kubelet: Kubelet, findings: Finding[]): void {
 }
 
 function judge(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement): KubeletReport {
-  const { name, node, version, platform, pieces } = kubelet;
+  const { name, node, version, platform, sources } = kubelet;
   const expected = splitByKubelet(inputsIn(view, true)).map((own) =>
-    assemble({ node, version, platform, pieces: own }),
+    assemble({ node, version, platform, sources: own }),
   );
   const faults = [
     ...checkKubelet(kubelet),
@@ -81,7 +81,7 @@ function judge(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement
     node: name,
     version,
     pool: poolOf(kubelet),
-    sources: [...new Set(pieces.map(({ file }) => file))],
+    sources: [...new Set(sources.map(({ file }) => file))],
     settings: settingsOf(kubelet),
     findings,
     gaps: view.gaps,
@@ -105,9 +105,9 @@ export function nodeFlags(
   version?: string,
 ): Answer<KubeletReport> {
   const shared = new View(snapshot);
-  const { subjects, unanswered } = subjectsOf(snapshot, shared, question);
+  const { subjects, unanswered } = kubeletSubjectsOf(snapshot, shared, question);
   const isExpecting = inputsIn(shared, true).length > 0;
-  const kubelets = new Map(subjects.map(({ view, told }) => [assemble({ ...told, version }), view]));
+  const kubelets = new Map(subjects.map(({ view, inputs }) => [assemble({ ...inputs, version }), view]));
   const pools = compare([...kubelets.keys()].filter(({ isComplete }) => isComplete));
   const peersOf = new Map(pools.flatMap((pool) => pool.groups.flat().map((kubelet) => [kubelet, pool] as const)));
   const reports = new Map(
@@ -116,7 +116,7 @@ export function nodeFlags(
   // A kubelet of which nothing is known must not pass for one that is in order.
   const isBlank = ([kubelet, { findings }]: [Kubelet, KubeletReport]): boolean =>
     findings.length === 0 &&
-    (isExpecting ? !kubelet.isComplete : kubelet.pieces.every(({ format }) => format === 'unreadable'));
+    (isExpecting ? !kubelet.isComplete : kubelet.sources.every(({ format }) => format === 'unreadable'));
   const blank = [...reports].filter(isBlank);
   const isAllBlank = blank.length === reports.size;
   const reasons = blank.map(

@@ -17,7 +17,7 @@ function editMachineConfigs(faults: Fault[]): Operation[] {
 
 /** How an edit reaches the kubelet, where there is no one right value to set. */
 function applyEdit(kubelet: Kubelet, faults: Fault[]): Operation[] {
-  const { platform, minor, pieces } = kubelet;
+  const { platform, minor, sources } = kubelet;
   if (platform === 'openshift-4') return editMachineConfigs(faults);
   if (platform === 'openshift-3') {
     const hasAddedQuotes = minor === 10 && faults.some(({ text }) => text.startsWith('"--'));
@@ -26,7 +26,7 @@ function applyEdit(kubelet: Kubelet, faults: Fault[]): Operation[] {
       : 'Make the change under kubeletArguments in node-config.yaml';
     return [manual(edit), restartKubelet(kubelet)];
   }
-  const reloadUnits = pieces.some(
+  const reloadUnits = sources.some(
     ({ format, file }) => format === 'unit' && faults.some(({ source }) => source === file),
   );
   return [restartKubelet(kubelet, { reloadUnits })];

@@ -17,7 +17,7 @@ export interface KubeletArguments {
   /** What the flags set. */
   values: Values;
   /** The same, with what the stray words were meant to set. */
-  meant: Values;
+  intended: Values;
   strays: Stray[];
   invalid: { definition: Definition; text?: string; expected: string; source: string }[];
   /** Flags that the table lacks, and where they are. */
@@ -33,7 +33,7 @@ const DASHES = /^[-\u2010-\u2015\u2212]{1,3}(?=[a-z])/;
 
 export const emptyCommandLine = (): KubeletArguments => ({
   values: new Map(),
-  meant: new Map(),
+  intended: new Map(),
   strays: [],
   invalid: [],
   unknown: new Map(),
@@ -93,14 +93,14 @@ function readFlag(line: KubeletArguments, { text: body, source }: Word, rest: Wo
   else if (minor === undefined || hasFlag(definition, minor)) setFlag(line, definition, { text, source });
   if (!detached) return;
   line.strays.push({ kind: 'detached', ...detached, flag: name });
-  put(line.meant, definition, detached.text, source);
+  put(line.intended, definition, detached.text, source);
 }
 
 function setFlag(line: KubeletArguments, definition: Definition, { text, source }: Word): void {
   const bare = text.replace(QUOTES, '');
   // A list is read as CSV, which takes double quotes off.
   const isQuoted = text.length - bare.length === 2 && !(definition.type === 'list' && text.startsWith('"'));
-  put(line.meant, definition, isQuoted ? bare : text, source);
+  put(line.intended, definition, isQuoted ? bare : text, source);
   if (isQuoted) line.strays.push({ kind: 'quoted-value', text, source, flag: definition.flag });
   const expected = isQuoted ? undefined : put(line.values, definition, text, source);
   if (expected !== undefined) line.invalid.push({ definition, text, expected, source });
@@ -114,5 +114,5 @@ function readStray(line: KubeletArguments, word: Word, rest: Word[]): void {
   line.strays.push({ kind, ...word, flag: name });
   const definition = definitionOfFlag(name);
   const text = attached ?? (definition?.type === 'bool' ? 'true' : takeValue(rest));
-  if (definition && text !== undefined) put(line.meant, definition, text.replace(QUOTES, ''), word.source);
+  if (definition && text !== undefined) put(line.intended, definition, text.replace(QUOTES, ''), word.source);
 }

@@ -6,28 +6,31 @@ import { NEWEST, definitionOfFlag, flagDefaultOf, type Definition } from './tabl
 import { isSame, type Values } from './values';
 
 /** A kubelet's arguments. Where they are `whole`, a flag that is not among them is not given. */
-export interface Written {
+export interface WrittenArguments {
   words: Word[];
   whole: boolean;
 }
 
 const wordsOf = ({ args = [], file }: KubeletConfigSource): Word[] => args.map((text) => ({ text, source: file }));
 
-export const writtenIn = (piece: KubeletConfigSource): Written => ({ words: wordsOf(piece), whole: !piece.excerpt });
+export const writtenIn = (source: KubeletConfigSource): WrittenArguments => ({
+  words: wordsOf(source),
+  whole: !source.excerpt,
+});
 
 /** As systemd reads them: the unit, its drop-ins by name, and then the environment files, which beat them all. */
-function inSystemdOrder(pieces: KubeletConfigSource[]): KubeletConfigSource[] {
+function inSystemdOrder(sources: KubeletConfigSource[]): KubeletConfigSource[] {
   const rank = ({ format, file }: KubeletConfigSource): number =>
     format === 'environment' ? 2 : Number(file.endsWith('.conf'));
-  return pieces
+  return sources
     .filter(({ format }) => format === 'unit' || format === 'environment')
     .sort((a, b) => rank(a) - rank(b) || compareText(a.file, b.file));
 }
 
 /** `$NAME` as a word of its own gives that variable's words; `${NAME}` gives its text, always as one word. */
-function expandUnit(pieces: KubeletConfigSource[]): Written {
+function expandUnit(sources: KubeletConfigSource[]): WrittenArguments {
   const variables = new Map<string, Word[]>();
-  for (const { environment = {}, file: source } of pieces) {
+  for (const { environment = {}, file: source } of sources) {
     for (const [name, texts] of Object.entries(environment)) {
       variables.set(
         name,
@@ -35,7 +38,7 @@ function expandUnit(pieces: KubeletConfigSource[]): Written {
       );
     }
   }
-  const unit = pieces.findLast(({ args }) => args);
+  const unit = sources.findLast(({ args }) => args);
   const unused = new Set(variables.keys());
   const use = (name: string): Word[] | undefined => (unused.delete(name), variables.get(name));
   let whole = unit !== undefined;
@@ -62,18 +65,18 @@ function expandUnit(pieces: KubeletConfigSource[]): Written {
 }
 
 /** The arguments that the files declare, as opposed to those of a running process. */
-export function declaredIn(pieces: KubeletConfigSource[]): Written | undefined {
-  const systemd = inSystemdOrder(pieces);
+export function declaredIn(sources: KubeletConfigSource[]): WrittenArguments | undefined {
+  const systemd = inSystemdOrder(sources);
   const parts = [
     ...(systemd.length > 0 ? [expandUnit(systemd)] : []),
-    ...pieces.filter(({ format }) => format === 'arguments' || format === 'node-config').map(writtenIn),
+    ...sources.filter(({ format }) => format === 'arguments' || format === 'node-config').map(writtenIn),
   ];
   const words = parts.flatMap((part) => part.words);
   return parts.length === 0 ? undefined : { words, whole: parts.some(({ whole }) => whole) };
 }
 
 /** What a kubelet logged of its flags. */
-export interface Logged {
+export interface LoggedFlags {
   /** Every flag's value, given or not. */
   all: Values;
   /** Those that differ from their default, and so were given. */
@@ -89,8 +92,8 @@ function mayBeDefault(definition: Definition, value: unknown, minor: number | un
 }
 
 /** Lists are printed in brackets, and taints as Go's own structures, which are left unread. */
-export function readLogged(flags: Map<string, string>, source: string, minor: number | undefined): Logged {
-  const logged: Logged = { all: new Map(), line: emptyCommandLine() };
+export function readLogged(flags: Map<string, string>, source: string, minor: number | undefined): LoggedFlags {
+  const logged: LoggedFlags = { all: new Map(), line: emptyCommandLine() };
   for (const [name, text] of flags) {
     const definition = definitionOfFlag(name);
     if (!definition || definition.secret) continue;

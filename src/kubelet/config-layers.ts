@@ -18,31 +18,33 @@ export const baseName = (path: string): string =>
 
 const isInDropInFolder = ({ file }: KubeletConfigSource): boolean => /\.d[/\\]/.test(file);
 
-/** A drop-in is told by its folder, or by a name such as `10-pulls.conf`. OpenShift's main file is `kubelet.conf`. */
-export function isDropIn(piece: KubeletConfigSource, all: KubeletConfigSource[]): boolean {
-  if (piece.format !== 'config') return false;
-  const name = baseName(piece.file);
-  const others = all.some((other) => other !== piece && other.format === 'config');
-  return isInDropInFolder(piece) || (name.endsWith('.conf') && name !== 'kubelet.conf' && (others || /^\d/.test(name)));
+/** A drop-in is recognised by its folder, or by a name such as `10-pulls.conf`. OpenShift's main file is `kubelet.conf`. */
+export function isDropIn(source: KubeletConfigSource, all: KubeletConfigSource[]): boolean {
+  if (source.format !== 'config') return false;
+  const name = baseName(source.file);
+  const others = all.some((other) => other !== source && other.format === 'config');
+  return (
+    isInDropInFolder(source) || (name.endsWith('.conf') && name !== 'kubelet.conf' && (others || /^\d/.test(name)))
+  );
 }
 
 /** The kubelet walks the folder depth first, so a subfolder's files come before those of a longer name. */
 const walkOrder = (path: string): string => path.replace(/[/\\]/g, '\0');
 
-export interface ConfigPieces {
+export interface ConfigLayers {
   main?: KubeletConfigSource;
   dropIns: KubeletConfigSource[];
   /** In the drop-in folder, under a name that the kubelet passes over. */
   skipped: KubeletConfigSource[];
 }
 
-export function configPiecesOf(pieces: KubeletConfigSource[]): ConfigPieces {
-  const inFolder = pieces
-    .filter((piece) => isDropIn(piece, pieces))
+export function configLayersOf(sources: KubeletConfigSource[]): ConfigLayers {
+  const inFolder = sources
+    .filter((source) => isDropIn(source, sources))
     .sort((a, b) => compareText(walkOrder(a.file), walkOrder(b.file)));
-  const main = pieces.findLast((piece) => piece.format === 'config' && !inFolder.includes(piece));
+  const main = sources.findLast((source) => source.format === 'config' && !inFolder.includes(source));
   return {
-    main: main ?? pieces.findLast(({ format }) => format === 'kubelet-config'),
+    main: main ?? sources.findLast(({ format }) => format === 'kubelet-config'),
     dropIns: inFolder.filter(({ file }) => file.endsWith('.conf')),
     skipped: inFolder.filter(({ file }) => !file.endsWith('.conf')),
   };

@@ -1,6 +1,6 @@
 import { flag, number, objectOrEmpty, text, textMap, texts, type Infer } from '../kube/objects/shape';
 import type { Lookup, View } from '../snapshot/view';
-import { filePiecesOf, isLacking } from './gather';
+import { fileSourcesOf, isLacking } from './gather';
 import { assemble } from './kubelet';
 import { isZero } from './values';
 
@@ -41,8 +41,8 @@ export function kubeletOf(view: View, name: string): Lookup<KubeletSettings> {
 
 function fromFiles(view: View, name: string): KubeletSettings | undefined {
   const node = view.get('Node', name).value;
-  const pieces = filePiecesOf(view, name, node);
-  const kubelet = pieces.length > 0 ? assemble({ name, node, pieces }) : undefined;
+  const sources = fileSourcesOf(view, name, node);
+  const kubelet = sources.length > 0 ? assemble({ name, node, sources }) : undefined;
   if (!kubelet?.isComplete) return undefined;
   // Like /configz, this leaves out the maps and lists that are empty.
   const values = [...kubelet.effective].filter(([, { value }]) => typeof value !== 'object' || !isZero(value));

@@ -10,7 +10,7 @@ const RELAYED = /\b(prober|pod_workers|event|remote_runtime|log|kuberuntime_\w{1
 const isFatal = (line: string): boolean => FATAL.test(line) && !RELAYED.test(line) && !FLAG.test(line);
 
 /** Whether a line of a kubelet's journal tells its flags, its version, or whether and why it would not start. */
-export const isTellingJournalLine = (line: string): boolean =>
+export const isRelevantJournalLine = (line: string): boolean =>
   line.includes('FLAG: --') || isFatal(line) || VERSION.test(line) || STARTED.test(line) || LENIENT.test(line);
 
 /** What a journal tells of the kubelet's last start. */

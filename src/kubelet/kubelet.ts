@@ -2,41 +2,41 @@ import type { KubeletConfigSource } from '../kube/objects/kubelet';
 import type { Node } from '../kube/objects/node';
 import { minorOf } from '../kube/version';
 import { parseArguments, type KubeletArguments } from './arguments';
-import { declaredIn, readLogged, writtenIn, type Logged, type Written } from './command-lines';
+import { declaredIn, readLogged, writtenIn, type LoggedFlags, type WrittenArguments } from './command-lines';
 import { readConfig, readDropIn, type ConfigFile } from './config-file';
-import { STOCK_UNDER, configPiecesOf, type ConfigPieces } from './config-layers';
+import { STOCK_UNDER, configLayersOf, type ConfigLayers } from './config-layers';
 import { readConfigz } from './configz';
 import { readFlagz, readJournal, type Journal } from './journal';
 import { merge, mergeFiles, type Layers } from './merge';
-import { platformOfNode, platformOfPieces, versionInArguments, type Platform } from './platform';
+import { platformOfNode, platformOfSources, versionInArguments, type Platform } from './platform';
 import { NEWEST, definitions, flagDefaultOf, hasField, hasFlag } from './table';
 import { isSame, textIn, type Value, type Values } from './values';
 
 /** Everything that was read of one kubelet. */
-export interface Told {
+export interface KubeletInputs {
   name?: string;
   node?: Node;
-  pieces: KubeletConfigSource[];
+  sources: KubeletConfigSource[];
   /** The version to judge it by, in place of its own. */
   version?: string;
   platform?: Platform;
 }
 
-type Line = KubeletArguments & Pick<Written, 'whole'>;
+type Line = KubeletArguments & Pick<WrittenArguments, 'whole'>;
 
-export interface Kubelet extends Told {
+export interface Kubelet extends KubeletInputs {
   platform: Platform;
   /** Undefined where the version is not known. */
   minor?: number;
   /** The version whose defaults are taken: `minor`, or else the likeliest. */
   likelyMinor: number;
-  configs: ConfigPieces;
+  configs: ConfigLayers;
   /** The main file, then the drop-ins. */
   files: ConfigFile[];
   /** The arguments in units and other files, and those of the running process. */
   declared?: Line;
   process?: Line;
-  logged?: Logged;
+  logged?: LoggedFlags;
   journal?: Journal;
   /** What the files give before the flags, and what all of them give. */
   fromFiles: Values;
@@ -51,26 +51,26 @@ export interface Kubelet extends Told {
   isComplete: boolean;
 }
 
-export const kubeletName = ({ name, pieces }: Kubelet): string => name ?? pieces[0]?.file ?? 'the kubelet';
+export const kubeletName = ({ name, sources }: Kubelet): string => name ?? sources[0]?.file ?? 'the kubelet';
 
 const lastOf = (
-  pieces: KubeletConfigSource[],
+  sources: KubeletConfigSource[],
   format: KubeletConfigSource['format'],
-): KubeletConfigSource | undefined => pieces.findLast((piece) => piece.format === format);
+): KubeletConfigSource | undefined => sources.findLast((source) => source.format === format);
 
 function loggedIn(
-  pieces: KubeletConfigSource[],
+  sources: KubeletConfigSource[],
   journal: Journal | undefined,
   minor: number | undefined,
-): Logged | undefined {
-  const flagz = lastOf(pieces, 'flagz');
+): LoggedFlags | undefined {
+  const flagz = lastOf(sources, 'flagz');
   const flags = readFlagz(flagz?.lines ?? []);
   if (flagz && flags.size > 0) return readLogged(flags, flagz.file, minor);
   return journal?.flags.size ? readLogged(journal.flags, journal.source, minor) : undefined;
 }
 
 /** The flags that the kubelet has: as they were written, except where its own log says otherwise. */
-function flagsOf(line: Line | undefined, logged: Logged | undefined): Values {
+function flagsOf(line: Line | undefined, logged: LoggedFlags | undefined): Values {
   const flags: Values = new Map(line?.values);
   for (const [key, one] of logged?.all ?? []) {
     if (isSame(key, flags.get(key)?.value, one.value) && flags.has(key)) continue;
@@ -80,16 +80,16 @@ function flagsOf(line: Line | undefined, logged: Logged | undefined): Values {
   return flags;
 }
 
-function readFiles({ main, dropIns }: ConfigPieces, minor: number | undefined): ConfigFile[] {
+function readFiles({ main, dropIns }: ConfigLayers, minor: number | undefined): ConfigFile[] {
   return [
     ...(main ? [readConfig(main.config ?? {}, main.file, minor)] : []),
     ...dropIns.map(({ config = {}, file }) => readDropIn(config, file, minor)),
   ];
 }
 
-function applyPlatform(merged: Values, platform: Platform, pieces: KubeletConfigSource[]): void {
+function applyPlatform(merged: Values, platform: Platform, sources: KubeletConfigSource[]): void {
   const isDefault = (key: string): boolean => merged.get(key)?.origin === 'default';
-  for (const [key, value] of pieces.flatMap(({ format }) => Object.entries(STOCK_UNDER[format] ?? {}))) {
+  for (const [key, value] of sources.flatMap(({ format }) => Object.entries(STOCK_UNDER[format] ?? {}))) {
     if (isDefault(key)) merged.set(key, { value, origin: 'default' });
   }
   // OpenShift 4 always passes this one as a flag.
@@ -97,7 +97,12 @@ function applyPlatform(merged: Values, platform: Platform, pieces: KubeletConfig
 }
 
 /** A setting whose text could not be read, or holds a variable, is not known. It is not at its default. */
-function forgetUnread(merged: Values, files: ConfigFile[], line: Line | undefined, logged: Logged | undefined): void {
+function forgetUnread(
+  merged: Values,
+  files: ConfigFile[],
+  line: Line | undefined,
+  logged: LoggedFlags | undefined,
+): void {
   const invalid = [
     ...files.flatMap((file) => file.invalid),
     ...(line?.invalid.map(({ definition }) => definition) ?? []),
@@ -116,8 +121,8 @@ function fileLayers(files: ConfigFile[], hasMain: boolean, flags: Values, areKno
   };
 }
 
-/** Tells of each reported value where it came from, where the files or the flags bear that out. */
-function attribute(observed: Values, merged: Values, logged: Logged | undefined): Values {
+/** Gives each reported value its origin, where the files or the flags bear that out. */
+function attribute(observed: Values, merged: Values, logged: LoggedFlags | undefined): Values {
   const hasOnlyFile = logged && textIn(logged.all, '--config') && !textIn(logged.all, '--config-dir');
   const traced = (key: string, seen: Value): Value => {
     const asked = merged.get(key);
@@ -140,43 +145,43 @@ function addUnsetFlags(values: Values, minor: number): void {
   }
 }
 
-export function assemble(told: Told): Kubelet {
-  const { node, pieces } = told;
-  const journals = pieces.filter(({ format }) => format === 'journal');
+export function assemble(inputs: KubeletInputs): Kubelet {
+  const { node, sources } = inputs;
+  const journals = sources.filter(({ format }) => format === 'journal');
   const journal =
     journals[0] &&
     readJournal(
       journals.flatMap(({ lines = [] }) => lines),
       journals[0].file,
     );
-  const own = node?.status.nodeInfo?.kubeletVersion ?? journal?.version ?? versionInArguments(pieces);
-  const version = told.version ?? own;
+  const own = node?.status.nodeInfo?.kubeletVersion ?? journal?.version ?? versionInArguments(sources);
+  const version = inputs.version ?? own;
   const minor = minorOf(version);
-  const platform = told.platform ?? platformOfPieces(pieces) ?? (node ? platformOfNode(node) : 'kubernetes');
+  const platform = inputs.platform ?? platformOfSources(sources) ?? (node ? platformOfNode(node) : 'kubernetes');
   const likelyMinor = minor ?? (platform === 'openshift-3' ? 11 : NEWEST);
 
-  const parse = (written: Written | undefined): Line | undefined =>
+  const parse = (written: WrittenArguments | undefined): Line | undefined =>
     written && { ...parseArguments(written.words, minor), whole: written.whole };
-  const running = lastOf(pieces, 'process');
-  const [declared, process] = [parse(declaredIn(pieces)), parse(running && writtenIn(running))];
+  const running = lastOf(sources, 'process');
+  const [declared, process] = [parse(declaredIn(sources)), parse(running && writtenIn(running))];
   const line = process ?? declared;
-  const logged = loggedIn(pieces, journal, minorOf(own));
+  const logged = loggedIn(sources, journal, minorOf(own));
   const flags = flagsOf(line, logged);
   const areFlagsKnown =
     (line?.whole === true && !line.unresolved.has('--config')) || logged?.all.has('--config') === true;
 
-  const configs = configPiecesOf(pieces);
+  const configs = configLayersOf(sources);
   const files = readFiles(configs, minor);
   const layers = fileLayers(files, configs.main !== undefined, flags, areFlagsKnown);
   const merged = merge({ ...layers, flags }, likelyMinor);
   if (areFlagsKnown) addUnsetFlags(merged, likelyMinor);
   forgetUnread(merged, files, line, logged);
-  applyPlatform(merged, platform, pieces);
+  applyPlatform(merged, platform, sources);
 
-  const configz = lastOf(pieces, 'configz');
+  const configz = lastOf(sources, 'configz');
   const observed = configz && readConfigz(configz.config ?? {}, configz.file, minorOf(own) ?? likelyMinor);
   return {
-    ...told,
+    ...inputs,
     ...{ version, minor, likelyMinor, platform, configs, files, declared, process, logged, journal, merged, observed },
     fromFiles: files.length > 0 ? mergeFiles(layers, likelyMinor) : new Map<string, Value>(),
     hasAccepted: observed !== undefined && own !== undefined && minor === minorOf(own),

@@ -48,18 +48,18 @@ export function configsReaching(
   );
 }
 
-export const pieceOfKubeletConfig = ({ metadata, spec }: KubeletConfig): KubeletConfigSource => ({
+export const sourceOfKubeletConfig = ({ metadata, spec }: KubeletConfig): KubeletConfigSource => ({
   file: `kubeletconfig/${metadata.name}`,
   format: 'kubelet-config',
   config: spec.kubeletConfig,
 });
 
 /** MachineConfigs are applied in the order of their names, and the last to write a file wins. */
-export function piecesOfMachineConfigs(configs: readonly MachineConfig[]): KubeletConfigSource[] {
+export function sourcesOfMachineConfigs(configs: readonly MachineConfig[]): KubeletConfigSource[] {
   const byPath = new Map<string, KubeletConfigSource>();
   for (const { metadata, spec } of configs.toSorted((a, b) => compareText(a.metadata.name, b.metadata.name))) {
-    for (const piece of spec.kubeletFiles) {
-      byPath.set(piece.file, { ...piece, file: `machineconfig/${metadata.name}:${piece.file}` });
+    for (const source of spec.kubeletFiles) {
+      byPath.set(source.file, { ...source, file: `machineconfig/${metadata.name}:${source.file}` });
     }
   }
   return [...byPath.values()];
@@ -72,22 +72,22 @@ export function machineConfigsOf(view: View, node: Node): MachineConfig[] {
   const current = node.metadata.annotations?.[CURRENT_CONFIG];
   const rendered = all.find(({ metadata }) => metadata.name === current);
   if (rendered || all.length === 0) return rendered ? [rendered] : [];
-  const sources = pools
+  const names = pools
     .flatMap(({ spec, status }) => [status.configuration, spec.configuration])
     .find((configuration) => current !== undefined && configuration?.name === current)
     ?.source?.map(({ name }) => name);
-  if (!sources) {
+  if (!names) {
     const pool = poolNameOf(node, pools);
     const message = `The input lacks ${current ?? 'the rendered MachineConfig'}, which ${node.metadata.name} runs. Its pool's MachineConfigs stand in for it.`;
     view.note({ resource: 'machineconfigs', reason: 'not-collected', message });
     return all.filter(({ metadata }) => pool !== undefined && metadata.labels?.[ROLE] === pool);
   }
-  const lacking = sources.filter(
+  const lacking = names.filter(
     (name) => name.includes('kubelet') && !all.some(({ metadata }) => metadata.name === name),
   );
   if (lacking.length > 0) {
     const message = `The input lacks the MachineConfigs ${listed(lacking)}, which set up the kubelet.`;
     view.note({ resource: 'machineconfigs', reason: 'not-collected', message });
   }
-  return all.filter(({ metadata }) => sources.includes(metadata.name));
+  return all.filter(({ metadata }) => names.includes(metadata.name));
 }

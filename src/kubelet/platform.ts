@@ -19,15 +19,15 @@ export function platformOfNode({ metadata: { annotations = {}, labels = {} }, st
 
 const textOf = ({ file, args = [], lines = [] }: KubeletConfigSource): string => [file, ...args, ...lines].join(' ');
 
-export function platformOfPieces(pieces: KubeletConfigSource[]): Platform | undefined {
+export function platformOfSources(sources: KubeletConfigSource[]): Platform | undefined {
   const has = (format: KubeletConfigSource['format'], pattern: RegExp): boolean =>
-    pieces.some((piece) => piece.format === format || pattern.test(textOf(piece)));
+    sources.some((source) => source.format === format || pattern.test(textOf(source)));
   if (has('node-config', /\/etc\/origin\/|atomic-openshift-node|\borigin-node\b/)) return 'openshift-3';
   return has('kubelet-config', /node\.openshift\.io\/|kubenswrapper|^machineconfig\//) ? 'openshift-4' : undefined;
 }
 
 /** OpenShift 3.N is Kubernetes 1.N, and names its release in the tag of the pause image. */
-export function versionInArguments(pieces: KubeletConfigSource[]): string | undefined {
-  const minor = /(?:ose|origin)-pod:v3\.(\d{1,2})\b/.exec(pieces.map(textOf).join(' '))?.[1];
+export function versionInArguments(sources: KubeletConfigSource[]): string | undefined {
+  const minor = /(?:ose|origin)-pod:v3\.(\d{1,2})\b/.exec(sources.map(textOf).join(' '))?.[1];
   return minor === undefined ? undefined : `1.${minor}`;
 }

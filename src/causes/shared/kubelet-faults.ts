@@ -3,7 +3,7 @@ import { checkKubelet } from '../../kubelet/checks';
 import { FAULT_KINDS, groupFaults, severityOf, type Fault, type FaultKind } from '../../kubelet/checks/fault';
 import { checkKubeletConfigs } from '../../kubelet/checks/openshift';
 import { fixFaults } from '../../fixes/kubelet-faults';
-import { piecesOf } from '../../kubelet/gather';
+import { configSourcesOf } from '../../kubelet/gather';
 import { assemble, type Kubelet } from '../../kubelet/kubelet';
 import { SEVERITIES } from '../../model/report';
 import type { View } from '../../snapshot/view';
@@ -66,7 +66,7 @@ export const describeFaults = (kubelet: Kubelet, faults: Fault[], kind: FaultKin
 /** What is wrong with the settings of a node's kubelet, worst first. `details.fields` names the settings. */
 export function kubeletProblems(view: View, name: string): (Detection & { code: string })[] {
   const node = view.optional.get('Node', name).value;
-  const kubelet = assemble({ name, node, pieces: piecesOf(view, name, node, true) });
+  const kubelet = assemble({ name, node, sources: configSourcesOf(view, name, node, true) });
   const place = (fault: Fault): number => Object.keys(FAULT_KINDS).indexOf(fault.code);
   return groupFaults([...checkKubelet(kubelet), ...checkKubeletConfigs(view, kubelet)])
     .sort(([a], [b]) => SEVERITIES.indexOf(severityOf(a)) - SEVERITIES.indexOf(severityOf(b)) || place(a) - place(b))

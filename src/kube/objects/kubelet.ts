@@ -52,7 +52,7 @@ const FORMATS = [
   'unreadable',
 ] as const;
 
-const pieceFields = {
+const sourceFields = {
   file: name,
   format: (value: unknown) => FORMATS.find((format) => format === value) ?? 'unreadable',
   /** The node, where the text names it. */
@@ -68,14 +68,14 @@ const pieceFields = {
   lines: listOf(line),
   problem: text,
 };
-const piece = objectOrEmpty(pieceFields);
+const source = objectOrEmpty(sourceFields);
 
 /** One file's, or one paste's, part in a kubelet's settings. */
-export type KubeletConfigSource = Infer<typeof piece>;
+export type KubeletConfigSource = Infer<typeof source>;
 
 /** Something copied off a node, such as a config file or a `ps` line, named after the file that held it. */
 export const kubeletInput = objectOf('KubeletInput', {
-  ...pieceFields,
+  ...sourceFields,
   /** It came through `--expect`: it tells what was asked for, and nothing of the node. */
   expected: flag,
 });
@@ -91,7 +91,7 @@ export const machineConfig = objectOf('MachineConfig', {
   /** A saved MachineConfig has `kubeletFiles` in place of its Ignition config. */
   spec: (value: unknown) => {
     const { config, kubeletFiles } = isRecord(value) ? value : {};
-    return { kubeletFiles: listOrEmpty(piece)(kubeletFiles ?? kubeletFilesOf(config)) };
+    return { kubeletFiles: listOrEmpty(source)(kubeletFiles ?? kubeletFilesOf(config)) };
   },
 });
 export type MachineConfig = Infer<typeof machineConfig>;

@@ -81,13 +81,13 @@ function unknownFlag(name: string, source: string, { minor }: Kubelet, isRunning
         current.map(({ flag = '' }) => flag),
         1,
       );
-  const meant = asField ?? definitionOfFlag(near ?? '');
+  const intended = asField ?? definitionOfFlag(near ?? '');
   const isCovered = minor !== undefined && minor >= OLDEST && minor <= NEWEST;
   // A vendor's build, or one older or newer than the table, may have flags of its own.
-  const stops = !isRunning && (isCovered || meant !== undefined);
+  const stops = !isRunning && (isCovered || intended !== undefined);
   return {
     code: 'unknown-flag',
-    fields: meant ? [meant.key] : [],
+    fields: intended ? [intended.key] : [],
     source,
     text: `--${name} is not a flag of ${isCovered ? `kubelet 1.${minor}` : 'any kubelet that this plugin knows'}`,
     advice:
@@ -97,7 +97,7 @@ function unknownFlag(name: string, source: string, { minor }: Kubelet, isRunning
           ? `Write --${near} in place of --${name}`
           : `Remove --${name}`,
     stops,
-    severity: stops || meant ? 'blocker' : 'warning',
+    severity: stops || intended ? 'blocker' : 'warning',
     likely: !isCovered || isRunning,
   };
 }

@@ -50,8 +50,8 @@ export function guessField(
   }
   const flag = definitionOfFlag(name.replace(/^--/, ''));
   if (flag && !flag.field) return { key: flag.key, advice: `Pass ${flag.key} as a flag, since it has no field` };
-  const meant = flag?.field ?? (near && [...path.slice(0, -1), near].join('.'));
-  if (meant) return { key: meant, advice: `Write ${flag?.field ?? near ?? ''} in place of ${name}` };
+  const intended = flag?.field ?? (near && [...path.slice(0, -1), near].join('.'));
+  if (intended) return { key: intended, advice: `Write ${flag?.field ?? near ?? ''} in place of ${name}` };
   const isGate = /^[A-Z]/.test(name) && typeof value === 'boolean';
   return isGate ? { key: 'featureGates', advice: `Indent ${name} under featureGates` } : undefined;
 }
@@ -130,11 +130,11 @@ function checkHeader({ format, config = {}, file: source, repeated }: KubeletCon
 
 /** Files that are in order, and that the kubelet never opens. */
 function checkUnread({ configs, process, declared, logged, minor, merged }: Kubelet): Fault[] {
-  const unread = (piece: KubeletConfigSource, why: string, advice: string, more: Partial<Fault> = {}): Fault => ({
+  const unread = (source: KubeletConfigSource, why: string, advice: string, more: Partial<Fault> = {}): Fault => ({
     code: 'not-in-effect',
-    fields: Object.keys(piece.config ?? {}).filter((key) => definitionOf(key)),
-    source: piece.file,
-    text: `the kubelet does not read ${baseName(piece.file)}: ${why}`,
+    fields: Object.keys(source.config ?? {}).filter((key) => definitionOf(key)),
+    source: source.file,
+    text: `the kubelet does not read ${baseName(source.file)}: ${why}`,
     advice,
     ...more,
   });
@@ -143,14 +143,16 @@ function checkUnread({ configs, process, declared, logged, minor, merged }: Kube
   const lacks = (flag: string): boolean => isKnown(flag) && merged.has(flag) && !textIn(merged, flag);
   const unsure = { severity: 'warning', likely: true } as const;
   return [
-    ...skipped.map((piece) => unread(piece, 'a drop-in must end in .conf', 'Rename it to end in .conf')),
+    ...skipped.map((source) => unread(source, 'a drop-in must end in .conf', 'Rename it to end in .conf')),
     ...(main?.format === 'config' && lacks('--config')
       ? [unread(main, 'it has no --config', 'Start it with --config', unsure)]
       : []),
-    ...dropIns.flatMap((piece) => {
+    ...dropIns.flatMap((source) => {
       if (minor !== undefined && minor < 28)
-        return unread(piece, 'drop-ins came with 1.28', 'Move its settings into the main file');
-      return lacks('--config-dir') ? unread(piece, 'it has no --config-dir', 'Start it with --config-dir', unsure) : [];
+        return unread(source, 'drop-ins came with 1.28', 'Move its settings into the main file');
+      return lacks('--config-dir')
+        ? unread(source, 'it has no --config-dir', 'Start it with --config-dir', unsure)
+        : [];
     }),
   ];
 }
@@ -182,7 +184,7 @@ export function checkFiles(kubelet: Kubelet): Fault[] {
   const { files, configs, minor } = kubelet;
   return [
     ...(configs.main ? checkHeader(configs.main, false) : []),
-    ...configs.dropIns.flatMap((piece) => checkHeader(piece, true)),
+    ...configs.dropIns.flatMap((source) => checkHeader(source, true)),
     ...files.flatMap((file) => file.unknown.flatMap((field) => unknownField(file, field, minor))),
     ...files.flatMap((file) => file.invalid.map((field) => invalidField(file, field))),
     ...checkUnread(kubelet),

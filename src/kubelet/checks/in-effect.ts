@@ -6,32 +6,32 @@ import { formatValue, isSame, isZero, textIn, type Value, type Values } from '..
 import type { Fault } from './fault';
 
 /** What the files say outright, without the defaults that the kubelet would add. */
-function wishesInFiles({ files, fromFiles }: Kubelet): Values {
-  const wishes: Values = new Map();
+function requestedInFiles({ files, fromFiles }: Kubelet): Values {
+  const requests: Values = new Map();
   for (const { fields } of files) {
     for (const [key, value] of fields) {
       const winner = fromFiles.get(key);
 
       if (!winner || winner.origin === 'default') continue;
-      const earlier = wishes.get(key)?.value;
+      const earlier = requests.get(key)?.value;
       const names = isRecord(value) ? Object.keys({ ...(isRecord(earlier) && earlier), ...value }) : [];
       const entries = isRecord(winner.value) && Object.entries(winner.value).filter(([name]) => names.includes(name));
       // A drop-in that only deletes, or is empty, does not ask for an empty map.
       if (entries && entries.length === 0 && !isZero(winner.value)) continue;
-      wishes.set(key, entries ? { ...winner, value: Object.fromEntries(entries) } : winner);
+      requests.set(key, entries ? { ...winner, value: Object.fromEntries(entries) } : winner);
     }
   }
-  return wishes;
+  return requests;
 }
 
 /** Everything that some input asks of a kubelet. A saved reply or a journal asks for what it shows. */
-export function wishesOf(kubelet: Kubelet, withReports: boolean): Values {
+export function requestedSettings(kubelet: Kubelet, withReports: boolean): Values {
   const { declared, process, logged, observed = [] } = kubelet;
   const reported = withReports ? [...(logged?.line.values ?? []), ...observed] : [];
   const shared = reported.filter(([key]) => definitionOf(key)?.perNode !== true);
   const beaten = (key: string): boolean => !withReports && logged?.line.values.has(key) === true;
-  const inFiles = [...wishesInFiles(kubelet)].filter(([key]) => !beaten(key));
-  return new Map([...shared, ...inFiles, ...(process?.meant ?? []), ...(declared?.meant ?? [])]);
+  const inFiles = [...requestedInFiles(kubelet)].filter(([key]) => !beaten(key));
+  return new Map([...shared, ...inFiles, ...(process?.intended ?? []), ...(declared?.intended ?? [])]);
 }
 
 /** The kubelet itself rewrites these: relative paths, and the CPU reservations that reservedSystemCPUs replaces. */
@@ -41,9 +41,9 @@ function isComparable(key: string, { value, origin }: Value, actual: Values): bo
   return !(/^(system|kube)Reserved$/.test(key) && textIn(actual, 'reservedSystemCPUs'));
 }
 
-/** Each way in which a value falls short of a wish. A map may have more entries than a file asks for. */
-function shortfalls(key: string, wish: Value, actual: unknown): [what: string, asked: string, is: string][] {
-  const { value, origin } = wish;
+/** Each way in which a value falls short of a request. A map may have more entries than a file asks for. */
+function shortfalls(key: string, request: Value, actual: unknown): [what: string, asked: string, is: string][] {
+  const { value, origin } = request;
   // Gates merge, so an empty list of them asks for nothing.
   if (isSame(key, value, actual) || (key === 'featureGates' && isZero(value))) return [];
   if (!isRecord(value) || !isRecord(actual) || isZero(value))
@@ -55,24 +55,24 @@ function shortfalls(key: string, wish: Value, actual: unknown): [what: string, a
     .map((name) => [`${key} ${name}`, formatValue('', entry(value, name)), formatValue('', entry(actual, name))]);
 }
 
-/** A removed flag's wish is its successor's, on a kubelet that has only that. */
-function witnessOf(key: string, actual: Values): Value | undefined {
+/** A removed flag's request is its successor's, on a kubelet that has only that. */
+function actualValueOf(key: string, actual: Values): Value | undefined {
   const one = actual.get(key) ?? actual.get(definitionOfFlag(definitionOf(key)?.successor ?? '')?.key ?? '');
   return one?.assumed ? undefined : one;
 }
 
-export function unmetWishes(wishes: Values, actual: Values): Fault[] {
-  return [...wishes].flatMap(([key, wish]) => {
-    const is = witnessOf(key, actual);
-    if (!is || !isComparable(key, wish, actual)) return [];
+export function unmetRequests(requests: Values, actual: Values): Fault[] {
+  return [...requests].flatMap(([key, request]) => {
+    const is = actualValueOf(key, actual);
+    if (!is || !isComparable(key, request, actual)) return [];
     const definition = definitionOf(key);
-    const isBeaten = is.origin === 'flag' && wish.origin !== 'flag';
+    const isBeaten = is.origin === 'flag' && request.origin !== 'flag';
     const flag = `--${definition?.flag ?? ''}`;
-    return shortfalls(key, wish, is.value).map(([what, asked, got]): Fault => ({
+    return shortfalls(key, request, is.value).map(([what, asked, got]): Fault => ({
       code: 'not-in-effect',
       fields: [definitionOfFlag(definition?.successor ?? '')?.key ?? key],
-      source: wish.source,
-      text: `${what} is ${got}${isBeaten ? `, by ${flag}` : ''}, but ${wish.source ? baseName(wish.source) : 'the expected reply'} asks for ${asked}`,
+      source: request.source,
+      text: `${what} is ${got}${isBeaten ? `, by ${flag}` : ''}, but ${request.source ? baseName(request.source) : 'the expected reply'} asks for ${asked}`,
       advice: isBeaten ? `Remove ${flag}, which beats the file` : 'Check that the kubelet is given these settings',
     }));
   });
@@ -80,20 +80,20 @@ export function unmetWishes(wishes: Values, actual: Values): Fault[] {
 
 /** The flags that a kubelet is known to have: by its log, else by its running process. */
 function flagsInEffect({ process, declared, logged, likelyMinor }: Kubelet): Values {
-  const unset = [...(process?.whole ? (declared?.meant.keys() ?? []) : [])].flatMap((key): [string, Value][] => {
+  const unset = [...(process?.whole ? (declared?.intended.keys() ?? []) : [])].flatMap((key): [string, Value][] => {
     const definition = definitionOf(key);
     return definition ? [[key, { value: flagDefaultOf(definition, likelyMinor), origin: 'default' }]] : [];
   });
   return new Map([...unset, ...(declared ? (process?.values ?? []) : []), ...(logged?.all ?? [])]);
 }
 
-/** One kubelet's own inputs against each other. Logged flags never show a file's values, so they judge flags only. */
+/** One kubelet's own inputs against each other. LoggedFlags flags never show a file's values, so they judge flags only. */
 export function checkInEffect(kubelet: Kubelet): Fault[] {
-  const wishes = [...wishesOf(kubelet, false)];
+  const requests = [...requestedSettings(kubelet, false)];
   const isObserved = ([key]: [string, Value]): boolean => kubelet.observed?.has(key) === true;
-  const flags = wishes.filter((wish) => wish[1].origin === 'flag' && !isObserved(wish));
+  const flags = requests.filter((request) => request[1].origin === 'flag' && !isObserved(request));
   return [
-    ...unmetWishes(new Map(wishes.filter(isObserved)), kubelet.effective),
-    ...unmetWishes(new Map(flags), flagsInEffect(kubelet)),
+    ...unmetRequests(new Map(requests.filter(isObserved)), kubelet.effective),
+    ...unmetRequests(new Map(flags), flagsInEffect(kubelet)),
   ];
 }

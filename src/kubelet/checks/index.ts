@@ -4,7 +4,7 @@ import { checkArguments } from './arguments';
 import { checkEviction } from './eviction';
 import type { Fault } from './fault';
 import { checkFiles } from './files';
-import { checkInEffect, unmetWishes, wishesOf } from './in-effect';
+import { checkInEffect, unmetRequests, requestedSettings } from './in-effect';
 import { checkJournal } from './journal';
 import { checkCapacity, checkRisks } from './risks';
 import { checkSysctls } from './sysctls';
@@ -37,5 +37,5 @@ export function checkKubelet(kubelet: Kubelet): Fault[] {
 /** What `--expect` names against what the kubelet has. It may be a fragment, so nothing rests on what it lacks. */
 export const checkExpected = (expected: Kubelet, kubelet: Kubelet): Fault[] => [
   ...checkWritten(expected).filter(({ likely, severity }) => !(likely && severity)),
-  ...unmetWishes(wishesOf(expected, true), kubelet.effective),
+  ...unmetRequests(requestedSettings(expected, true), kubelet.effective),
 ];

@@ -1,42 +1,16 @@
+import { KUBELET_START_ERRORS } from '../../messages/kubelet-start';
+import { matchMessage } from '../../messages/match';
 import type { Kubelet } from '../kubelet';
 import { definitionOfFlag, definitions } from '../table';
 import type { Fault, FaultKind } from './fault';
 import { guessField } from './files';
 
-const KINDS: [pattern: RegExp, code: FaultKind, advice: string, fields?: string[]][] = [
-  [
-    /unknown (command|shorthand)/i,
-    'ignored-argument',
-    'Remove the quotes, the odd dash or the stray word from that argument',
-  ],
-  [/unknown flag/, 'unknown-flag', 'Remove that flag, or correct its name'],
-  [
-    /soft eviction|eviction grace/,
-    'eviction-invalid',
-    'Correct the soft threshold or its grace period',
-    ['evictionSoft', 'evictionSoftGracePeriod'],
-  ],
-  [/eviction/, 'eviction-invalid', 'Correct that eviction setting', ['evictionHard', 'evictionSoft']],
-  [
-    /sysctl.{0,300}(namespaced|match regex)/,
-    'sysctl-invalid',
-    'Remove that entry from the allowlist',
-    ['allowedUnsafeSysctls'],
-  ],
-  [/swap on/, 'start-failed', 'Turn swap off on the node, or set failSwapOn to false', ['failSwapOn']],
-  [/cgroup v1/, 'start-failed', 'Boot the node with cgroup v2, or set failCgroupV1 to false', ['failCgroupV1']],
-  [
-    /invalid (configuration|argument ".{0,400} for|Node Allocatable)|feature gate|cannot unmarshal|failed to decode|validate kubelet/,
-    'invalid-value',
-    'Correct the setting that it names',
-  ],
-];
-
-const MAX_TOLD = 240;
+const MAX_QUOTED = 240;
 
 function fatalFault(message: string, minor: number | undefined): Omit<Fault, 'source'> {
-  const [, code = 'start-failed', advice = 'Mend what the message names', usual = []] =
-    KINDS.find(([pattern]) => pattern.test(message)) ?? [];
+  const row = matchMessage(KUBELET_START_ERRORS, message)?.row;
+  const { advice = 'Mend what the message names', fields: usual = [] } = row ?? {};
+  const code = (row?.code.replace('kubelet/', '') ?? 'start-failed') as FaultKind;
   const words = new Set(message.split(/[^\w-]+/));
   const named = definitions().filter(
     ({ field = '', flag = '' }) => (/[A-Z]/.test(field) && words.has(field)) || words.has(`--${flag}`),
@@ -56,7 +30,7 @@ function fatalFault(message: string, minor: number | undefined): Omit<Fault, 'so
     const instead = successor ? `Write --${successor} in place of --${flag}` : `Remove --${flag}`;
     return { ...base, code: 'removed-flag', text: `--${flag} was removed in 1.${removed}`, advice: instead };
   }
-  return { ...base, code, advice, text: reason.length > MAX_TOLD ? `${reason.slice(0, MAX_TOLD)}…` : reason };
+  return { ...base, code, advice, text: reason.length > MAX_QUOTED ? `${reason.slice(0, MAX_QUOTED)}…` : reason };
 }
 
 /** What the kubelet itself said. A kubelet that answers has got over its last fatal error. */

@@ -6,10 +6,10 @@ import type { Operation } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';
 import { assemble, type Kubelet } from '../kubelet';
-import { configsReaching, picks, pieceOfKubeletConfig, poolLabel, poolNameOf } from '../openshift';
+import { configsReaching, picks, sourceOfKubeletConfig, poolLabel, poolNameOf } from '../openshift';
 import { CURRENT_CONFIG, DESIRED_CONFIG } from '../platform';
 import type { Fault } from './fault';
-import { unmetWishes, wishesOf } from './in-effect';
+import { unmetRequests, requestedSettings } from './in-effect';
 import { checkWritten } from './index';
 
 type Obstruction = Pick<Fault, 'text' | 'advice' | 'operations'>;
@@ -104,8 +104,8 @@ function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readon
   const last = reaching.at(-1);
   return reaching.flatMap((config) => {
     const { name } = config.metadata;
-    const asked = assemble({ node, version: kubelet.version, pieces: [pieceOfKubeletConfig(config)] });
-    const unmet = unmetWishes(wishesOf(asked, false), kubelet.effective);
+    const asked = assemble({ node, version: kubelet.version, sources: [sourceOfKubeletConfig(config)] });
+    const unmet = unmetRequests(requestedSettings(asked, false), kubelet.effective);
     const replaced: Obstruction | false | undefined = last &&
       last !== config && {
         text: `KubeletConfig ${last.metadata.name} replaces ${name} whole, since both select the pool ${poolName}`,
@@ -139,7 +139,7 @@ export function checkKubeletConfigs(view: View, kubelet: Kubelet): Fault[] {
   const [configs, pools] = [view.optional.list('KubeletConfig'), view.optional.list('MachineConfigPool')];
   if (configs.gap && configs.gap.reason !== 'not-collected') view.note(configs.gap);
   const own = configs.items.filter(
-    (config) => main?.format !== 'kubelet-config' || main.file === pieceOfKubeletConfig(config).file,
+    (config) => main?.format !== 'kubelet-config' || main.file === sourceOfKubeletConfig(config).file,
   );
   // Every cluster has a master and a worker pool, so files that hold both are taken to hold them all.
   const hasAll =

@@ -32,7 +32,7 @@ const risky = (values: Values, fields: string[], text: string, advice: string): 
 });
 
 /** A size that lost its unit, or has `m` (thousandths) for `Mi`. */
-function tinySize(text: string): [what: string, meant: string] | undefined {
+function tinySize(text: string): [what: string, intended: string] | undefined {
   const size = parseQuantity(text);
   if (size === undefined || size <= 0n || !/[\dm]$/.test(text) || size >= MEBIBYTE) return undefined;
   return [`${toUnits(size)} bytes`, `${text.replace(/m$/, '')}Mi`];
@@ -87,7 +87,8 @@ function* softRisks(values: Values, kubelet: Kubelet): Iterable<Fault> {
       );
     }
     const hasStraySoft =
-      (kubelet.process ?? kubelet.declared)?.meant.has('evictionSoft') && !kubelet.merged.get('evictionSoft')?.source;
+      (kubelet.process ?? kubelet.declared)?.intended.has('evictionSoft') &&
+      !kubelet.merged.get('evictionSoft')?.source;
     if (
       signal in mapIn(values, 'evictionSoftGracePeriod') &&
       !(signal in soft) &&

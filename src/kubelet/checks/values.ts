@@ -9,10 +9,10 @@ import { formatValue, isZero, listIn, mapIn, numberIn, partsOf, textIn, type Val
 import { restsOnGuess, sourceOf, type Fault } from './fault';
 
 /** The settings that break a rule, what is wrong with them, and what to do. */
-type Breach = [fields: string[], text: string, advice: string];
-type Rule = (values: Values, kubelet: Kubelet) => Iterable<Breach>;
+type Violation = [fields: string[], text: string, advice: string];
+type Rule = (values: Values, kubelet: Kubelet) => Iterable<Violation>;
 
-function* ranges(values: Values): Iterable<Breach> {
+function* ranges(values: Values): Iterable<Violation> {
   for (const [key, { value }] of values) {
     const { range, oneOf } = definitionOf(key) ?? {};
     const [least = -Infinity, most = Infinity] = range ?? [];
@@ -31,7 +31,7 @@ function* ranges(values: Values): Iterable<Breach> {
   }
 }
 
-function* images(values: Values): Iterable<Breach> {
+function* images(values: Values): Iterable<Violation> {
   const pair = ['imageGCLowThresholdPercent', 'imageGCHighThresholdPercent'];
   const [low = NaN, high = NaN] = pair.map((key) => numberIn(values, key));
   if (low >= high) {
@@ -55,7 +55,7 @@ function* images(values: Values): Iterable<Breach> {
   }
 }
 
-function* enforcement(values: Values): Iterable<Breach> {
+function* enforcement(values: Values): Iterable<Violation> {
   const key = 'enforceNodeAllocatable';
   const options = listIn(values, key);
   for (const option of options) {
@@ -89,7 +89,7 @@ function* enforcement(values: Values): Iterable<Breach> {
 
 export const RESERVATIONS = ['systemReserved', 'kubeReserved'];
 
-function* reservations(values: Values): Iterable<Breach> {
+function* reservations(values: Values): Iterable<Violation> {
   for (const key of RESERVATIONS) {
     for (const [resource, text] of Object.entries(mapIn(values, key))) {
       if (!['cpu', 'memory', 'ephemeral-storage', 'pid'].includes(resource)) {
@@ -136,7 +136,7 @@ function* reservations(values: Values): Iterable<Breach> {
   }
 }
 
-function* miscellany(values: Values, { likelyMinor }: Kubelet): Iterable<Breach> {
+function* otherRanges(values: Values, { likelyMinor }: Kubelet): Iterable<Violation> {
   const graces = ['shutdownGracePeriodCriticalPods', 'shutdownGracePeriod'];
   const [critical = NaN, whole = NaN] = graces.map((key) => numberIn(values, key));
   if (critical > whole && likelyMinor >= 21) {
@@ -187,7 +187,7 @@ const GATED: [key: string, gate: string, from: number, until: number][] = [
 ];
 
 /** OpenShift has its own gates and its own rule for labels, so these two are for upstream builds only. */
-function* gates(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Breach> {
+function* gates(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Violation> {
   const { AllAlpha, AllBeta, ...named } = mapIn(values, 'featureGates');
   if (platform !== 'kubernetes' || (AllAlpha ?? AllBeta) !== undefined || !values.has('featureGates')) return;
   for (const [key, gate, from, until] of GATED) {
@@ -205,7 +205,7 @@ function* gates(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Br
 const OWN_LABELS =
   /^((beta\.)?kubernetes\.io\/(hostname|os|arch|instance-type)|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region))$/;
 
-function* labels(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Breach> {
+function* labels(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Violation> {
   if (platform !== 'kubernetes' || !(minor >= 16)) return;
   for (const label of Object.keys(mapIn(values, '--node-labels'))) {
     const isReserved =
@@ -219,7 +219,7 @@ function* labels(values: Values, { minor = NaN, platform }: Kubelet): Iterable<B
   }
 }
 
-const RULES: Rule[] = [ranges, images, enforcement, reservations, miscellany, gates, labels];
+const RULES: Rule[] = [ranges, images, enforcement, reservations, otherRanges, gates, labels];
 
 /** The kubelet's ValidateKubeletConfiguration, and what its managers refuse as they start. */
 export function checkValues(values: Values, kubelet: Kubelet): Fault[] {

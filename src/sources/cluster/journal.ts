@@ -1,4 +1,4 @@
-import { isTellingJournalLine } from '../../kubelet/journal';
+import { isRelevantJournalLine } from '../../kubelet/journal';
 
 /** What the kubelet is asked to search for: its flags, its version, and how each start ended. */
 export const JOURNAL_PATTERN =
@@ -21,6 +21,6 @@ function oldestFirst(lines: string[]): string[] {
 
 /** These lines get saved, so nothing else is kept, whatever the kubelet sent. */
 export function journalLines(lines: string[]): string[] {
-  const kept = lines.filter((line) => isTellingJournalLine(line) && !line.includes('--manifest-url'));
+  const kept = lines.filter((line) => isRelevantJournalLine(line) && !line.includes('--manifest-url'));
   return oldestFirst(kept.map((line) => line.slice(0, MAX_LINE_LENGTH))).slice(-JOURNAL_TAIL);
 }

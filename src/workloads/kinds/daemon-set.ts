@@ -5,7 +5,7 @@ import type { View } from '../../snapshot/view';
 import { defineWorkload } from '../adapter';
 import { annotationOf, controlledPods, ownedObjects, type Revision } from '../revision';
 
-/** The controller of 1.25 writes no status while its pods are isRejected, so the count can be zero or out of date. */
+/** The controller of 1.25 writes no status while its pods are rejected, so the count can be zero or out of date. */
 function newestRevision(view: View, set: Workload): Revision {
   const pods = controlledPods(set, ownedObjects(view, 'Pod', set));
   const { desiredNumberScheduled = 0, observedGeneration = 0 } = set.status;

@@ -1,4 +1,4 @@
-import { isTellingJournalLine } from '../../../kubelet/journal';
+import { isRelevantJournalLine } from '../../../kubelet/journal';
 import { decode } from '../../decode';
 import type { Chunks } from '../bytes';
 
@@ -27,7 +27,7 @@ async function lastOf(chunks: Chunks, most: number, keeps: (lines: string[]) => 
 
 /** A line is a slice that would keep its whole chunk alive, so it is copied. */
 export const journalOf = (chunks: Chunks): Promise<string[]> =>
-  lastOf(chunks, MAX_JOURNAL_LINES, (lines) => structuredClone(lines.filter(isTellingJournalLine)));
+  lastOf(chunks, MAX_JOURNAL_LINES, (lines) => structuredClone(lines.filter(isRelevantJournalLine)));
 
 /** The collectors ask for timestamps, which a live answer does not have. */
 export const tailOf = async (chunks: Chunks): Promise<string[]> =>

@@ -1,7 +1,7 @@
 import { UsageError } from '../../../errors';
 import { prune, type Kind, type ObjectOf } from '../../../kube/kinds';
 import type { KubeletInput } from '../../../kube/objects/kubelet';
-import { pieceOfKubeletConfig, piecesOfMachineConfigs } from '../../../kubelet/openshift';
+import { sourceOfKubeletConfig, sourcesOfMachineConfigs } from '../../../kubelet/openshift';
 import { openFiles } from '../index';
 
 /** What `--expect` names, in any of the formats that tell a kubelet's settings. */
@@ -12,8 +12,8 @@ export async function readExpected(paths: string[]): Promise<KubeletInput[]> {
   try {
     const pieces = [
       ...(await all('KubeletInput')),
-      ...(await all('KubeletConfig')).map(pieceOfKubeletConfig),
-      ...piecesOfMachineConfigs(await all('MachineConfig')),
+      ...(await all('KubeletConfig')).map(sourceOfKubeletConfig),
+      ...sourcesOfMachineConfigs(await all('MachineConfig')),
       ...(await all('NodeConfigz')).map(({ metadata, kubeletconfig }) => ({
         file: metadata.name,
         format: 'configz',

@@ -5,7 +5,7 @@ import { prune } from '../../../kube/kinds';
 import { isKubeletVariable } from '../../../kube/node-files/secrets';
 import { parseEnvironment, parseUnit } from '../../../kube/node-files/systemd';
 import type { KubeletInput } from '../../../kube/objects/kubelet';
-import { isTellingJournalLine, readFlagz } from '../../../kubelet/journal';
+import { isRelevantJournalLine, readFlagz } from '../../../kubelet/journal';
 import { definitionOfFlag } from '../../../kubelet/table';
 import { readBareFlags, readCmdline, readCommands } from './commands';
 import { readDocuments, type Found } from './documents';
@@ -48,7 +48,7 @@ function plainLine(line: string): string {
 }
 
 function readJournals(lines: string[]): Found[] {
-  const telling = lines.filter(isTellingJournalLine).map(plainLine);
+  const telling = lines.filter(isRelevantJournalLine).map(plainLine);
   const own = telling.filter((line) => OWN_UNIT.test(JOURNAL_PREFIX.exec(line)?.[2] ?? 'kubelet'));
   const isQuiet =
     own.length === 0 && lines.some((line) => /^kube(let|nswrapper)$/.test(JOURNAL_PREFIX.exec(line)?.[2] ?? ''));
