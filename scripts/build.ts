@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { build } from 'esbuild';
 import type { BuildOptions } from 'esbuild';
 import { writeAtomically } from '../src/atomic-write';
-import { declarations, libraryModule } from './build/library';
+import { declarations } from './build/declarations';
 import { licenceNotices } from './build/licences';
 import { slowImports } from './build/slow-imports';
 
@@ -16,8 +16,7 @@ const options = {
   format: 'cjs',
   // The launcher runs the bundle as a plain script, in which import() does not work.
   supported: { 'dynamic-import': false },
-  // oclif loads it only to run a plugin from its TypeScript sources.
-  external: ['typescript'],
+  plugins: [slowImports],
   minify: true,
   legalComments: 'none',
   metafile: true,
@@ -31,9 +30,16 @@ function publish(name: string, content: string): void {
   writeAtomically(`dist/${name}`, content, 0o644);
 }
 
-const [main, launcher] = await Promise.all([
-  build({ ...options, entryPoints: ['src/main.ts'], plugins: [slowImports] }),
+const [main, launcher, library] = await Promise.all([
+  build({ ...options, entryPoints: ['src/main.ts'] }),
   build({ ...options, entryPoints: ['src/launch.ts'] }),
+  // A bundle of its own, since loading oclif changes how the process treats errors on its standard output.
+  build({
+    ...options,
+    entryPoints: ['src/index.ts'],
+    format: 'esm',
+    banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
+  }),
 ]);
 
 // The launcher reads the bundle as Latin-1, which is the quickest. esbuild leaves regular expressions unescaped.
@@ -44,6 +50,6 @@ const code = (main.outputFiles[0]?.text ?? '').replace(
 
 publish('main.cjs', `// ${createHash('sha256').update(code).digest('hex')}\n${code}`);
 publish('launch.cjs', launcher.outputFiles[0]?.text ?? '');
-publish('index.js', await libraryModule());
-for (const [path, content] of declarations()) publish(path, content);
+publish('index.js', library.outputFiles[0]?.text ?? '');
+for (const [path, content] of declarations('src/index.ts')) publish(path, content);
 publish('THIRD-PARTY-LICENSES.txt', licenceNotices(Object.keys(main.metafile.inputs)));

@@ -14,6 +14,8 @@ export const slowImports: Plugin = {
     build.onResolve({ filter: UNUSED_BY_CLIENT_NODE }, ({ path, importer }) =>
       /@kubernetes[\\/]client-node/.test(importer) ? { path, namespace: 'omitted' } : undefined,
     );
+    // oclif loads it only to run a plugin from its TypeScript sources.
+    build.onResolve({ filter: /^typescript$/ }, ({ path }) => ({ path, namespace: 'omitted' }));
     build.onLoad({ filter: /./, namespace: 'omitted' }, () => ({ contents: 'module.exports = {};' }));
 
     // It builds an Intl.Segmenter and its Unicode patterns when it loads, which takes longer than all the rest.

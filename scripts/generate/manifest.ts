@@ -1,6 +1,6 @@
 import { Plugin } from '@oclif/core';
 
-/** As `oclif manifest` writes it, from the sources. The build compiles it into the bundle. */
+/** As `oclif manifest` writes it. The next build compiles it into the bundle. */
 export async function oclifManifest(): Promise<string> {
   const plugin = new Plugin({
     root: process.cwd(),

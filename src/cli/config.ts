@@ -55,12 +55,17 @@ export class PluginConfig extends Config {
   }
 }
 
-/** Runs one command through oclif's life cycle, and returns its exit code. */
-export async function runCommand(id: CommandId, argv: string[], terminal: Terminal): Promise<number> {
+export async function loadConfig(terminal: Terminal): Promise<PluginConfig> {
   const plugin = new BundledPlugin({ root: '/', pjson, isRoot: true });
   await plugin.load();
   const config = new PluginConfig(plugin, terminal);
   await config.load();
+  return config;
+}
+
+/** Runs one command through oclif's life cycle, and returns its exit code. */
+export async function runCommand(id: CommandId, argv: string[], terminal: Terminal): Promise<number> {
+  const config = await loadConfig(terminal);
   return config.runCommand<number>(id, argv).catch((error: unknown) => {
     if (error instanceof ExitError) return error.oclif.exit ?? 3;
     throw error;

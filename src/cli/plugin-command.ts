@@ -8,7 +8,7 @@ import { normalise } from './argv';
 import type { PluginConfig } from './config';
 import { commonFlags, type CommonFlags } from './flags';
 import { Spinner } from './spinner';
-import { columnsOf, printError, printLines, reportError } from './terminal';
+import { columnsOf, printError, printLines, processTerminal, reportError } from './terminal';
 
 /** What the four commands share: kubectl's way with flags, `--help`, `--version` and `--explain`, and the output. */
 export abstract class PluginCommand<Own extends Interfaces.FlagInput = typeof commonFlags> extends Command {
@@ -21,13 +21,14 @@ export abstract class PluginCommand<Own extends Interfaces.FlagInput = typeof co
   private screen!: Screen;
   private spinner!: Spinner;
 
-  /** oclif's own would load a second Config, of its own class. */
-  static override run<T extends Command>(
+  /** oclif's own would load a second Config, without the streams. Another oclif program's Config has none either. */
+  static override async run<T extends Command>(
     this: new (argv: string[], config: Interfaces.Config) => T,
-    argv: string[],
-    config: PluginConfig,
+    argv = process.argv.slice(2),
+    given?: Interfaces.LoadOptions,
   ): Promise<ReturnType<T['run']>> {
-    return new this(argv, config)['_run']();
+    const { PluginConfig, loadConfig } = await import('./config');
+    return new this(argv, given instanceof PluginConfig ? given : await loadConfig(processTerminal()))['_run']();
   }
 
   /** Returns the exit code. */

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
 import { NoAnswerError, UsageError, messageOf } from '../errors';
 import { sanitize } from '../render/screen';
@@ -9,6 +10,13 @@ export interface Terminal {
   stdout: Output;
   stderr: Output;
   tool: 'oc' | 'kubectl';
+}
+
+export function processTerminal(): Terminal {
+  // `oc` also runs `kubectl-` plugins, and then only the shell's `_` shows that it was `oc`.
+  const callers = [process.argv[1], process.env._, process.env.KUBECTL_PATH];
+  const tool = callers.some((path) => /^oc($|[-_.])/.test(basename(path ?? ''))) ? 'oc' : 'kubectl';
+  return { stdout: process.stdout, stderr: process.stderr, tool };
 }
 
 export const columnsOf = ({ isTTY, columns = 0 }: Output): number | undefined =>

@@ -3,7 +3,6 @@ import { NodeFlags } from './node-flags';
 import { PodEvents } from './pod-events';
 import { WhyPending } from './why-pending';
 
-/** oclif makes its manifest from these: see `oclif` in package.json. */
 export const COMMANDS = {
   'why-pending': WhyPending,
   'node-flags': NodeFlags,

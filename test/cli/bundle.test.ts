@@ -1,5 +1,6 @@
 // The bundle must be able to become a single-file executable, and oclif must keep to itself.
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inProject, plugin } from '../plugin';
@@ -26,6 +27,28 @@ test.for([
   const { status, stdout } = plugin(id, args);
   expect(stdout).not.toBe('');
   expect(await runAlone(id, args)).toEqual({ status, stdout, stderr: '' });
+});
+
+test("the bundle requires only Node's own modules", () => {
+  const required = readFileSync(inProject('dist/main.cjs'), 'utf8').match(/(?<=\brequire\(")[^"]+/g);
+  expect(required.filter((name) => !isBuiltin(name))).toEqual([]);
+});
+
+test.for([
+  [
+    'as a plugin',
+    `require('@oclif/core').Config.load(process.cwd()).then((config) => config.runCommand('why-pending', args))`,
+  ],
+  ['as a class', `require('oc-why-pending/dist/main.cjs').COMMANDS['why-pending'].run(args)`],
+])('another oclif program runs a command %s', async ([, call]) => {
+  const args = from('partly-scaled');
+  const { status, stdout } = plugin('why-pending', args);
+  const script = `const args = ${JSON.stringify(args)}; ${call}.then((code) => (process.exitCode = code))`;
+  expect(await run(process.execPath, ['-e', script], { _: 'oc' }, inProject(''))).toEqual({
+    status,
+    stdout,
+    stderr: '',
+  });
 });
 
 test("oclif reads no theme and no plugin from the user's folders", async () => {

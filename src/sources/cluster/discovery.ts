@@ -12,7 +12,7 @@ const discoveryPage = objectOrEmpty({
 type DiscoveryPage = Infer<typeof discoveryPage>;
 
 /**
- * What the server says that it serves. A 404 cannot tell, since a proxy may have sent it, and neither can a 403:
+ * What the server says that it serves. A 404 does not show it, since a proxy may have sent it, and neither does a 403:
  * rights are checked before the path is.
  */
 export class Discovery {

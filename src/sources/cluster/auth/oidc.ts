@@ -1,15 +1,7 @@
-import {
-  accessSync,
-  constants,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, constants, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
+import { writeAtomically } from '../../../atomic-write';
 import { NoAnswerError } from '../../../errors';
 import { name, objectOrEmpty, type Infer } from '../../../kube/objects/shape';
 import { SECOND } from '../../../kube/time';
@@ -27,7 +19,7 @@ import { emptyCluster, type Cluster } from './kubeconfig';
 const MARGIN = 10 * SECOND;
 const TIMEOUT = 15 * SECOND;
 
-type Settings = Record<string, string | undefined>;
+type ProviderConfig = Record<string, string | undefined>;
 const reply = objectOrEmpty({ token_endpoint: name, id_token: name, refresh_token: name });
 type Reply = Infer<typeof reply>;
 
@@ -44,28 +36,28 @@ function expiryOf(token: string): number {
  * as kubectl puts them: a provider may honour a refresh token only once, so losing the next would log the user out.
  */
 export async function oidcToken(user: Target['user']): Promise<{ token: string; expires: number }> {
-  const options: Settings = user['auth-provider']?.config ?? {};
-  const { 'id-token': token = '', 'refresh-token': refreshToken } = options;
+  const config: ProviderConfig = user['auth-provider']?.config ?? {};
+  const { 'id-token': token = '', 'refresh-token': refreshToken } = config;
   if (Date.now() < expiryOf(token)) return { token, expires: expiryOf(token) };
   if (!refreshToken) throw new NoAnswerError('Your OIDC token has expired. Log in again.');
-  const file = lockForWriting(user.path ?? '');
+  const { path, unlock } = lockForWriting(user.path ?? '');
   try {
-    const { id_token: id, refresh_token: next } = await refresh(options, refreshToken);
+    const { id_token: id, refresh_token: next } = await refresh(config, refreshToken);
     const tokens = { 'id-token': id, 'refresh-token': next || refreshToken };
-    Object.assign(options, tokens);
-    file.write(withTokens(decode(readFileSync(file.path)), user.name, tokens));
+    Object.assign(config, tokens);
+    writeAtomically(path, withTokens(decode(readFileSync(path)), user.name, tokens), statSync(path).mode);
     return { token: id, expires: expiryOf(id) };
   } finally {
-    file.unlock();
+    unlock();
   }
 }
 
-async function refresh(options: Settings, refreshToken: string): Promise<Reply> {
-  const { 'idp-issuer-url': issuer = '', 'client-id': id = '', 'client-secret': secret } = options;
+async function refresh(config: ProviderConfig, refreshToken: string): Promise<Reply> {
+  const { 'idp-issuer-url': issuer = '', 'client-id': id = '', 'client-secret': secret } = config;
   const trust = {
     ...emptyCluster(),
-    'certificate-authority': options['idp-certificate-authority'],
-    'certificate-authority-data': options['idp-certificate-authority-data'],
+    'certificate-authority': config['idp-certificate-authority'],
+    'certificate-authority-data': config['idp-certificate-authority-data'],
   };
   const grant = { grant_type: 'refresh_token', refresh_token: refreshToken };
   try {
@@ -113,16 +105,15 @@ async function call(
   }
 }
 
-/** Takes kubectl's lock, before the refresh token is spent. The lock file becomes the new kubeconfig in one step. */
-function lockForWriting(given: string): { path: string; write(content: string): void; unlock(): void } {
+/** Takes kubectl's lock, before the refresh token is spent. */
+function lockForWriting(given: string): { path: string; unlock: () => void } {
   try {
     const path = realpathSync(given);
     const lock = `${path}.lock`;
     accessSync(path, constants.W_OK);
-    writeFileSync(lock, '', { flag: 'wx', mode: statSync(path).mode });
-    let isHeld = true;
+    writeFileSync(lock, '', { flag: 'wx' });
     const unlock = (): void => {
-      if (isHeld) rmSync(lock, { force: true });
+      rmSync(lock, { force: true });
       for (const signal of ['SIGINT', 'SIGTERM']) process.off(signal, unlockAndDie);
     };
     const unlockAndDie = (signal: NodeJS.Signals): void => {
@@ -130,12 +121,7 @@ function lockForWriting(given: string): { path: string; write(content: string): 
       process.kill(process.pid, signal);
     };
     process.on('SIGINT', unlockAndDie).on('SIGTERM', unlockAndDie);
-    const write = (content: string): void => {
-      writeFileSync(lock, content);
-      renameSync(lock, path);
-      isHeld = false;
-    };
-    return { path, write, unlock };
+    return { path, unlock };
   } catch (error) {
     const why = errorCode(error) === 'EEXIST' ? `${given}.lock exists` : errorCode(error);
     throw new NoAnswerError(`Your OIDC token has expired, and a new one cannot be saved in ${given} (${why}).`);
@@ -145,7 +131,9 @@ function lockForWriting(given: string): { path: string; write(content: string): 
 /** Puts each new token in the place of the old, so that comments stay. Failing that, writes the file anew as kubectl does. */
 function withTokens(content: string, user: string | undefined, tokens: Record<string, string>): string {
   const read = (text: string): unknown => parseYaml(text, true).documents?.[0];
-  const document = read(content) as { users: { name: unknown; user: { 'auth-provider': { config: Settings } } }[] };
+  const document = read(content) as {
+    users: { name: unknown; user: { 'auth-provider': { config: ProviderConfig } } }[];
+  };
   const config = document.users.find((entry) => name(entry.name) === user)?.user['auth-provider'].config ?? {};
   let edited = content;
   for (const [key, token] of Object.entries(tokens)) {
