@@ -3,24 +3,24 @@ import { formatQuantity } from '../../kube/quantity';
 import { fieldOf, scopesOf } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
 import { isTerminating } from '../../kube/status';
-import type { Fix } from '../../model/report';
 import {
   capitalised,
   defineCause,
   editableSpec,
+  fix,
   listed,
+  observed,
   quoteError,
+  resolved,
+  resync,
   secondary,
   typedName,
-  type Detection,
-  type Evidence,
-  type PodContext,
 } from '../authoring';
-import { legacyResync } from '../legacy/change-pod';
-import { askForLess, freesRoom, raiseQuota, replaceWithoutSurge, stopAnother } from './exceeded-fixes';
-import { holdersOf, type Holder } from './holders';
-import { titleOf } from './quotas';
-import { roomIn, shortagesOf, type Shortage, type Shortfall } from './shortage';
+import type { Detection, Evidence, PodContext } from '../authoring';
+import { askForLess, freesRoom, raiseQuota, replaceWithoutSurge, stopAnother } from './shared/exceeded-fixes';
+import { holdersOf, type Holder } from './shared/holders';
+import { quotaError, titleOf } from './shared/quotas';
+import { roomIn, shortagesOf, type Shortage, type Shortfall } from './shared/shortage';
 
 function figures({ resource, need, used, hard }: Shortfall, count: number): Record<string, string> {
   const format = (amount: bigint): string => formatQuantity(amount, resource);
@@ -94,13 +94,8 @@ function originOf(ctx: PodContext, shortfall: Shortfall): Evidence[] {
   const { pod, view } = ctx;
   const { side, resource } = fieldOf(shortfall.resource) ?? {};
   if (!side || !resource || pod.partial) return [];
-  if (isDeployer(pod))
-    return [
-      {
-        source: 'deployer pod',
-        text: 'A deployer pod takes its resources from spec.strategy.resources, or else from a LimitRange.',
-      },
-    ];
+  const deployerNote = 'A deployer pod takes its resources from spec.strategy.resources, or else from a LimitRange.';
+  if (isDeployer(pod)) return [observed('deployer pod', deployerNote)];
   const isUnset = allContainers(editableSpec(ctx)).some(
     ({ resources }) => !resources?.[side]?.[resource] && !resources?.limits?.[resource],
   );
@@ -108,67 +103,45 @@ function originOf(ctx: PodContext, shortfall: Shortfall): Evidence[] {
     .list('LimitRange', { namespace: pod.metadata.namespace })
     .items.find(({ spec }) => spec.limits?.some((one) => one.default?.[resource] ?? one.defaultRequest?.[resource]))
     ?.metadata.name;
-  return isUnset && range
-    ? [{ source: `limitrange/${range}`, text: `Its ${shortfall.resource} is a default from LimitRange ${range}.` }]
-    : [];
+  if (!isUnset || !range) return [];
+  return [observed(`limitrange/${range}`, `Its ${shortfall.resource} is a default from LimitRange ${range}.`)];
 }
 
-function describe(ctx: PodContext, shortage: Shortage): Detection | [] {
+function explainShortage(ctx: PodContext, shortage: Shortage): Detection | [] {
   const { missing, createError, rollout } = ctx;
-  const { quota, shortfalls, said, surge = false, ownFits } = shortage;
-  const isInDoubt = ownFits === true && shortfalls.some(({ resource }) => fieldOf(resource));
+  const { quota, shortfalls, isReported, surge = false, ownFits } = shortage;
   const [first] = shortfalls;
   if (!first) return [];
   const holders = holdersOf(ctx, quota, first.resource);
-  const old = rollout
-    ? surge
-      ? rollout.replaces
-      : []
-    : holders.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
+  const others = holders.filter(({ revision }) => revision !== 'new').map(({ ref }) => ref);
   const leaving = holders.flatMap(({ pods }) => pods).filter(isTerminating);
-  const noSurge = replaceWithoutSurge(
-    ctx,
-    shortage,
-    old.filter((pod) => !isTerminating(pod)),
-  );
+  const old = rollout?.replaces ?? holders.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
+  const staying = old.filter((pod) => !isTerminating(pod));
+  const noSurge = rollout && !surge ? [] : replaceWithoutSurge(ctx, shortage, staying);
+
   const origin = originOf(ctx, first);
-  const retry: Fix = {
-    summary: 'Make it try again, if a default was lowered',
-    access: 'namespace',
-    disruptive: false,
-    steps: legacyResync(ctx),
-  };
+  const asksLess = ownFits === true && shortfalls.some(({ resource }) => fieldOf(resource));
+  const mayBeResolved = asksLess && origin.length > 0;
+  const whyMore = `a webhook adds to it${mayBeResolved ? ', or a default was lowered since' : ''}`;
+  const mismatch = observed('pod template', `The template asks for less than the refused pod did: ${whyMore}.`);
+  const explains = isReported ? createError : undefined;
   const count = surge ? 1 : missing;
-  const resources = shortfalls.map((one) => figures(one, count));
   return {
     summary: summaryOf(ctx, shortage, surge || noSurge.length > 0),
-    rank: said ? 0 : 1,
-    confidence: isInDoubt && origin.length > 0 ? 'likely' : 'confirmed',
-    transient: !rollout && leaving.length > 0 && freesRoom(shortage, leaving, 1),
-    fault: `quota ${JSON.stringify(quota.ref)}`,
-    details: { quota: quota.ref.name, missingPods: missing, resources },
-    culprits: [
-      ...holders
-        .filter(({ revision }) => revision !== 'new')
-        .slice(0, 5)
-        .map(({ ref }) => ref),
-      quota.ref,
-    ],
+    explains,
+    confidence: mayBeResolved ? 'likely' : 'confirmed',
+    state: !rollout && leaving.length > 0 && freesRoom(shortage, leaving, 1) ? 'waiting' : 'blocking',
+    blockedBy: [quota.ref],
+    details: { quota: quota.ref.name, missingPods: missing, resources: shortfalls.map((one) => figures(one, count)) },
+    culprits: [...others.slice(0, 5), quota.ref],
     evidence: [
       shortfallEvidence(shortage, count),
-      ...(isInDoubt
-        ? [
-            {
-              source: 'pod template',
-              text: `The template asks for less than the refused pod did: a webhook adds to it${origin.length > 0 ? ', or a default was lowered since' : ''}.`,
-            },
-          ]
-        : origin),
+      ...(asksLess ? [mismatch] : origin),
       ...holderEvidence(shortage, first.resource, holders),
-      ...(said && createError ? [secondary(quoteError(createError))] : []),
+      ...(explains ? [secondary(quoteError(explains))] : []),
     ],
     fixes: [
-      ...(isInDoubt && origin.length > 0 ? [retry] : []),
+      ...(mayBeResolved ? [fix('namespace', 'Make it try again, if a default was lowered', resync)] : []),
       ...noSurge,
       ...askForLess(ctx, shortage),
       ...stopAnother(ctx, shortage, holders),
@@ -177,7 +150,7 @@ function describe(ctx: PodContext, shortage: Shortage): Detection | [] {
   };
 }
 
-export const quotaExceeded = defineCause({
+export default defineCause({
   code: 'quota/exceeded',
   stage: 'creation',
   title: 'A quota has no room for the pod.',
@@ -193,5 +166,10 @@ export const quotaExceeded = defineCause({
     resources:
       'For each resource that is short: resource, need (of one pod), used, hard, and shortfall (for all missing pods).',
   },
-  detect: (subject) => shortagesOf(subject).flatMap((shortage) => describe(subject, shortage)),
+  detect(ctx) {
+    const detections = shortagesOf(ctx).flatMap((shortage) => explainShortage(ctx, shortage));
+    const name = quotaError(ctx, 'quota/exceeded')?.groups.quota;
+    const hasRoom = name !== undefined && !detections.some(({ explains }) => explains);
+    return hasRoom ? [resolved(`Quota ${name} has room for the pod now.`), ...detections] : detections;
+  },
 });

@@ -90,6 +90,17 @@ export default [
         objects: [db(), limit({ 'limits.cpu': '1' }, { 'limits.cpu': '900m' }), defaults],
         says: ['LimitRange house'],
       },
+      'a holder that is terminating, which is an ordinary wait': {
+        objects: [
+          { ...db(small), metadata: { ...db().metadata, creationTimestamp: ago('10s') } },
+          memory('512Mi', '450Mi'),
+          running('batch', { containers: [asks({ memory: '450Mi' })] }, { deletionTimestamp: ago('1s') }),
+          refused(EXCEEDED, '10s'),
+        ],
+        lacks: ['has room'],
+        check: ({ severity }, { verdict, findings }) =>
+          expect([severity, verdict, findings.length]).toEqual(['note', 'starting', 1]),
+      },
       'a GPU': {
         objects: [
           db({ containers: [container({ resources: { limits: { 'nvidia.com/gpu': '1' } } })] }),

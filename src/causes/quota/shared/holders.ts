@@ -1,10 +1,10 @@
-import { groupBy } from '../../kube/group-by';
-import { controllerOf, isControlledBy } from '../../kube/owners';
-import type { Quantity } from '../../kube/quantity';
-import { isInScope } from '../../kube/quota';
-import { selects } from '../../kube/selectors';
-import { ACTIVE } from '../../snapshot/view';
-import { refTo, type Pod, type PodContext, type Ref } from '../authoring';
+import { groupBy } from '../../../kube/group-by';
+import { controllerOf, isControlledBy } from '../../../kube/owners';
+import type { Quantity } from '../../../kube/quantity';
+import { isInScope } from '../../../kube/quota';
+import { selects } from '../../../kube/selectors';
+import { ACTIVE } from '../../../snapshot/view';
+import { refTo, type Pod, type PodContext, type Ref } from '../../authoring';
 import type { Quota } from './quotas';
 import { chargedTo } from './shortage';
 
@@ -13,11 +13,11 @@ export interface Holder {
   ref: Ref;
   pods: Pod[];
   amount: Quantity;
-  /** Set for the subject's own pods. */
+  /** Set for the workload's own pods. */
   revision?: 'new' | 'old';
 }
 
-/** A ReplicaSet's name tells its Deployment's, which saves a read for each of them. */
+/** A ReplicaSet's name gives its Deployment's, which saves a read for each of them. */
 function ownerOf(pod: Pod): Ref {
   const { namespace, labels } = pod.metadata;
   const owner = controllerOf(pod);
@@ -29,12 +29,11 @@ function ownerOf(pod: Pod): Ref {
     : { kind: owner.kind, namespace, name: owner.name };
 }
 
-/** Who uses one resource of a quota in the subject's namespace, the largest first. */
-export function holdersOf({ view, pod, owners }: PodContext, quota: Quota, resource: string): Holder[] {
-  const [controller, top] = [owners[0], owners.at(-1)];
+/** Who uses one resource of a quota in the pod's namespace, the largest first. */
+export function holdersOf({ view, pod, controller, owner }: PodContext, quota: Quota, resource: string): Holder[] {
   const revisionOf = (one: Pod): Holder['revision'] => {
     if (controller && isControlledBy(one, controller)) return 'new';
-    return controllerOf(one) && selects(top?.spec.selector, one.metadata.labels) ? 'old' : undefined;
+    return controllerOf(one) && selects(owner?.spec.selector, one.metadata.labels) ? 'old' : undefined;
   };
   const pods = view
     .list('Pod', { namespace: pod.metadata.namespace, fields: ACTIVE })

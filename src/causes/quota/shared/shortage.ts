@@ -1,11 +1,10 @@
-import type { Quantity, ResourceList } from '../../kube/quantity';
-import { chargeOf, chargeOfClaim, isInScope, scopesOf } from '../../kube/quota';
-import { addTo } from '../../kube/requests';
-import { parseTime } from '../../kube/time';
-import { ACTIVE } from '../../snapshot/view';
-import type { Pod, PodContext } from '../authoring';
-import { quotaNamed, quotasOver, type Quota, type Quotas } from './quotas';
-import { exceededIn, type Exceeded } from './refusal';
+import { parseResources, type Quantity, type ResourceList } from '../../../kube/quantity';
+import { chargeOf, chargeOfClaim, isInScope, scopesOf } from '../../../kube/quota';
+import { addTo } from '../../../kube/requests';
+import { parseTime } from '../../../kube/time';
+import { ACTIVE } from '../../../snapshot/view';
+import type { Pod, PodContext } from '../../authoring';
+import { hasUsageFor, isGoneOr, quotaError, quotaNamed, quotasOf, type Quota } from './quotas';
 
 /** One resource of which a quota has too little. */
 export interface Shortfall {
@@ -23,7 +22,7 @@ export interface Shortage {
   /** How many more pods it has room for. */
   room: number;
   /** The API server named this quota. */
-  said: boolean;
+  isReported?: boolean;
   /** The pod as its template and today's defaults make it would fit; the one that was refused asked for more. */
   ownFits?: boolean;
   /** Only the one extra pod of a rolling update lacks room. */
@@ -31,7 +30,7 @@ export interface Shortage {
 }
 
 /** A StatefulSet's pod brings its claims along, unless they are left from an earlier pod. */
-function claimCharge({ view, pod, owners: [controller] }: PodContext): ResourceList {
+function claimCharge({ view, pod, controller }: PodContext): ResourceList {
   const { name, namespace } = pod.metadata;
   return (controller?.spec.volumeClaimTemplates ?? [])
     .filter(
@@ -50,12 +49,7 @@ export function chargedTo({ spec }: Quota, pods: readonly Pod[], times = 1n): Re
 
 export const roomIn = ({ need, used, hard }: Shortfall): number => (hard > used ? Number((hard - used) / need) : 0);
 
-function measure(
-  quota: Quota,
-  needs: ResourceList,
-  inUse: ResourceList,
-  count: number,
-): Pick<Shortage, 'shortfalls' | 'room'> {
+function measure(quota: Quota, needs: ResourceList, inUse: ResourceList, count: number): Shortage {
   const shortfalls = [...needs]
     .flatMap(([resource, need]) => {
       const [hard, used] = [quota.hard.get(resource), inUse.get(resource)];
@@ -63,7 +57,7 @@ function measure(
     })
     .filter((shortfall) => roomIn(shortfall) < count)
     .sort((a, b) => roomIn(a) - roomIn(b));
-  return { shortfalls, room: shortfalls[0] ? roomIn(shortfalls[0]) : count };
+  return { quota, shortfalls, room: shortfalls[0] ? roomIn(shortfalls[0]) : count };
 }
 
 /** A manifest needs room for all its replicas in the end, and perhaps for one beside the old ones at the start. */
@@ -73,8 +67,7 @@ function predictedShortage(
   needs: ResourceList,
 ): Shortage | undefined {
   // A quota that is itself in the manifests has not counted anything yet.
-  const isCounted = [...quota.hard.keys()].every((resource) => quota.used.has(resource));
-  const present = isCounted ? [] : view.list('Pod', { namespace: metadata.namespace, fields: ACTIVE }).items;
+  const present = hasUsageFor(quota) ? [] : view.list('Pod', { namespace: metadata.namespace, fields: ACTIVE }).items;
   const nothing = [...needs.keys()].map((resource): [string, Quantity] => [resource, 0n]);
   const earlier = (rollout?.earlier ?? []).filter(({ pod }) => pod.metadata.namespace === metadata.namespace);
   const used = earlier.reduce(
@@ -83,9 +76,9 @@ function predictedShortage(
     new Map([...nothing, ...chargedTo(quota, present), ...quota.used]),
   );
   const atTheEnd = measure(quota, needs, addTo(chargedTo(quota, rollout?.replaces ?? [], -1n), used), missing);
-  if (atTheEnd.room < missing) return { quota, ...atTheEnd, said: false };
+  if (atTheEnd.room < missing) return atTheEnd;
   const atTheStart = measure(quota, needs, used, 1);
-  return rollout?.mustSurge && atTheStart.room < 1 ? { quota, ...atTheStart, said: false, surge: true } : undefined;
+  return rollout?.mustSurge && atTheStart.room < 1 ? { ...atTheStart, surge: true } : undefined;
 }
 
 function hasNewerDefaults({ view, pod, createError }: PodContext): boolean {
@@ -93,40 +86,39 @@ function hasNewerDefaults({ view, pod, createError }: PodContext): boolean {
   return ranges.some(({ metadata }) => (parseTime(metadata.creationTimestamp) ?? 0) > (createError?.time ?? Infinity));
 }
 
-/** The refusal's own figures, where the quota's present ones cannot be read. */
-function asSaid(said: Exceeded, quotas: Quotas, pod: Pod): Shortage[] {
-  const quota = quotaNamed(quotas, said.quota, pod);
-  const isCounted = (resource: string): boolean => quota.used.has(resource) || !quota.hard.has(resource);
-  if (quotas.items.includes(quota) ? [...said.requested.keys()].every(isCounted) : quotas.complete) return [];
-  const shortfalls = [...said.requested]
-    .filter(([, need]) => need > 0n)
-    .map(([resource, need]) => ({
-      resource,
-      need,
-      used: said.used.get(resource) ?? 0n,
-      hard: said.limited.get(resource) ?? 0n,
-    }));
-  return [{ quota, shortfalls, room: 0, said: true }];
+/** Reads `pods=1,requests.cpu=100m`. */
+function parseAmounts(text = ''): ResourceList {
+  const pairs = text.split(',').map((pair): [string, string] => {
+    const [resource = '', amount = ''] = pair.split('=');
+    return [resource, /^[\d.]+[a-zA-Z]*/.exec(amount)?.[0] ?? ''];
+  });
+  return parseResources(Object.fromEntries(pairs));
 }
 
 /** The quotas that have no room for the next pod now, whatever an event from before says. */
 export function shortagesOf(ctx: PodContext): Shortage[] {
-  const { view, pod, missing, createError, predicted } = ctx;
+  const { pod, missing, predicted } = ctx;
   if (missing === 0) return [];
-  const quotas = quotasOver(view, pod);
-  const said = exceededIn(createError);
-  const shortages = quotas.items.flatMap((quota): Shortage | Shortage[] => {
-    const isNamed = quota.ref.name === said?.quota;
+  const { quota: name, ...figures } = quotaError(ctx, 'quota/exceeded')?.groups ?? {};
+  const requested = parseAmounts(figures.requested);
+  const shortages = quotasOf(ctx).items.flatMap((quota): Shortage | Shortage[] => {
+    const isReported = quota.ref.name === name;
     const needs = pod.partial ? new Map<string, Quantity>() : chargedTo(quota, [pod]);
     if (scopesOf(quota.spec).length === 0) addTo(needs, claimCharge(ctx));
     if (predicted) return predictedShortage(ctx, quota, needs) ?? [];
     const ownFits = needs.size > 0 && measure(quota, needs, quota.used, 1).room > 0;
     // A webhook may add containers, so the API server's figure beats ours.
-    for (const [resource, need] of isNamed && !hasNewerDefaults(ctx) ? said.requested : []) needs.set(resource, need);
-    const measured = measure(quota, needs, quota.used, missing);
-    return measured.room === 0 ? [{ quota, ...measured, said: isNamed, ownFits }] : [];
+    for (const [resource, need] of isReported && !hasNewerDefaults(ctx) ? requested : []) needs.set(resource, need);
+    const shortage = measure(quota, needs, quota.used, missing);
+    return shortage.room === 0 ? { ...shortage, isReported, ownFits } : [];
   });
-  return said && !shortages.some((shortage) => shortage.said)
-    ? [...asSaid(said, quotas, pod), ...shortages]
-    : shortages;
+  if (name === undefined || shortages.some(({ isReported }) => isReported)) return shortages;
+  if (isGoneOr(ctx, name, (quota) => hasUsageFor(quota, requested.keys()))) return shortages;
+
+  // The quota's present figures cannot be read, so those of the error have to do.
+  const [used, hard] = [parseAmounts(figures.used), parseAmounts(figures.limited)];
+  const shortfalls = [...requested]
+    .filter(([, need]) => need > 0n)
+    .map(([resource, need]) => ({ resource, need, used: used.get(resource) ?? 0n, hard: hard.get(resource) ?? 0n }));
+  return [{ quota: quotaNamed(ctx, name), shortfalls, room: 0, isReported: true }, ...shortages];
 }

@@ -1,0 +1,103 @@
+import { stopPod } from '../../../fixes/stop-pod';
+import { isWorkloadKind } from '../../../kube/kinds';
+import type { Resources } from '../../../kube/objects/pod';
+import { isDeployer } from '../../../kube/owners';
+import { formatQuantity, parseQuantity, roundDown, type Quantity } from '../../../kube/quantity';
+import { fieldOf } from '../../../kube/quota';
+import { allContainers } from '../../../kube/requests';
+import type { Selection } from '../../../model/action';
+import { adapterOf } from '../../../workloads';
+import { editContainers, fix, listed, patchObject, refTo, resync, typedName } from '../../authoring';
+import type { Action, FixPlan, Pod, PodContext } from '../../authoring';
+import type { Holder } from './holders';
+import { titleOf } from './quotas';
+import { chargedTo, roomIn, type Shortage } from './shortage';
+
+/** Whether the quota would take this many more pods if those pods were gone. */
+export function freesRoom({ quota, shortfalls }: Shortage, pods: Pod[], count: number): boolean {
+  const freed = chargedTo(quota, pods);
+  return shortfalls.every((one) => roomIn({ ...one, used: one.used - (freed.get(one.resource) ?? 0n) }) >= count);
+}
+
+function awaitDeletion(description: string, what: Selection): Action {
+  return { do: 'wait', description, what, until: 'delete', timeout: '5m' };
+}
+
+/** A DeploymentConfig would keep its old strategy for the rollout that is under way. */
+export function replaceWithoutSurge({ owner, predicted }: PodContext, shortage: Shortage, old: Pod[]): FixPlan[] {
+  const [first] = old;
+  if (owner?.kind !== 'Deployment' || !first || !freesRoom(shortage, [first], 1)) return [];
+  const { rollingUpdate, rollingUpdatePatch } = adapterOf(owner);
+  const patch = rollingUpdate?.(owner) && rollingUpdatePatch?.({ maxSurge: 0, maxUnavailable: 1 });
+  if (!patch) return [];
+  const change: Action = { do: 'editOwner', description: 'Change the strategy', patch, disruptive: true };
+  const wait = old.length === 1 && !predicted ? [awaitDeletion('Wait until the old pod has gone', refTo(first))] : [];
+  const summary = 'Let the rollout stop an old pod before it starts a new one (maxSurge: 0, maxUnavailable: 1)';
+  return [fix('namespace', summary, change, ...wait, resync)];
+}
+
+/** Offered only where at least half of each amount is left: with less it is rarely the same program. */
+export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): FixPlan[] {
+  const { view, pod, missing } = ctx;
+  const [container, ...others] = allContainers(pod.spec);
+  if (!container || others.length > 0 || surge || pod.partial || pod.spec.resources || pod.spec.overhead) return [];
+  const ranges = view
+    .list('LimitRange', { namespace: pod.metadata.namespace })
+    .items.flatMap(({ spec }) => spec.limits ?? []);
+  const resources: Resources = {};
+  const current = (side: keyof Resources, resource: string): Quantity =>
+    parseQuantity(resources[side]?.[resource] ?? container.resources?.[side]?.[resource]) ?? 0n;
+  for (const { resource: name, need, used, hard } of shortfalls) {
+    const field = fieldOf(name);
+    if (!field || parseQuantity(container.resources?.[field.side]?.[field.resource]) !== need) return [];
+    const { resource } = field;
+    const amount = roundDown((hard - used) / BigInt(missing), resource);
+    const isBounded = ranges.some(
+      ({ min, maxLimitRequestRatio }) =>
+        (parseQuantity(min?.[resource]) ?? 0n) > amount || maxLimitRequestRatio?.[resource],
+    );
+    if (amount * 2n < need || isBounded) return [];
+    for (const side of [field.side, 'requests'] as const) {
+      if (current(side, resource) > amount)
+        resources[side] = { ...resources[side], [resource]: formatQuantity(amount, resource) };
+    }
+  }
+  const changes = Object.entries(resources).flatMap(([side, amounts = {}]) =>
+    Object.entries(amounts).map(([resource, amount]) => `${side}.${resource} to ${amount}`),
+  );
+  const summary = `Lower ${isDeployer(pod) ? "the deployer pod's " : ''}${listed(changes)}, if it can run with that`;
+  return [editContainers(ctx, summary, [{ name: container.name, resources }])];
+}
+
+/** The smallest other user of the quota whose room would be enough. */
+export function stopAnother(
+  { view, namespace, missing }: PodContext,
+  shortage: Shortage,
+  holders: Holder[],
+): FixPlan[] {
+  const holder = holders.findLast(
+    ({ ref, revision, pods }) =>
+      !revision &&
+      (ref.kind === 'Pod' || (isWorkloadKind(ref.kind) && ref.kind !== 'DaemonSet')) &&
+      freesRoom(shortage, pods, missing),
+  );
+  const [pod] = holder?.pods ?? [];
+  if (!holder || !pod) return [];
+  const { stop, undo } = stopPod(view, pod, false);
+  const [resource = '', ...names] = holder.pods.map((one) => typedName(refTo(one)));
+  const wait = awaitDeletion('Wait until its pods have gone', { resource, names, namespace });
+  const isScaled = undo.length > 0;
+  const summary = `Stop ${typedName(holder.ref)}, if it can be spared${isScaled ? '' : '; nothing recreates it'}`;
+  return [fix('namespace', summary, ...stop, ...(isScaled && holder.pods.length <= 3 ? [wait] : []), resync, ...undo)];
+}
+
+export function raiseQuota(ctx: PodContext, { quota, shortfalls, surge }: Shortage): FixPlan {
+  const count = BigInt(surge ? 1 : ctx.missing);
+  const hard = Object.fromEntries(
+    shortfalls.map(({ resource, need, used }) => [resource, formatQuantity(used + need * count, resource)]),
+  );
+  const amounts = Object.entries(hard).map(([resource, amount]) => `${resource}=${amount}`);
+  const spec = quota.ref.kind === 'ResourceQuota' ? { hard } : { quota: { hard } };
+  const raise = patchObject('Raise the quota', quota.ref, { spec }, { merge: true });
+  return fix('cluster', `Raise ${titleOf(quota)} to ${listed(amounts)}`, raise, resync);
+}
