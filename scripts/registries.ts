@@ -3,7 +3,7 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 
 /** A file of these folders is an entry if it has a default export. */
-const FOLDERS = ['src/causes', 'src/workloads/kinds'];
+const FOLDERS = ['src/causes', 'src/workloads/kinds', 'src/sources/files/formats'];
 
 async function write(path: string, lines: string[]): Promise<void> {
   const source = ['// Written by `npm run build`.', ...lines].join('\n');

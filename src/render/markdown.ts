@@ -3,7 +3,7 @@ import { cellText, filledColumns, type Block, type Cell, type Table } from './bl
 import { sanitize, stack } from './screen';
 
 /** Text that no Markdown dialect turns into markup, a link, an image or a mention. */
-export function escaped(text: string): string {
+export function escapeMarkdown(text: string): string {
   return sanitize(text)
     .trim()
     .replace(/[\\`*_[\]<>|~#&!$]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=\bwww)\./g, '\\$&')
@@ -19,7 +19,8 @@ function fenced(lines: string[], language = 'text'): string[] {
 
 export function markdownTable({ head, rows }: Table): string[] {
   const columns = filledColumns({ head, rows });
-  const line = (row: Cell[]): string => `| ${columns.map((column) => escaped(cellText(row[column]))).join(' | ')} |`;
+  const line = (row: Cell[]): string =>
+    `| ${columns.map((column) => escapeMarkdown(cellText(row[column]))).join(' | ')} |`;
   return columns.length === 0 ? [] : [line(head), `|${' --- |'.repeat(columns.length)}`, ...rows.map(line)];
 }
 
@@ -27,25 +28,25 @@ function stepLines({ description, command, node }: Step, index: number): string[
   const lead = `${index + 1}. `;
   const code =
     command === undefined ? [] : fenced(command.split('\n'), 'sh').map((line) => ' '.repeat(lead.length) + line);
-  return [lead + escaped(node === undefined ? description : `On ${node}: ${description}`), ...code];
+  return [lead + escapeMarkdown(node === undefined ? description : `On ${node}: ${description}`), ...code];
 }
 
 function linesOf(block: Block): string[] {
   switch (block.type) {
     case 'heading':
       return block.finding
-        ? [`### ${escaped(block.text)}`, '', `${block.finding.severity}: ${escaped(block.finding.tag)}`]
-        : [`## ${escaped(block.text)}`];
+        ? [`### ${escapeMarkdown(block.text)}`, '', `${block.finding.severity}: ${escapeMarkdown(block.finding.tag)}`]
+        : [`## ${escapeMarkdown(block.text)}`];
     case 'paragraph':
-      return [(block.label ?? '') + (block.strong ? `**${escaped(block.text)}**` : escaped(block.text))];
+      return [(block.label ?? '') + (block.strong ? `**${escapeMarkdown(block.text)}**` : escapeMarkdown(block.text))];
     case 'quote':
-      return [`${escaped(block.source)}:`, '', ...fenced(block.text.split('\n'))];
+      return [`${escapeMarkdown(block.source)}:`, '', ...fenced(block.text.split('\n'))];
     case 'table':
       return markdownTable(block);
     case 'definitions':
-      return block.entries.map(({ name, text }) => `- ${escaped(`${name}: ${text}`)}`);
+      return block.entries.map(({ name, text }) => `- ${escapeMarkdown(`${name}: ${text}`)}`);
     case 'list':
-      return [`**${block.title}**`, '', ...block.items.map((item) => `- ${escaped(item)}`)];
+      return [`**${block.title}**`, '', ...block.items.map((item) => `- ${escapeMarkdown(item)}`)];
     case 'steps':
       return block.steps.flatMap(stepLines);
     case 'command':

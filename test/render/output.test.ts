@@ -3,7 +3,7 @@ import Ajv from 'ajv';
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { render } from '../../src/render';
-import { escaped } from '../../src/render/markdown';
+import { escapeMarkdown } from '../../src/render/markdown';
 import { shellQuote } from '../../src/text/command-line';
 import { pod } from '../builders';
 import { inProject, plugin } from '../plugin';
@@ -79,7 +79,7 @@ describe('text from a cluster stays text', () => {
       expect(stdout.replace(/^(`{3,})\w+\n[^]*?^\1$/gm, '')).not.toMatch(/[^\\]<img|[^\\]\[link|@everyone/);
   });
 
-  test('in Markdown', () => expect(escaped('# a|b *c* https://x.y')).toBe('\\# a\\|b \\*c\\* https\\://x.y'));
+  test('in Markdown', () => expect(escapeMarkdown('# a|b *c* https://x.y')).toBe('\\# a\\|b \\*c\\* https\\://x.y'));
 
   test('in a command', () =>
     expect(['web-1', "a'; rm $(pwd)", '', '=x', '~'].map(shellQuote)).toEqual([

@@ -1,14 +1,14 @@
 import { createReadStream } from 'node:fs';
 import { Readable, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { UsageError, messageOf } from '../../errors';
 import { decode } from '../decode';
-import { LIMITS, LimitError, checkExpansion, tooLarge } from './limits';
+import { cannotRead } from './damage';
+import { LIMITS, checkExpansion, tooLarge } from './limits';
 
 export type Chunks = AsyncIterable<Buffer>;
 
 export const STDIN = '-';
-export const labelOf = (path: string): string => (path === STDIN ? 'standard input' : path);
+export const inputLabel = (path: string): string => (path === STDIN ? 'standard input' : path);
 
 const CHUNK_BYTES = 2 ** 18;
 
@@ -33,7 +33,7 @@ export async function collect(chunks: Chunks, file: string, limit = LIMITS.fileB
   return Buffer.concat(parts, size);
 }
 
-/** The first bytes, which tell the format. Reading may fail after them. */
+/** The first bytes, by which the format is known. Reading may fail after them. */
 export async function headOf(chunks: Chunks): Promise<Buffer> {
   let head = Buffer.alloc(0);
   for await (const chunk of chunks) {
@@ -42,6 +42,8 @@ export async function headOf(chunks: Chunks): Promise<Buffer> {
   }
   return head;
 }
+
+export const hasMagic = (head: Buffer, hex: string): boolean => head.toString('hex', 0, hex.length / 2) === hex;
 
 export async function* gunzipped(chunks: Chunks, file: string, free = LIMITS.freeFileBytes): Chunks {
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
@@ -55,33 +57,17 @@ export async function* gunzipped(chunks: Chunks, file: string, free = LIMITS.fre
   }
 }
 
-const REFUSALS: Record<string, string> = {
-  ENOENT: 'there is no such file or folder',
-  EACCES: 'permission denied',
-  Z_BUF_ERROR: 'it is cut short',
-};
-
-export function cannotRead(file: string, error: unknown): UsageError {
-  if (error instanceof UsageError) return error;
-  const { code = '' } = error as NodeJS.ErrnoException;
-  return new UsageError(`Cannot read ${file}: ${REFUSALS[code] ?? messageOf(error).replace(/\.$/, '')}.`);
-}
-
 /** All of a file, a pipe or standard input. */
 export function readBytes(path: string, limit = LIMITS.fileBytes): Promise<Buffer> {
-  return collect(path === STDIN ? process.stdin : chunksOfFile(path), labelOf(path), limit).catch((error: unknown) => {
-    throw cannotRead(labelOf(path), error);
-  });
+  return collect(path === STDIN ? process.stdin : chunksOfFile(path), inputLabel(path), limit).catch(
+    (error: unknown) => {
+      throw cannotRead(inputLabel(path), error);
+    },
+  );
 }
 
 /** A whole file's text, with Unix line ends. */
 export function fileText(bytes: Buffer): string {
   const text = decode(bytes);
   return text.includes('\r') ? text.replace(/\r\r\n|\r\n?/g, '\n') : text;
-}
-
-/** One sentence on a file that could not be read. A limit that was passed ends the run instead. */
-export function problemOf(file: string, error: unknown): string {
-  if (error instanceof LimitError) throw error;
-  return cannotRead(file, error).message;
 }

@@ -1,9 +1,9 @@
 import { UsageError } from '../../errors';
 import type { Source } from '../../snapshot/source';
-import { labelOf } from './bytes';
-import { Combined } from './combined';
-import { Inputs } from './inputs';
-import type { Contents } from './loose';
+import { inputLabel } from './bytes';
+import { FilesSource } from './files-source';
+import type { Contents } from './format';
+import { InputReader } from './input-reader';
 
 export { readManifests } from './manifests';
 
@@ -14,15 +14,15 @@ const ACCEPTED =
 const isUsable = ({ objects = [], paste, saved, collection }: Contents): boolean =>
   objects.length > 0 || (paste ?? saved ?? collection) !== undefined;
 
-async function readAll(inputs: Inputs, paths: string[]): Promise<Contents[]> {
+async function readAll(reader: InputReader, paths: string[]): Promise<Contents[]> {
   const contents: Contents[][] = [];
   for (const path of new Set(paths)) {
-    const own = await inputs.read(path);
-    const isUnknown = !own.some((one) => isUsable(one) || one.damage?.length);
+    const own = await reader.read(path);
+    const isUnknown = !own.some((found) => isUsable(found) || found.damage?.length);
     const why = own.some(({ isUndecodable }) => isUndecodable)
       ? ': it is neither UTF-8 nor UTF-16 with a byte order mark'
       : '';
-    contents.push(isUnknown ? [{ damage: [`${labelOf(path)} holds nothing that can be read${why}.`] }] : own);
+    contents.push(isUnknown ? [{ damage: [`${inputLabel(path)} holds nothing that can be read${why}.`] }] : own);
   }
   const all = contents.flat();
   if (!all.some(isUsable)) throw new UsageError(`${all.flatMap(({ damage = [] }) => damage)[0] ?? ''} ${ACCEPTED}`);
@@ -34,13 +34,13 @@ async function readAll(inputs: Inputs, paths: string[]): Promise<Contents[]> {
  * @param tool the program to name in advice on what else to paste
  */
 export async function openFiles(paths: string[], tool = 'oc'): Promise<Source> {
-  const inputs = new Inputs();
+  const reader = new InputReader();
   try {
-    const contents = await readAll(inputs, paths);
+    const contents = await readAll(reader, paths);
     const saved = contents.length === 1 ? contents[0]?.saved : undefined;
-    return saved ?? new Combined(contents, tool, () => inputs.close());
+    return saved ?? new FilesSource(contents, tool, () => reader.close());
   } catch (error) {
-    inputs.close();
+    reader.close();
     throw error;
   }
 }

@@ -2,9 +2,10 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../../errors';
 import type { KubeObject } from '../../kube/kinds';
-import { STDIN, cannotRead, fileText, labelOf, readBytes } from './bytes';
+import { STDIN, fileText, inputLabel, readBytes } from './bytes';
+import { cannotRead } from './damage';
 import { parseDocuments } from './documents';
-import { itemsOf, keepItem } from './objects';
+import { documentItems, pruneItem } from './objects';
 
 async function filesOf(path: string): Promise<string[]> {
   try {
@@ -24,9 +25,9 @@ export async function readManifests(paths: string[]): Promise<KubeObject[]> {
   const objects: KubeObject[][] = [];
   for (const file of new Set((await Promise.all(paths.map(filesOf))).flat())) {
     const text = fileText(await readBytes(file));
-    const { values, errors } = parseDocuments({ text, file: labelOf(file), line: 1 });
+    const { values, errors } = parseDocuments({ text, file: inputLabel(file), line: 1 });
     if (errors.length > 0) throw new UsageError(errors[0]);
-    objects.push(values.flatMap((value) => itemsOf(value)).flatMap((item) => keepItem(item)));
+    objects.push(documentItems(values).flatMap((item) => pruneItem(item)));
   }
   return objects.flat();
 }

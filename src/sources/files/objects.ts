@@ -27,14 +27,14 @@ function kindOf(word: string, apiVersion: string | undefined): Kind | undefined 
 const MAX_NESTED_LISTS = 8;
 
 /** The objects of a document, each with its `kind`. The items of a typed list, such as a PodList, may lack theirs. */
-export function itemsOf(value: unknown, inherited: Raw = {}, depth = 0): Raw[] {
+export function documentItems(value: unknown, inherited: Raw = {}, depth = 0): Raw[] {
   if (depth > MAX_NESTED_LISTS) return [];
-  if (Array.isArray(value)) return value.flatMap((item) => itemsOf(item, inherited, depth + 1));
+  if (Array.isArray(value)) return value.flatMap((item) => documentItems(item, inherited, depth + 1));
   if (!isRecord(value)) return [];
   const kind = text(value.kind) ?? '';
   if (kind.endsWith('List') || (kind === '' && 'items' in value)) {
     const typed = kind.length > 'List'.length ? { kind: kind.slice(0, -4), apiVersion: value.apiVersion } : inherited;
-    const items = itemsOf(value.items, typed, depth + 1);
+    const items = documentItems(value.items, typed, depth + 1);
     // YAML prints a list's kind last, so without it the list was cut, somewhere in its last item.
     return kind === '' && 'apiVersion' in value
       ? items.map((item, at) => (at === items.length - 1 ? { ...item, partial: true } : item))
@@ -51,7 +51,7 @@ function inNamespace(object: KubeObject, namespace: string | undefined): KubeObj
 }
 
 /** Trims one object. One of a namespaced kind that names no namespace gets `home`. */
-export function keepItem(item: Raw, home?: string): KubeObject[] {
+export function pruneItem(item: Raw, home?: string): KubeObject[] {
   const kind = kindOf(text(item.kind) ?? '', text(item.apiVersion) || undefined);
   if (!kind) return [];
   const object = prune(kind, item);
@@ -64,3 +64,9 @@ export function keepItem(item: Raw, home?: string): KubeObject[] {
   if (object.kind === 'Event') object.metadata.namespace ||= object.involvedObject.namespace;
   return [inNamespace(object, KINDS[kind].namespaced ? object.metadata.namespace || home : undefined)];
 }
+
+/** The named objects of the kinds that are read, in any documents or lists. */
+export const objectsIn = (value: unknown): KubeObject[] =>
+  documentItems(value)
+    .flatMap((item) => pruneItem(item, 'default'))
+    .filter(({ metadata }) => metadata.name !== '');

@@ -25,7 +25,7 @@ async function expectReportOrRefusal(path: string) {
   source.close();
 }
 
-const PIECES = [
+const FRAGMENTS = [
   '\n',
   '\t',
   ':',
@@ -52,7 +52,7 @@ const PIECES = [
 const edit = fc.record({
   at: fc.double({ min: 0, max: 1, noNaN: true }).map((x) => (x * 7919) % 1),
   drop: fc.oneof(fc.nat(3), fc.nat(400)),
-  put: fc.oneof(fc.constantFrom('', ...PIECES), fc.string()),
+  put: fc.oneof(fc.constantFrom('', ...FRAGMENTS), fc.string()),
 });
 const mangling = fc.record({ edits: fc.array(edit, { maxLength: 8 }), keep: fc.option(fc.nat(1000), { freq: 2 }) });
 
@@ -96,8 +96,8 @@ describe('cut or mangled input gives a report or a clear error', () => {
 });
 
 // Were any step quadratic, 300,000 repeats would outlast the test's timeout.
-describe('a long run of one piece, anywhere, is read to the end', () => {
-  const RUN_PIECES = [
+describe('a long run of one fragment, anywhere, is read to the end', () => {
+  const RUN_FRAGMENTS = [
     ' ',
     '\t',
     'a',
@@ -118,14 +118,14 @@ describe('a long run of one piece, anywhere, is read to the end', () => {
     '---\n',
     ' a:\n',
   ];
-  const run = fc.record({ at: fc.nat(9999), piece: fc.constantFrom(...RUN_PIECES) });
+  const run = fc.record({ at: fc.nat(9999), fragment: fc.constantFrom(...RUN_FRAGMENTS) });
 
   test.for(['old describe', 'tables', 'YAML', 'a dump'])('%s', (name) =>
     fc.assert(
-      fc.asyncProperty(run, ({ at, piece }) => {
+      fc.asyncProperty(run, ({ at, fragment }) => {
         const start = Math.floor((at / 10_000) * FILES[name].length);
         return expectReportOrRefusal(
-          fileOf(FILES[name].slice(0, start) + piece.repeat(300_000 / piece.length) + FILES[name].slice(start)),
+          fileOf(FILES[name].slice(0, start) + fragment.repeat(300_000 / fragment.length) + FILES[name].slice(start)),
         );
       }),
       { ...RUNS, numRuns: Math.ceil(RUNS.numRuns / 8) },

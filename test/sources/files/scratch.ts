@@ -53,16 +53,16 @@ export const everything = async (source) =>
   (await Promise.all(Object.keys(KINDS).map((kind) => all(source, kind)))).flat();
 
 /** The fields in which a described object contradicts the real one. `describe` sorts some lists, and prints zeros. */
-export function contradictions(told, real, path = '') {
-  if (Array.isArray(told)) {
-    return told.flatMap((item) =>
+export function contradictions(described, real, path = '') {
+  if (Array.isArray(described)) {
+    return described.flatMap((item) =>
       real?.some((other) => contradictions(item, other).length === 0) ? [] : `${path}: ${JSON.stringify(item)}`,
     );
   }
-  if (typeof told !== 'object')
-    return told === real || (!told && real === undefined) ? [] : [`${path}: ${told}, not ${real}`];
+  if (typeof described !== 'object')
+    return described === real || (!described && real === undefined) ? [] : [`${path}: ${described}, not ${real}`];
   const onlyDescribed = ['partial', 'allocated'];
-  return Object.entries(told).flatMap(([key, value]) =>
+  return Object.entries(described).flatMap(([key, value]) =>
     onlyDescribed.includes(key) ? [] : contradictions(value, real?.[key], `${path}.${key}`),
   );
 }

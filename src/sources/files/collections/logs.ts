@@ -1,6 +1,8 @@
 import { isRelevantJournalLine } from '../../../kubelet/journal';
 import { decode } from '../../decode';
-import type { Chunks } from '../bytes';
+import { chunksOf, type Chunks } from '../bytes';
+import { countLines } from '../documents';
+import type { CollectionFile } from './collection';
 
 const LAST_LINES = 10;
 const LONGEST_LINE = 2 ** 16;
@@ -52,4 +54,23 @@ export function tailOfDumped(chunks: Chunks, container: string): Promise<string[
     return end === 0 || line.startsWith('Request log error: ') ? [] : [end < 0 ? line : line.slice(0, end)];
   };
   return lastOf(chunks, LAST_LINES, (lines) => lines.flatMap(own));
+}
+
+/** Takes the logs out of what `kubectl cluster-info dump` prints. The other lines keep their numbers. */
+export function withoutLogs(text: string, label: string): { rest: string; logs: CollectionFile[] } {
+  const logs: CollectionFile[] = [];
+  const starts = new RegExp(LOG_START, 'gm');
+  let [rest, from] = ['', 0];
+  for (let start = starts.exec(text); start; start = starts.exec(text)) {
+    const [marker, container = '', namespace, pod = ''] = start;
+    const endMarker = LOG_END + marker.slice(marker.indexOf('container ') + 'container '.length);
+    const found = text.indexOf(endMarker, start.index);
+    const end = found < 0 ? text.length : found + endMarker.length;
+    const log = text.slice(start.index, end);
+    const lines = (): Promise<string[]> => tailOfDumped(chunksOf(Buffer.from(log)), container);
+    logs.push({ kind: 'PodLog', namespace, name: `${pod}/${container}`, label, lines });
+    rest += text.slice(from, start.index) + '\n'.repeat(countLines(log));
+    from = starts.lastIndex = end;
+  }
+  return { rest: rest + text.slice(from).replace(/^Cluster info dumped to .*$/m, ''), logs };
 }

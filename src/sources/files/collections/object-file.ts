@@ -1,7 +1,7 @@
 import { KINDS, type KubeObject } from '../../../kube/kinds';
 import { isRecord } from '../../../kube/objects/shape';
 import { countLines, looksLikeJson, parseDocuments, type Passage } from '../documents';
-import { itemsOf, keepItem } from '../objects';
+import { documentItems, pruneItem } from '../objects';
 import type { Place } from './layouts';
 
 /** The objects of one file, and why they may not be all that it held. */
@@ -51,8 +51,8 @@ export function parseObjectFile(text: string, file: string, { kind, namespace }:
   const { envelope, items } = looksLikeJson(text) ? { envelope: passage, items: [] } : splitList(passage);
   const keepAll = (values: unknown[]): KubeObject[] =>
     values
-      .flatMap((value) => itemsOf(value, { kind, apiVersion: KINDS[kind].apiVersion }))
-      .flatMap((item) => keepItem(item, namespace))
+      .flatMap((value) => documentItems(value, { kind, apiVersion: KINDS[kind].apiVersion }))
+      .flatMap((item) => pruneItem(item, namespace))
       .filter((object) => object.kind === kind && object.metadata.name !== '');
   const { values, errors } = parseDocuments(envelope);
   const whole = keepAll(values);
@@ -78,7 +78,7 @@ export function parseObjectFile(text: string, file: string, { kind, namespace }:
     names: () => (names ??= new Set(Array.from(text.matchAll(/^ {4}name: "?([\w.:-]+)/gm), ([, name = '']) => name))),
     select(words) {
       const found = [whole];
-      for (const item of items.filter((one) => words.every((word) => one.text.includes(word)))) {
+      for (const item of items.filter((passage) => words.every((word) => passage.text.includes(word)))) {
         const objects = parsed.get(item) ?? parse(item);
         parsed.set(item, objects);
         found.push(objects);

@@ -1,11 +1,12 @@
 import { groupBy } from '../../../kube/group-by';
 import type { Kind } from '../../../kube/kinds';
 import { latest, parseTime } from '../../../kube/time';
-import { gunzipped, problemOf } from '../bytes';
+import { textOf, type Member } from '../archives/tree';
+import { gunzipped } from '../bytes';
+import { describeDamage } from '../damage';
 import { LIMITS } from '../limits';
-import { newestTimeIn } from '../present';
-import { textOf, type Member } from '../trees/tree';
-import { Collection, type Proofs, type Shelf } from './collection';
+import { newestTimeIn } from '../observed-at';
+import { Collection, type CollectionFile, type Completeness } from './collection';
 import { isTimestampFile, placeOf, type Place } from './layouts';
 import { journalOf, tailOf, tailOfDumped } from './logs';
 import { parseObjectFile, type ObjectFile } from './object-file';
@@ -15,16 +16,16 @@ type Placed = Place & { member: Member };
 /** Nobody asks for these by name, so whoever has them all has asked for every namespace. */
 const BUILT_IN = ['default', 'kube-system', 'kube-public'];
 const ifAll = (namespaces: string[]): string[] | undefined =>
-  BUILT_IN.every((one) => namespaces.includes(one)) ? namespaces : undefined;
+  BUILT_IN.every((name) => namespaces.includes(name)) ? namespaces : undefined;
 
 /** For a look at a file that is optional. The question that needs it reports its damage. */
 const textOrNothing = (member: Member): Promise<string> =>
   textOf(member).catch((error: unknown) => {
-    problemOf(member.label, error);
+    describeDamage(member.label, error);
     return '';
   });
 
-function shelfOf({ member, ...place }: Placed): Shelf {
+function collectionFileOf({ member, ...place }: Placed): CollectionFile {
   const { label } = member;
   if (place.kind === 'PodLog') {
     return {
@@ -64,10 +65,10 @@ async function areAllNodes(pools: Placed[], count: number): Promise<boolean> {
   const counts = texts.flatMap((text) =>
     Array.from(text.matchAll(/ machineCount: (\d+)/g), ([, digits]) => Number(digits)),
   );
-  return counts.length > 0 ? count >= counts.reduce((sum, one) => sum + one) : count > 1;
+  return counts.length > 0 ? count >= counts.reduce((sum, inPool) => sum + inPool) : count > 1;
 }
 
-function proofsOf(files: Placed[]): Proofs {
+function completenessOf(files: Placed[]): Completeness {
   const of = (kind: Kind): Placed[] => files.filter((file) => file.kind === kind);
   return {
     async namespaces(collection) {
@@ -114,7 +115,7 @@ export async function openCollections(members: Member[]): Promise<{ collections:
     const [{ layout, root }] = files;
     if (layout === 'dump' && (isWithin(roots, root) || !(await isDump(files)))) continue;
     const own = stamps.filter(({ path }) => layout === 'gather' && root.startsWith(folderOf(path)));
-    collections.push(new Collection(files.map(shelfOf), proofsOf(files), await collectedAt(files, own)));
+    collections.push(new Collection(files.map(collectionFileOf), completenessOf(files), await collectedAt(files, own)));
     // A must-gather starts at its outermost `timestamp`, and has a folder for each image below that.
     for (const folder of [root, ...own.map(({ path }) => folderOf(path))]) roots.add(folder);
   }

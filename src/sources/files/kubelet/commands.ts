@@ -1,6 +1,6 @@
 import { isKubeletProgram, splitWords } from '../../../kube/node-files/systemd';
 import { definitionOfFlag, definitions } from '../../../kubelet/table';
-import type { Found } from './documents';
+import type { KubeletFile } from './documents';
 
 const FLAG_START = /^["'“‘]?[-\u2010-\u2015\u2212]{1,2}[a-z]/;
 /** What `ps`, `pgrep -a` and `systemctl status` print just before a command: its CPU time, or its process id. */
@@ -10,7 +10,7 @@ const LAUNCHER = /^(sudo|exec|nohup|[$#]|.*\][$#]|.*(hyperkube|kubenswrapper)|CM
 const nameOf = (word: string): string => /[a-z][\w-]*/.exec(word)?.[0] ?? '';
 
 /** `ps` cuts a line at the terminal's edge. What is left of the last word would read as a fault. */
-function uncut(args: string[]): Pick<Found, 'args' | 'excerpt'> {
+function uncut(args: string[]): Pick<KubeletFile, 'args' | 'excerpt'> {
   const last = args.at(-1) ?? '';
   const isBegun =
     /^--?[\w-]*$/.test(last) &&
@@ -19,7 +19,7 @@ function uncut(args: string[]): Pick<Found, 'args' | 'excerpt'> {
   return isBegun || /([+>…]|\.\.\.)$/.test(last) ? { args: args.slice(0, -1), excerpt: true } : { args };
 }
 
-function withNode(found: Found): Found {
+function withNode(found: KubeletFile): KubeletFile {
   const args = found.args ?? [];
   const at = args.findLastIndex((word) => /^--hostname-override(=|$)/.test(word));
   const node = at < 0 ? undefined : (args[at]?.split('=')[1] ?? args[at + 1]);
@@ -46,7 +46,7 @@ function commandOn(line: string): { rest: string; isListed: boolean } | undefine
     (word, index) =>
       isKubeletProgram(word) &&
       !word.includes('=') &&
-      (index === 0 || [COLUMN, LAUNCHER].some((one) => one.test(words[index - 1] ?? ''))),
+      (index === 0 || [COLUMN, LAUNCHER].some((pattern) => pattern.test(words[index - 1] ?? ''))),
   );
   const next = words[at + 1] ?? '';
   if (at < 0 || !(next === '' ? at === 0 && words[0]?.includes('/') : next === '\\' || FLAG_START.test(next)))
@@ -55,7 +55,7 @@ function commandOn(line: string): { rest: string; isListed: boolean } | undefine
   return { rest: words.slice(at + 1).join(' '), isListed: before.some((word) => COLUMN.test(word)) };
 }
 
-function fromLines(first: { rest: string; isListed: boolean }, more: string[]): Found {
+function fromLines(first: { rest: string; isListed: boolean }, more: string[]): KubeletFile {
   const parts = [first.rest, ...more];
   const text = parts.map((part) => part.replace(/\\$/, '')).join(' ');
   if (first.isListed) return { format: 'process', ...uncut(text.split(/\s+/).filter(Boolean)) };
@@ -71,15 +71,15 @@ function fromLines(first: { rest: string; isListed: boolean }, more: string[]): 
 }
 
 /** /proc/PID/cmdline, in which a NUL ends each argument. */
-export function readCmdline(text: string): Found[] {
+export function readCmdline(text: string): KubeletFile[] {
   const words = text.replace(/\0\n?$/, '').split('\0');
   const at = words.slice(0, 3).findIndex(isKubeletProgram);
   return at < 0 ? [] : [withNode({ format: 'process', args: words.slice(at + 1) })];
 }
 
 /** Kubelets among the lines of `ps`, `pgrep -a`, `systemctl status` or a script. */
-export function readCommands(lines: string[]): Found[] {
-  const found: Found[] = [];
+export function readCommands(lines: string[]): KubeletFile[] {
+  const found: KubeletFile[] = [];
   for (let at = 0; at < lines.length; at++) {
     const command = commandOn(lines[at] ?? '');
     if (!command) continue;
@@ -90,14 +90,14 @@ export function readCommands(lines: string[]): Found[] {
       (more.at(-1) ?? command.rest).endsWith('\\') ||
       (command.rest === '' && /^\S+$/.test(line) && /^--[\w-]+$/.test(more.at(-1) ?? ''));
     while (at + 1 < lines.length && continues(lines[at + 1]?.trim() ?? '')) more.push(lines[++at]?.trim() ?? '');
-    const one = fromLines(command, more);
-    if (one.args?.some((word) => !['help', 'version'].includes(nameOf(word)))) found.push(withNode(one));
+    const parsed = fromLines(command, more);
+    if (parsed.args?.some((word) => !['help', 'version'].includes(nameOf(word)))) found.push(withNode(parsed));
   }
-  return [...new Map(found.map((one) => [JSON.stringify(one), one])).values()];
+  return [...new Map(found.map((command) => [JSON.stringify(command), command])).values()];
 }
 
 /** Flags with no program before them, as people quote them. */
-export function readBareFlags(lines: string[]): Found[] {
+export function readBareFlags(lines: string[]): KubeletFile[] {
   const own = lines.map((line) => line.trim()).filter((line) => line !== '' && !line.startsWith('#'));
   if (!own.every((line) => FLAG_START.test(line))) return [];
   const found = fromLines({ rest: '', isListed: false }, own);

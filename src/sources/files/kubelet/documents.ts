@@ -4,7 +4,7 @@ import { isRecord, text as scalar, textMap } from '../../../kube/objects/shape';
 import { describeYamlError, parseYaml } from '../../../kube/yaml';
 import { definitions } from '../../../kubelet/table';
 
-export type Found = Omit<KubeletConfigSource, 'file'>;
+export type KubeletFile = Omit<KubeletConfigSource, 'file'>;
 
 const MARKS =
   /kind["']?: *["']?(KubeletConfiguration|NodeConfig)\b|kubelet\.config\.k8s\.io\/|"(kubelet|component)config" *:|^kubeletArguments:/m;
@@ -13,7 +13,7 @@ const MARKS =
 const LEAST_REPORTED = 40;
 
 /** OpenShift 3 turns each item of each list into `--name=item`. */
-function nodeConfig({ kubeletArguments, nodeName }: Record<string, unknown>, file: string): Found {
+function nodeConfig({ kubeletArguments, nodeName }: Record<string, unknown>, file: string): KubeletFile {
   if (kubeletArguments != null && !isRecord(kubeletArguments)) {
     throw new UsageError(`${file}: kubeletArguments must map the names of flags to lists of texts.`);
   }
@@ -35,7 +35,7 @@ function isExcerpt(document: Record<string, unknown>): boolean {
   return known.some((key) => /[A-Z]/.test(key)) && known.length * 2 >= Object.keys(document).length;
 }
 
-function recognise(document: Record<string, unknown>, file: string, repeated: string | undefined): Found[] {
+function recognise(document: Record<string, unknown>, file: string, repeated: string | undefined): KubeletFile[] {
   const { kind, apiVersion, kubeletconfig = document.componentconfig, flags } = document;
   if (isRecord(kubeletconfig)) return [{ format: 'configz', config: kubeletconfig }];
   if (kind === 'Flagz')
@@ -58,7 +58,7 @@ const withoutPrompts = (text: string): string =>
   );
 
 /** The kubelet's YAML and JSON formats. `orFail` is for a text that no other reader wants. */
-export function readDocuments(text: string, file: string, orFail: boolean): Found[] {
+export function readDocuments(text: string, file: string, orFail: boolean): KubeletFile[] {
   const isMarked = MARKS.test(text);
   if (!isMarked && !/^\s{0,8}"?[a-z]+[A-Z]\w*"?:|^\{/m.test(text.slice(0, 4096))) return [];
   const { documents, repeated, error } = parseYaml(withoutPrompts(text));

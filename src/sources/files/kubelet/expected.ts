@@ -4,13 +4,13 @@ import type { KubeletInput } from '../../../kube/objects/kubelet';
 import { sourceOfKubeletConfig, sourcesOfMachineConfigs } from '../../../kubelet/openshift';
 import { openFiles } from '../index';
 
-/** What `--expect` names, in any of the formats that tell a kubelet's settings. */
+/** What `--expect` names, in any of the formats that hold a kubelet's settings. */
 export async function readExpected(paths: string[]): Promise<KubeletInput[]> {
   const source = await openFiles(paths);
   const all = async <K extends Kind>(kind: K): Promise<ObjectOf<K>[]> =>
     (await source.read({ kind })).objects as ObjectOf<K>[];
   try {
-    const pieces = [
+    const sources = [
       ...(await all('KubeletInput')),
       ...(await all('KubeletConfig')).map(sourceOfKubeletConfig),
       ...sourcesOfMachineConfigs(await all('MachineConfig')),
@@ -20,13 +20,13 @@ export async function readExpected(paths: string[]): Promise<KubeletInput[]> {
         config: kubeletconfig,
       })),
     ];
-    if (pieces.length === 0) {
+    if (sources.length === 0) {
       throw new UsageError(
         `--expect takes a kubelet's config file, flags, KubeletConfig or MachineConfig, and ${paths.join(', ')} holds none.`,
       );
     }
-    return pieces.map((piece, index) =>
-      prune('KubeletInput', { ...piece, expected: true, metadata: { name: `expected ${index}` } }),
+    return sources.map((expected, index) =>
+      prune('KubeletInput', { ...expected, expected: true, metadata: { name: `expected ${index}` } }),
     );
   } finally {
     source.close();

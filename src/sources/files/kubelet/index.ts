@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { UsageError } from '../../../errors';
 import { groupBy } from '../../../kube/group-by';
 import { prune } from '../../../kube/kinds';
@@ -7,21 +6,22 @@ import { parseEnvironment, parseUnit } from '../../../kube/node-files/systemd';
 import type { KubeletInput } from '../../../kube/objects/kubelet';
 import { isRelevantJournalLine, readFlagz } from '../../../kubelet/journal';
 import { definitionOfFlag } from '../../../kubelet/table';
+import { withoutEscapes } from '../escapes';
 import { readBareFlags, readCmdline, readCommands } from './commands';
-import { readDocuments, type Found } from './documents';
+import { readDocuments, type KubeletFile } from './documents';
 
 /** Whether a variable is the kubelet's: by its name, or by the flags in it. */
 const holdsFlags = ([name, words]: [string, string[]]): boolean =>
   isKubeletVariable(name) &&
   (/KUBELET|^SYSTEM_RESERVED_/.test(name) || words.some((word) => /^"?--(eviction-|max-pods|pod-infra)/.test(word)));
 
-function readUnit(text: string): Found[] {
+function readUnit(text: string): KubeletFile[] {
   if (!/^[ \t]*(\[Service\]|ExecStart=|Environment=)/m.test(text)) return [];
   const unit = parseUnit(text);
   return unit.args || Object.entries(unit.environment).some(holdsFlags) ? [{ format: 'unit', ...unit }] : [];
 }
 
-function readEnvironment(text: string, file: string): Found[] {
+function readEnvironment(text: string, file: string): KubeletFile[] {
   if (!/^[ \t]*(export )?[A-Z_]+ ?=/m.test(text)) return [];
   const { environment, unclosed } = parseEnvironment(text);
   if (unclosed?.includes('KUBELET')) throw new UsageError(`${file}: the quote that opens ${unclosed} is never closed.`);
@@ -47,9 +47,9 @@ function plainLine(line: string): string {
   }
 }
 
-function readJournals(lines: string[]): Found[] {
-  const telling = lines.filter(isRelevantJournalLine).map(plainLine);
-  const own = telling.filter((line) => OWN_UNIT.test(JOURNAL_PREFIX.exec(line)?.[2] ?? 'kubelet'));
+function readJournals(lines: string[]): KubeletFile[] {
+  const relevant = lines.filter(isRelevantJournalLine).map(plainLine);
+  const own = relevant.filter((line) => OWN_UNIT.test(JOURNAL_PREFIX.exec(line)?.[2] ?? 'kubelet'));
   const isQuiet =
     own.length === 0 && lines.some((line) => /^kube(let|nswrapper)$/.test(JOURNAL_PREFIX.exec(line)?.[2] ?? ''));
   if (isQuiet) return [{ format: 'journal', lines: [] }];
@@ -62,7 +62,7 @@ function readJournals(lines: string[]): Found[] {
   }));
 }
 
-function readFlagzPage(lines: string[]): Found[] {
+function readFlagzPage(lines: string[]): KubeletFile[] {
   if (!lines.slice(0, 5).some((line) => /^kubelet flag[sz]$/.test(line.trim()))) return [];
   const flags = [...readFlagz(lines)].filter(([name]) => definitionOfFlag(name));
   return [{ format: 'flagz', lines: flags.map((pair) => pair.join('=')) }];
@@ -74,7 +74,7 @@ const withDashes = (text: string): string =>
     definitionOfFlag(name) ? '–' : lost,
   );
 
-function recognise(text: string, file: string): Found[] {
+function recognise(text: string, file: string): KubeletFile[] {
   if (text.includes('\0')) return readCmdline(text);
   const documents = readDocuments(text, file, false);
   if (documents.length > 0) return documents;
@@ -90,17 +90,14 @@ function recognise(text: string, file: string): Found[] {
 }
 
 /**
- * What a text tells of a kubelet. Undefined where it is in none of the formats.
+ * The kubelet's files and command lines in a text. Undefined where it is in none of the formats.
  * @throws UsageError where it clearly is in one of them, and is broken
  */
 export function readKubeletInputs(text: string, file: string): KubeletInput[] | undefined {
   // `ps | grep` colours its match, and a web page turns spaces into unbreakable ones.
-  const found = recognise(
-    withDashes(stripVTControlCharacters(text)).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '),
-    file,
-  );
+  const found = recognise(withDashes(withoutEscapes(text)).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '), file);
   const nameOf = (index: number): string => (index === 0 ? file : `${file}#${index + 1}`);
   return found.length === 0
     ? undefined
-    : found.map((one, index) => prune('KubeletInput', { ...one, file, metadata: { name: nameOf(index) } }));
+    : found.map((input, index) => prune('KubeletInput', { ...input, file, metadata: { name: nameOf(index) } }));
 }

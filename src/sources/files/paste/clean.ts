@@ -1,5 +1,5 @@
-/* eslint-disable no-control-regex */
-const COLOUR = /(?:\x1b|\^\[|\\e|\\033|\\x1b|\\u001b)\[[0-9;?]{0,40}[A-Za-z]|\x1b\][^\x07\x1b\n]*\x07?/g;
+import { withoutEscapes } from '../escapes';
+
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', quot: '"', '#34': '"', '#39': "'", amp: '&', nbsp: ' ' };
 
 export const indentOf = (line: string): number => line.length - line.trimStart().length;
@@ -15,8 +15,7 @@ function unquoted(lines: string[]): string[] {
 
 /** Undoes what terminals, mail programs and ticket systems do to text. Lines keep their numbers. */
 export function cleanLines(text: string): string[] {
-  let plain = text
-    .replace(COLOUR, '')
+  let plain = withoutEscapes(text)
     .replace(/[\u200b\ufeff]/g, '')
     // The tools print ASCII, so a byte that was not UTF-8 is nearly always Windows-1252's non-breaking space.
     .replace(/[\u00a0\u2007\u202f\ufffd]/g, ' ')

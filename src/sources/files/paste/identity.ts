@@ -1,7 +1,7 @@
 import type { Kind } from '../../../kube/kinds';
 import { kindOf, type Identity } from './describe';
+import type { DescribeOutput } from './describe/output';
 import type { EventRow } from './event-rows';
-import type { Sheet } from './sheet';
 
 const CONTROLLERS = new Map<string | undefined, Kind>([
   ['replicaset-controller', 'ReplicaSet'],
@@ -41,26 +41,29 @@ const OWNER_NAMED = [
 export function namedIn(events: readonly EventRow[], kind: string): { name?: string; namespace?: string } {
   const patterns = (kind === 'Pod' ? POD_NAMED : OWNER_NAMED).map((pattern) => new RegExp(pattern));
   const found = patterns.flatMap((pattern) => events.map(({ message }) => pattern.exec(message)?.groups));
-  return { name: found.find((one) => one?.name)?.name, namespace: found.find((one) => one?.namespace)?.namespace };
+  return {
+    name: found.find((groups) => groups?.name)?.name,
+    namespace: found.find((groups) => groups?.namespace)?.namespace,
+  };
 }
 
 /** For output that was cut above its name, where nothing else tells it. */
 export const UNNAMED = 'unnamed';
 
-/** Undefined where the sheet is of no kind that is read. */
-export function identityOf(sheet: Sheet): (Omit<Identity, 'namespace'> & { namespace?: string }) | undefined {
-  const { fields, events, command } = sheet;
+/** Undefined where the output is of no kind that is read. */
+export function identityOf(output: DescribeOutput): (Omit<Identity, 'namespace'> & { namespace?: string }) | undefined {
+  const { fields, events, command } = output;
   const name = fields.get('Name');
   const isBare = fields.children.every(({ key }) =>
     /^(Name|Namespace|Labels|Annotations|Conditions|Volumes)$/.test(key),
   );
-  const kind = kindOf(sheet) ?? (isBare && !command?.kind ? kindInEvents(events) : undefined);
+  const kind = kindOf(output) ?? (isBare && !command?.kind ? kindInEvents(events) : undefined);
   if (!kind || (name === undefined && events.length === 0 && !fields.child('Containers') && !command?.name))
     return undefined;
-  const told = namedIn(events, kind);
+  const named = namedIn(events, kind);
   return {
     kind,
-    name: name ?? command?.name ?? told.name ?? UNNAMED,
-    namespace: fields.get('Namespace') ?? command?.namespace ?? told.namespace,
+    name: name ?? command?.name ?? named.name ?? UNNAMED,
+    namespace: fields.get('Namespace') ?? command?.namespace ?? named.namespace,
   };
 }

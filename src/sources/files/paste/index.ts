@@ -1,15 +1,15 @@
 import type { Passage } from '../documents';
-import { blocksOf, type Block } from './blocks';
 import { cleanLines, indentOf } from './clean';
+import { parseDescribe, type DescribeOutput } from './describe/output';
 import { eventRows, type EventRow } from './event-rows';
 import { Field } from './fields';
 import { podRow, type PodRow } from './pod-rows';
-import { sheetOf, type Sheet } from './sheet';
+import { segmentsOf, type Segment } from './segments';
 import { cutWidth, rejoined, singleSpaced } from './unwrap';
 
 /** What someone copied out of a terminal. Its ages become times only when all the input is known. */
 export interface Paste {
-  sheets: Sheet[];
+  outputs: DescribeOutput[];
   /** The rows of `get events`. */
   events: EventRow[];
   pods: PodRow[];
@@ -19,22 +19,22 @@ export interface Paste {
   others: string[];
 }
 
-const isDocument = ({ type }: Block): boolean => type === 'json' || type === 'yaml';
+const isDocument = ({ type }: Segment): boolean => type === 'json' || type === 'yaml';
 
 /** Output that goes on after a remark or in another fence belongs to the object above it. */
-function addSheet(sheets: Sheet[], sheet: Sheet): void {
-  const above = sheets.at(-1);
-  const goesOn = !sheet.fields.child('Name') && above?.command === sheet.command && above?.events.length === 0;
-  const keys = new Set(sheet.fields.children.map(({ key }) => key));
+function addOutput(outputs: DescribeOutput[], output: DescribeOutput): void {
+  const above = outputs.at(-1);
+  const goesOn = !output.fields.child('Name') && above?.command === output.command && above?.events.length === 0;
+  const keys = new Set(output.fields.children.map(({ key }) => key));
   if (!goesOn || above.fields.children.some(({ key }) => keys.has(key))) {
-    sheets.push(sheet);
+    outputs.push(output);
     return;
   }
-  for (const field of sheet.fields.children) above.fields.children.push(field);
-  sheets[sheets.length - 1] = { ...sheet, fields: above.fields, lines: above.lines.concat(sheet.lines) };
+  for (const field of output.fields.children) above.fields.children.push(field);
+  outputs[outputs.length - 1] = { ...output, fields: above.fields, lines: above.lines.concat(output.lines) };
 }
 
-function addRows(paste: Paste, { lines, command }: Block): void {
+function addRows(paste: Paste, { lines, command }: Segment): void {
   const namespace = command?.namespace;
   const rows = eventRows(lines, (line) => podRow(line) !== undefined);
   for (const row of rows) {
@@ -45,27 +45,27 @@ function addRows(paste: Paste, { lines, command }: Block): void {
   if (rows.length === 0) paste.others.push(lines.join('\n'));
   const events = rows.filter(({ about }) => !about);
   if (events.length > 0)
-    addSheet(paste.sheets, { fields: new Field(), lines: [], events, hasAllEvents: false, command });
+    addOutput(paste.outputs, { fields: new Field(), lines: [], events, hasAllEvents: false, command });
 }
 
 export function readPaste(text: string, file: string): Paste {
-  const blocks = blocksOf(singleSpaced(cleanLines(text)));
-  const width = cutWidth(blocks.flatMap((block) => (isDocument(block) ? [] : [...block.lines, ''])));
-  const paste: Paste = { sheets: [], events: [], pods: [], documents: [], others: [] };
-  for (const block of blocks) {
-    const { lines, margin, line, type } = block;
-    if (isDocument(block))
+  const segments = segmentsOf(singleSpaced(cleanLines(text)));
+  const width = cutWidth(segments.flatMap((segment) => (isDocument(segment) ? [] : [...segment.lines, ''])));
+  const paste: Paste = { outputs: [], events: [], pods: [], documents: [], others: [] };
+  for (const segment of segments) {
+    const { lines, margin, line, type } = segment;
+    if (isDocument(segment))
       paste.documents.push({
-        text: lines.map((one) => one.slice(Math.min(margin, indentOf(one)))).join('\n'),
+        text: lines.map((row) => row.slice(Math.min(margin, indentOf(row)))).join('\n'),
         file,
         line,
       });
-    else if (type === 'other') addRows(paste, { ...block, lines: rejoined(lines, width) });
+    else if (type === 'other') addRows(paste, { ...segment, lines: rejoined(lines, width) });
     else {
-      const sheet = sheetOf({ ...block, lines: rejoined(lines, width) });
+      const output = parseDescribe({ ...segment, lines: rejoined(lines, width) });
       // Rows of `get events` can follow with neither a prompt nor a header.
-      for (const row of sheet.events) if (row.about) paste.events.push(row);
-      addSheet(paste.sheets, { ...sheet, events: sheet.events.filter(({ about }) => !about) });
+      for (const row of output.events) if (row.about) paste.events.push(row);
+      addOutput(paste.outputs, { ...output, events: output.events.filter(({ about }) => !about) });
     }
   }
   return paste;

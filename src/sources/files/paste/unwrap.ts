@@ -41,8 +41,8 @@ export function cutWidth(lines: readonly string[]): number | undefined {
       : [],
   );
   const width = lines.reduce((most, line) => Math.max(most, widthOf(line)), 0);
-  const full = breaks.filter((one) => one.width === width);
-  const ragged = breaks.filter((one) => one.width < width - 1 && one.width > width - 12);
+  const full = breaks.filter((cut) => cut.width === width);
+  const ragged = breaks.filter((cut) => cut.width < width - 1 && cut.width > width - 12);
   const isSure = full.length > 1 || full.some(({ around }) => !BETWEEN_WORDS.test(around));
   return width >= NARROWEST && isSure && full.length > 2 * ragged.length ? width : undefined;
 }

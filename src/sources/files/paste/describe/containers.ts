@@ -32,7 +32,7 @@ export const matchesIn = (field: Field | undefined, pattern: RegExp): RegExpExec
     .map((line) => pattern.exec(line))
     .filter((match) => match !== null);
 
-export function containerOf(container: Field): Raw {
+export function describedContainer(container: Field): Raw {
   const variables = matchesIn(container.child('Environment', 'Environment Variables'), KEY_REFERENCE);
   return {
     name: container.key,

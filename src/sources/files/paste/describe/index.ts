@@ -1,20 +1,20 @@
 import { isWorkloadKind, type Kind, type KubeObject } from '../../../../kube/kinds';
 import { isRecord } from '../../../../kube/objects/shape';
-import { keepItem, type Raw } from '../../objects';
-import type { Sheet } from '../sheet';
+import { pruneItem, type Raw } from '../../objects';
 import { metadataOf } from './metadata';
 import { nodeOf } from './node';
+import type { DescribeOutput } from './output';
 import { podOf } from './pod';
-import { clusterQuotaOf, limitRangeOf, namespaceOf, quotaOf } from './policy';
+import { clusterQuotaOf, describedNamespace, limitRangeOf, quotaOf } from './policy';
 import { claimOf, persistentVolumeOf, storageClassOf } from './storage';
 import { controllersOf, workloadOf } from './workloads';
 
-type Reader = (sheet: Sheet, now: number) => Raw;
+type Reader = (output: DescribeOutput, now: number) => Raw;
 
 const READERS: Partial<Record<Kind, Reader>> = {
   Pod: podOf,
   Node: nodeOf,
-  Namespace: namespaceOf,
+  Namespace: describedNamespace,
   ResourceQuota: quotaOf,
   AppliedClusterResourceQuota: clusterQuotaOf,
   LimitRange: limitRangeOf,
@@ -24,7 +24,7 @@ const READERS: Partial<Record<Kind, Reader>> = {
 };
 
 /** `describe` does not print the kind. The first row with a key that the output has tells it. */
-const TELLING_KEYS: [Kind | undefined, ...string[]][] = [
+const DISTINCTIVE_KEYS: [Kind | undefined, ...string[]][] = [
   // Custom resources, builds, projects and services have keys of the kinds below.
   [undefined, 'API Version', 'Build Config', 'Build Pod', 'Endpoints', 'Display Name'],
   ['AppliedClusterResourceQuota', 'Namespace Selector'],
@@ -43,7 +43,7 @@ const TELLING_KEYS: [Kind | undefined, ...string[]][] = [
 ];
 
 /** ReplicaSets and ReplicationControllers print the same. */
-function isReplicationController({ fields, lines, events, command }: Sheet): boolean {
+function isReplicationController({ fields, lines, events, command }: DescribeOutput): boolean {
   if (command?.kind) return command.kind === 'ReplicationController';
   return (
     lines.some((line) => line.includes('openshift.io/deployment-config.name')) ||
@@ -53,10 +53,10 @@ function isReplicationController({ fields, lines, events, command }: Sheet): boo
 }
 
 /** Undefined for a kind that is not read, and for output that was cut too short to tell. */
-export function kindOf(sheet: Sheet): Kind | undefined {
-  const { fields, lines, command } = sheet;
-  const row = TELLING_KEYS.find(([, ...keys]) => fields.child(...keys));
-  if (row) return row[0] === 'ReplicaSet' && isReplicationController(sheet) ? 'ReplicationController' : row[0];
+export function kindOf(output: DescribeOutput): Kind | undefined {
+  const { fields, lines, command } = output;
+  const row = DISTINCTIVE_KEYS.find(([, ...keys]) => fields.child(...keys));
+  if (row) return row[0] === 'ReplicaSet' && isReplicationController(output) ? 'ReplicationController' : row[0];
   if (!fields.child('Namespace') && /^(Active|Terminating)$/.test(fields.get('Status') ?? '')) return 'Namespace';
   if (lines.some((line) => /^Resource +Used +Hard$/.test(line))) return 'ResourceQuota';
   if (lines.some((line) => /^Type +Resource +Min +Max/.test(line))) return 'LimitRange';
@@ -73,16 +73,16 @@ export interface Identity {
 
 /** The object that was described, and those that it only mentions. */
 export function objectsOf(
-  sheet: Sheet,
+  output: DescribeOutput,
   { kind, name, namespace }: Identity,
   now: number,
 ): { described: KubeObject[]; mentioned: KubeObject[] } {
-  const { fields } = sheet;
-  const own = (READERS[kind] ?? workloadOf)(sheet, now);
+  const { fields } = output;
+  const own = (READERS[kind] ?? workloadOf)(output, now);
   const metadata = { ...metadataOf(fields, now), ...(isRecord(own.metadata) && own.metadata), name };
-  const partial = (item: Raw): KubeObject[] => keepItem({ ...item, partial: true }, namespace);
+  const partial = (item: Raw): KubeObject[] => pruneItem({ ...item, partial: true }, namespace);
   return {
     described: partial({ ...own, kind, metadata }),
-    mentioned: controllersOf(sheet, name, now).flatMap(partial),
+    mentioned: controllersOf(output, name, now).flatMap(partial),
   };
 }

@@ -47,7 +47,7 @@ export const metadataOf = (fields: Field, now: number): Raw => ({
 });
 
 /** Plain terms go to `matchLabels`, where a cluster has them. */
-export function selectorOf(text: string | undefined): LabelSelector | undefined {
+export function describedSelector(text: string | undefined): LabelSelector | undefined {
   const terms = text === undefined || text.length > 4096 ? undefined : parseSelector(text)?.matchExpressions;
   if (!terms) return undefined;
   const plain = terms.filter(({ operator, values }) => operator === 'In' && values?.length === 1);

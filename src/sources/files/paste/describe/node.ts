@@ -1,8 +1,8 @@
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
-import type { Sheet } from '../sheet';
 import { DATE, timestampOf } from '../times';
 import { matchesIn } from './containers';
+import type { DescribeOutput } from './output';
 
 const CONDITION = new RegExp(String.raw`(?:^| )([\w./-]{1,100}) +(True|False|Unknown) +(${DATE}) +(${DATE})`);
 const TAINT = /^([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|PreferNoSchedule|NoExecute)$/;
@@ -36,7 +36,7 @@ function allocatedOf(fields: Field): Raw | undefined {
   return rows.length === 0 ? undefined : { requests: { ...column(1), pods }, limits: column(2) };
 }
 
-export function nodeOf({ fields }: Sheet, now: number): Raw {
+export function nodeOf({ fields }: DescribeOutput, now: number): Raw {
   const system = fields.child('System Info');
   const taints = fields
     .child('Taints')

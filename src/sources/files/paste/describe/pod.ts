@@ -1,9 +1,9 @@
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
-import type { Sheet } from '../sheet';
 import { timestampOf } from '../times';
-import { containerOf, containersIn, matchesIn, statusOf } from './containers';
-import { conditionsOf, deletionOf, pairsOf, selectorOf } from './metadata';
+import { containersIn, describedContainer, matchesIn, statusOf } from './containers';
+import { conditionsOf, deletionOf, describedSelector, pairsOf } from './metadata';
+import type { DescribeOutput } from './output';
 import { volumesOf } from './volumes';
 
 const TOLERATION = /^([\w./-]*)(?:=([\w.-]*))?(?::(Exists|Equal))?(?::(\w+))?( ?op=Exists)?(?: for (\d+)s)?$/;
@@ -30,8 +30,8 @@ function tolerationOf(line: string): Raw[] {
 export function podSpecOf(fields: Field): Raw {
   const resources = fields.child('Resources');
   return {
-    containers: containersIn(fields, 'Containers')?.map(containerOf),
-    initContainers: containersIn(fields, 'Init Containers')?.map(containerOf),
+    containers: containersIn(fields, 'Containers')?.map(describedContainer),
+    initContainers: containersIn(fields, 'Init Containers')?.map(describedContainer),
     resources: resources && {
       requests: resources.child('Requests')?.toMap(),
       limits: resources.child('Limits')?.toMap(),
@@ -44,7 +44,7 @@ export function podSpecOf(fields: Field): Raw {
         topologyKey,
         whenUnsatisfiable,
         maxSkew: Number(skew),
-        labelSelector: selectorOf(selector),
+        labelSelector: describedSelector(selector),
       }),
     ),
     priority: fields.number('Priority'),
@@ -54,10 +54,10 @@ export function podSpecOf(fields: Field): Raw {
   };
 }
 
-export function podOf({ fields }: Sheet, now: number): Raw {
+export function podOf({ fields }: DescribeOutput, now: number): Raw {
   const statuses = (section: string): Raw[] | undefined => {
-    const told = containersIn(fields, section)?.flatMap((container) => statusOf(container, now));
-    return told?.length ? told : undefined;
+    const found = containersIn(fields, section)?.flatMap((container) => statusOf(container, now));
+    return found?.length ? found : undefined;
   };
   return {
     metadata: deletionOf(fields, now),

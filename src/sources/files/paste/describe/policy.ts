@@ -1,11 +1,11 @@
 import { groupBy } from '../../../../kube/group-by';
 import type { Raw } from '../../objects';
-import type { Sheet } from '../sheet';
+import type { DescribeOutput } from './output';
 
 const rowsOf = (lines: readonly string[], pattern: RegExp): string[][] =>
   lines.filter((line) => pattern.test(line)).map((line) => line.split(/ +/));
 
-export function quotaOf({ fields, lines }: Sheet): Raw {
+export function quotaOf({ fields, lines }: DescribeOutput): Raw {
   const rows = rowsOf(lines, /^[a-z][\w./-]* +\d[\w.]* +\d[\w.]*$/);
   const column = (at: number): Raw => Object.fromEntries(rows.map((row) => [row[0] ?? '', row[at]]));
   return {
@@ -14,9 +14,9 @@ export function quotaOf({ fields, lines }: Sheet): Raw {
   };
 }
 
-export function clusterQuotaOf(sheet: Sheet): Raw {
-  const { spec, status } = quotaOf(sheet);
-  const namespaces = sheet.fields
+export function clusterQuotaOf(output: DescribeOutput): Raw {
+  const { spec, status } = quotaOf(output);
+  const namespaces = output.fields
     .get('Namespace Selector')
     ?.match(/[a-z0-9-]+/g)
     ?.map((namespace) => ({ namespace }));
@@ -25,7 +25,7 @@ export function clusterQuotaOf(sheet: Sheet): Raw {
 
 const LIMIT_COLUMNS = ['min', 'max', 'defaultRequest', 'default', 'maxLimitRequestRatio'];
 
-export function limitRangeOf({ lines }: Sheet): Raw {
+export function limitRangeOf({ lines }: DescribeOutput): Raw {
   const rows = rowsOf(lines, /^(Pod|Container|PersistentVolumeClaim)( +\S+){6}$/);
   const limits = [...groupBy(rows, ([type]) => type)].map(([type, own]) => {
     const column = (at: number): Raw =>
@@ -35,4 +35,4 @@ export function limitRangeOf({ lines }: Sheet): Raw {
   return { spec: { limits } };
 }
 
-export const namespaceOf = ({ fields }: Sheet): Raw => ({ status: { phase: fields.get('Status') } });
+export const describedNamespace = ({ fields }: DescribeOutput): Raw => ({ status: { phase: fields.get('Status') } });

@@ -1,8 +1,8 @@
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
-import type { Sheet } from '../sheet';
 import { deletionOf } from './metadata';
-import { sourceOf } from './volumes';
+import type { DescribeOutput } from './output';
+import { volumeSourceOf } from './volumes';
 
 const ACCESS_MODES = new Map([
   ['RWO', 'ReadWriteOnce'],
@@ -40,7 +40,7 @@ function termsOf(field: Field | undefined, key: string): Raw[] | undefined {
 }
 
 /** The size and the access modes are those of the bound volume. What the claim asks for is not printed. */
-export function claimOf({ fields }: Sheet, now: number): Raw {
+export function claimOf({ fields }: DescribeOutput, now: number): Raw {
   const accessModes = accessModesOf(fields);
   return {
     metadata: deletionOf(fields, now),
@@ -54,13 +54,13 @@ export function claimOf({ fields }: Sheet, now: number): Raw {
   };
 }
 
-export function persistentVolumeOf({ fields }: Sheet): Raw {
+export function persistentVolumeOf({ fields }: DescribeOutput): Raw {
   const [namespace, name] = fields.get('Claim')?.split('/') ?? [];
   const nodeSelectorTerms = termsOf(fields.child('Node Affinity')?.child('Required Terms'), 'matchExpressions');
   const source = fields.child('Source');
   return {
     spec: {
-      ...(source && sourceOf(source)),
+      ...(source && volumeSourceOf(source)),
       storageClassName: fields.get('StorageClass'),
       volumeMode: fields.get('VolumeMode'),
       accessModes: accessModesOf(fields),
@@ -72,7 +72,7 @@ export function persistentVolumeOf({ fields }: Sheet): Raw {
   };
 }
 
-export const storageClassOf = ({ fields }: Sheet): Raw => ({
+export const storageClassOf = ({ fields }: DescribeOutput): Raw => ({
   metadata: { annotations: { 'storageclass.kubernetes.io/is-default-class': fields.flag('IsDefaultClass') } },
   provisioner: fields.get('Provisioner'),
   volumeBindingMode: fields.get('VolumeBindingMode'),

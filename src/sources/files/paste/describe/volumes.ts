@@ -11,7 +11,7 @@ function projectedSources({ children }: Field): Raw[] {
 }
 
 /** The source of a pod's volume or of a PersistentVolume, under its field's name. */
-export function sourceOf(volume: Field): Raw {
+export function volumeSourceOf(volume: Field): Raw {
   const [optional, readOnly] = [volume.flag('Optional'), volume.flag('ReadOnly')];
   switch (volume.get('Type')?.split(' ')[0]) {
     case 'PersistentVolumeClaim':
@@ -45,4 +45,4 @@ export const volumesOf = (fields: Field): Raw[] | undefined =>
   fields
     .child('Volumes')
     ?.children.filter((volume) => volume.key !== '' && volume.children.length > 0)
-    .map((volume) => ({ name: volume.key, ...sourceOf(volume) }));
+    .map((volume) => ({ name: volume.key, ...volumeSourceOf(volume) }));

@@ -1,8 +1,8 @@
 import type { Raw } from '../../objects';
 import { Field } from '../fields';
-import type { Sheet } from '../sheet';
 import { timestampOf } from '../times';
-import { conditionsOf, controlledBy, labelledOf, pairsOf, selectorOf } from './metadata';
+import { conditionsOf, controlledBy, describedSelector, labelledOf, pairsOf } from './metadata';
+import type { DescribeOutput } from './output';
 import { podSpecOf } from './pod';
 
 /** The number before a word, in lines such as `2 desired | 0 updated` and `0 Running / 1 Waiting`. */
@@ -63,7 +63,7 @@ function statusOf(fields: Field, now: number): Raw {
       : (countOf(replicas, 'total') ?? countOf(replicas, 'current')),
     updatedReplicas: countOf(replicas, 'updated'),
     availableReplicas: countOf(replicas, 'available'),
-    // Running is all that `describe` tells, and all that "started" means.
+    // Running is all that `describe` shows, and all that "started" means.
     readyReplicas: countOf(pods, 'Running') ?? countOf(pods, 'Ready'),
     latestVersion: fields.number('Latest Version'),
     desiredNumberScheduled: fields.number('Desired Number of Nodes Scheduled'),
@@ -76,7 +76,7 @@ function statusOf(fields: Field, now: number): Raw {
   };
 }
 
-export function workloadOf({ fields, events }: Sheet, now: number): Raw {
+export function workloadOf({ fields, events }: DescribeOutput, now: number): Raw {
   const strategy = fields.get('StrategyType', 'Strategy');
   const update = fields.child('Update Strategy');
   const isCronJob = fields.child('Schedule') !== undefined;
@@ -85,7 +85,7 @@ export function workloadOf({ fields, events }: Sheet, now: number): Raw {
     ...(isCronJob ? { jobTemplate: { spec: runOf(fields) } } : runOf(fields)),
     replicas:
       countOf(replicas, 'desired') ?? (/^\d+( \(|$)/.test(replicas ?? '') ? fields.number('Replicas') : undefined),
-    selector: selectorOf(fields.get('Selector')),
+    selector: describedSelector(fields.get('Selector')),
     suspend: fields.flag('Suspend'),
     paused: fields.flag('Paused'),
     strategy: strategy && { type: strategy, rollingUpdate: rollingUpdateOf(fields) },
@@ -109,7 +109,7 @@ export function workloadOf({ fields, events }: Sheet, now: number): Raw {
 const REVISION = 'deployment.kubernetes.io/revision';
 
 /** The ReplicaSet that a Deployment names as its new one. */
-function newReplicaSetOf({ fields, events }: Sheet, owner: string, now: number): Raw[] {
+function newReplicaSetOf({ fields, events }: DescribeOutput, owner: string, now: number): Raw[] {
   const [, name, current, desired] =
     /^(\S+) \((\d+)\/(\d+) replicas created\)/.exec(fields.get('NewReplicaSet') ?? '') ?? [];
   if (name === undefined) return [];
@@ -129,7 +129,7 @@ function newReplicaSetOf({ fields, events }: Sheet, owner: string, now: number):
         annotations: labelledOf(fields).annotations,
         ownerReferences: controlledBy('Deployment', owner),
       },
-      spec: { replicas: Number(desired), selector: selectorOf(fields.get('Selector')), template },
+      spec: { replicas: Number(desired), selector: describedSelector(fields.get('Selector')), template },
       // A Deployment copies this condition from its ReplicaSet.
       status: {
         replicas: Number(current),
@@ -160,7 +160,7 @@ function latestRolloutOf(fields: Field, owner: string, now: number): Raw[] {
       },
       spec: {
         replicas: countOf(replicas, 'desired'),
-        selector: selectorOf(rollout.get('Selector')),
+        selector: describedSelector(rollout.get('Selector')),
         template: templateOf(fields),
       },
       status: statusOf(rollout, now),
@@ -175,9 +175,9 @@ const activeJobsOf = (fields: Field, owner: string): Raw[] =>
     spec: runOf(fields),
   }));
 
-/** The objects that create a workload's pods, as far as its own output tells of them. */
-export const controllersOf = (sheet: Sheet, owner: string, now: number): Raw[] => [
-  ...newReplicaSetOf(sheet, owner, now),
-  ...latestRolloutOf(sheet.fields, owner, now),
-  ...activeJobsOf(sheet.fields, owner),
+/** The objects that create a workload's pods, as far as its own output shows them. */
+export const controllersOf = (output: DescribeOutput, owner: string, now: number): Raw[] => [
+  ...newReplicaSetOf(output, owner, now),
+  ...latestRolloutOf(output.fields, owner, now),
+  ...activeJobsOf(output.fields, owner),
 ];

@@ -1,7 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
-import { cannotRead, chunksOfFile } from '../bytes';
+import { chunksOfFile } from '../bytes';
+import { cannotRead } from '../damage';
 import { checkCount } from '../limits';
 import { isClutter, type Tree } from './tree';
 

@@ -6,14 +6,14 @@ import type { Pod } from '../../../kube/objects/pod';
 import type { Workload } from '../../../kube/objects/workload';
 import { isTerminating } from '../../../kube/status';
 import type { Snapshot } from '../../../snapshot/snapshot';
+import type { PasteObjects } from './objects';
 import type { PodRow } from './pod-rows';
-import { adopted, completedPod, refusedWorkload } from './stand-ins';
-import type { Told } from './told';
+import { adopted, completedPod, refusedWorkload } from './synthesized-objects';
 
-export const keyOf = ({ namespace = 'default', name }: { namespace?: string; name: string }): string =>
+export const namespacedKey = ({ namespace = 'default', name }: { namespace?: string; name: string }): string =>
   `${namespace}/${name}`;
 export const aboutKey = ({ involvedObject: { kind, name }, metadata: { namespace } }: Event): string =>
-  `${kind} ${keyOf({ namespace, name })}`;
+  `${kind} ${namespacedKey({ namespace, name })}`;
 
 /** The kinds that own pods themselves. */
 const CONTROLLERS: Kind[] = ['ReplicaSet', 'ReplicationController', 'StatefulSet', 'DaemonSet', 'Job'];
@@ -37,19 +37,19 @@ function fromEventsAlone(known: Snapshot, histories: Event[][], complete: (pod: 
   });
 }
 
-/** Gives the objects that only a table or their events tell of a partial form, so that they too get an answer. */
-export function addStandIns(known: Snapshot, listed: Told['pods'], now: number): void {
+/** Gives the objects that appear only in a table or in their events a partial form, so that they too get an answer. */
+export function addSynthesizedObjects(known: Snapshot, listed: PasteObjects['pods'], now: number): void {
   const histories = groupBy((known.store('Event').all() as Event[]).toSorted(byLastSeen), aboutKey);
   const complete = (pod: Pod, row?: PodRow): Pod => {
     const controllerNamed = (name: string): Workload | undefined =>
       CONTROLLERS.flatMap((kind) => known.store(kind).get(pod.metadata.namespace, name) ?? []).find(isWorkload);
-    const events = histories.get(`Pod ${keyOf(pod.metadata)}`)?.filter((event) => isAbout(event, pod));
+    const events = histories.get(`Pod ${namespacedKey(pod.metadata)}`)?.filter((event) => isAbout(event, pod));
     return completedPod(adopted(pod, controllerNamed), events ?? [], now, row);
   };
   const pods = known.store('Pod');
-  const rows = new Map(listed.map((one) => [keyOf(one.pod.metadata), one]));
+  const rows = new Map(listed.map((entry) => [namespacedKey(entry.pod.metadata), entry]));
   for (const pod of (pods.all() as Pod[]).filter(({ partial }) => partial)) {
-    const own = rows.get(keyOf(pod.metadata));
+    const own = rows.get(namespacedKey(pod.metadata));
     if (own) pod.metadata.creationTimestamp ??= own.pod.metadata.creationTimestamp;
     if (pod.spec.containers.length === 0) pods.add(complete(pod, own?.row));
   }

@@ -1,14 +1,14 @@
-import { HOUR, latest } from '../../../kube/time';
-import type { Block } from './blocks';
-import { expandTabs, indentOf, tightened } from './clean';
-import type { Command } from './command';
-import { eventRows, isEventRow, type EventRow } from './event-rows';
-import { fieldsOf, type Field } from './fields';
-import { reindented } from './reindent';
-import { DATE, parseAge, parseDate } from './times';
+import { HOUR, latest } from '../../../../kube/time';
+import { expandTabs, indentOf, tightened } from '../clean';
+import type { Command } from '../command';
+import { eventRows, isEventRow, type EventRow } from '../event-rows';
+import { fieldsOf, type Field } from '../fields';
+import { reindented } from '../reindent';
+import type { Segment } from '../segments';
+import { DATE, parseAge, parseDate } from '../times';
 
 /** What `describe` printed for one object. */
-export interface Sheet {
+export interface DescribeOutput {
   fields: Field;
   /** Those above the events, for the tables that stand at the margin. */
   lines: string[];
@@ -18,7 +18,7 @@ export interface Sheet {
   command?: Command;
 }
 
-export function sheetOf({ lines, margin, command }: Block): Sheet {
+export function parseDescribe({ lines, margin, command }: Segment): DescribeOutput {
   const isHeading = (line: string): boolean =>
     /^(Events:|No events\.)/.test(line.trim()) && indentOf(expandTabs(line)) <= margin + 2;
   const found = lines.findIndex((line) => isHeading(line) || isEventRow(line));
@@ -38,13 +38,13 @@ export function sheetOf({ lines, margin, command }: Block): Sheet {
 const DATED =
   /^(Start Time|CreationTimestamp|RenewTime|Started|Finished|Last Schedule Time|Completed At|\w+ +(True|False|Unknown) )/;
 
-function datesOf({ lines, events }: Sheet): (number | undefined)[] {
+function datesOf({ lines, events }: DescribeOutput): (number | undefined)[] {
   const dates = lines.filter((line) => DATED.test(line)).flatMap((line) => line.match(new RegExp(DATE, 'g')) ?? []);
   return [...dates, ...events.map(({ last }) => last)].map(parseDate);
 }
 
-/** A time in the sheet, plus the age of an event that cannot have come before it. */
-function anchorsOf({ fields, events }: Sheet): (number | undefined)[] {
+/** A time in the output, plus the age of an event that cannot have come before it. */
+function anchorsOf({ fields, events }: DescribeOutput): (number | undefined)[] {
   const isPod = fields.child('Node') !== undefined;
   const start = parseDate(isPod ? fields.get('Start Time') : fields.get('CreationTimestamp', 'Start Time'));
   const later = events.filter(({ reason, component }) => !isPod || reason === 'Scheduled' || component === 'kubelet');
@@ -54,13 +54,13 @@ function anchorsOf({ fields, events }: Sheet): (number | undefined)[] {
 }
 
 /** The API server keeps events for an hour at least, so a pod on a node that has none has been there that long. */
-function afterEventsExpired({ fields, events, hasAllEvents }: Sheet): number | undefined {
+function afterEventsExpired({ fields, events, hasAllEvents }: DescribeOutput): number | undefined {
   const start = fields.child('Node') && parseDate(fields.get('Start Time'));
   return start !== undefined && hasAllEvents && events.length === 0 ? start + HOUR : undefined;
 }
 
-/** The earliest time at which the sheets can have been printed. Undefined where they hold no date. */
-export function presentOf(sheets: Sheet[]): number | undefined {
-  const anchor = latest(sheets.flatMap(anchorsOf)) ?? latest(sheets.map(afterEventsExpired));
-  return latest([anchor, ...sheets.flatMap(datesOf)]);
+/** The earliest time at which the outputs can have been printed. Undefined where they hold no date. */
+export function printedAt(outputs: DescribeOutput[]): number | undefined {
+  const anchor = latest(outputs.flatMap(anchorsOf)) ?? latest(outputs.map(afterEventsExpired));
+  return latest([anchor, ...outputs.flatMap(datesOf)]);
 }

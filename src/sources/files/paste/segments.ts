@@ -5,8 +5,8 @@ import { isTableHeader } from './pod-rows';
 import { NARROWEST } from './unwrap';
 
 /** One object's `describe` output, one stretch of JSON or YAML, or anything else, where tables may be. */
-export interface Block {
-  type: 'sheet' | 'json' | 'yaml' | 'other';
+export interface Segment {
+  type: 'describe' | 'json' | 'yaml' | 'other';
   lines: string[];
   /** The number of its first line. */
   line: number;
@@ -27,9 +27,9 @@ const YAML_LINE = /^\s*([a-z]\w*:(\s|$)|-(\s|$)|---|#)/;
 const depthOf = (line: string): number => indentOf(expandTabs(line));
 
 /** A `Name:` also stands in volumes, claim templates and rollouts, and what follows it tells which it is. */
-function startsSheet(line: string, next: string, open: Block): boolean {
+function startsDescribe(line: string, next: string, open: Segment): boolean {
   if (!NAME.test(line)) return false;
-  if (/^\s*Namespace:/.test(next) || open.type !== 'sheet') return true;
+  if (/^\s*Namespace:/.test(next) || open.type !== 'describe') return true;
   return (
     depthOf(line) <= open.margin &&
     !/^\s*(Optional|StorageClass|Type):/.test(next) &&
@@ -38,23 +38,23 @@ function startsSheet(line: string, next: string, open: Block): boolean {
 }
 
 /** The type of the block that starts at this line, if one does. */
-function startAt(line: string, next: string, open: Block): Block['type'] | undefined {
-  if (startsSheet(line, next, open)) return 'sheet';
+function startAt(line: string, next: string, open: Segment): Segment['type'] | undefined {
+  if (startsDescribe(line, next, open)) return 'describe';
   if (open.type !== 'other' && depthOf(line) > open.margin) return undefined;
   // A stray line amid a document stays in it, so that the document is refused and not read in part.
   const isAmid = depthOf(next) > open.margin && !/:\s*$|^\s*[[{]\s*$/.test(line);
   if (open.type === 'json' && (isAmid || /^\s*[\]}"{]/.test(line))) return undefined;
   if (open.type === 'yaml' && (isAmid || YAML_LINE.test(line))) return undefined;
   if (isTableHeader(line)) return 'other';
-  if (open.type !== 'sheet' && SECTION.test(line)) return 'sheet';
+  if (open.type !== 'describe' && SECTION.test(line)) return 'describe';
   if (YAML_START.test(line)) return 'yaml';
   // A message that spans lines can hold JSON too.
-  if (JSON_START.test(line) && (open.type !== 'sheet' || /"(apiVersion|kind)"/.test(line + next))) return 'json';
+  if (JSON_START.test(line) && (open.type !== 'describe' || /"(apiVersion|kind)"/.test(line + next))) return 'json';
   return open.type === 'yaml' || open.type === 'json' ? 'other' : undefined;
 }
 
 /** The rest of a document's long line that a terminal cut. */
-function isCutOff(line: string, above: string, { type }: Block): boolean {
+function isCutOff(line: string, above: string, { type }: Segment): boolean {
   if (above.length < NARROWEST || indentOf(line) > 0 || NAME.test(line) || isTableHeader(line)) return false;
   return type === 'yaml'
     ? !YAML_LINE.test(line)
@@ -62,9 +62,9 @@ function isCutOff(line: string, above: string, { type }: Block): boolean {
 }
 
 /** Cuts a paste at its prompts and fences, and wherever another kind of output starts. */
-export function blocksOf(lines: readonly string[]): Block[] {
-  let open: Block = { type: 'other', lines: [], line: 1, margin: 0 };
-  const blocks = [open];
+export function segmentsOf(lines: readonly string[]): Segment[] {
+  let open: Segment = { type: 'other', lines: [], line: 1, margin: 0 };
+  const segments = [open];
   for (const [at, line] of lines.entries()) {
     if (isBlank(line)) {
       open.lines.push('');
@@ -73,7 +73,7 @@ export function blocksOf(lines: readonly string[]): Block[] {
     const isOutside = open.type === 'other' || depthOf(line) <= open.margin;
     const command = isOutside && !isEventRow(line) ? commandOf(line) : undefined;
     if (command ?? (isOutside && isFence(line))) {
-      blocks.push((open = { type: 'other', lines: [], line: at + 2, margin: 0, command: command ?? open.command }));
+      segments.push((open = { type: 'other', lines: [], line: at + 2, margin: 0, command: command ?? open.command }));
       continue;
     }
     const next = (isBlank(lines[at + 1]) ? lines[at + 2] : lines[at + 1]) ?? '';
@@ -85,9 +85,9 @@ export function blocksOf(lines: readonly string[]): Block[] {
     if (type) {
       // A selection often starts at the first letter, so that the first line alone has no margin.
       const margin = depthOf(NAME.test(line) && /^\s*[A-Z][\w ]*:/.test(next) ? next : line);
-      blocks.push((open = { type, lines: [], line: at + 1, margin, command: open.command }));
+      segments.push((open = { type, lines: [], line: at + 1, margin, command: open.command }));
     }
     open.lines.push(line);
   }
-  return blocks.filter((block) => !block.lines.every(isBlank));
+  return segments.filter((segment) => !segment.lines.every(isBlank));
 }

@@ -9,8 +9,8 @@ import type { Paste } from './index';
 import type { PodRow } from './pod-rows';
 import { timestampOf } from './times';
 
-/** The partial objects that a paste tells of. */
-export interface Told {
+/** The partial objects that a paste shows. */
+export interface PasteObjects {
   described: KubeObject[];
   /** Those that another's output names, such as a Deployment's ReplicaSet. */
   mentioned: KubeObject[];
@@ -44,41 +44,41 @@ function fieldPathOf({ reason, message, fieldPath }: EventRow, object: KubeObjec
   const { containers, initContainers = [] } = object.spec;
   if (containers.length + initContainers.length > MAX_CONTAINERS) return undefined;
   const all = allContainers(object.spec);
-  const [meant, another] = all.length === 1 ? all : all.filter(({ image }) => message.includes(`"${image}"`));
-  if (!meant || another) return undefined;
-  return `spec.${containers.includes(meant) ? 'containers' : 'initContainers'}{${meant.name}}`;
+  const [match, another] = all.length === 1 ? all : all.filter(({ image }) => message.includes(`"${image}"`));
+  if (!match || another) return undefined;
+  return `spec.${containers.includes(match) ? 'containers' : 'initContainers'}{${match.name}}`;
 }
 
-export const isUsable = ({ sheets, events, pods }: Paste): boolean =>
-  events.length + pods.length > 0 || sheets.some(identityOf);
+export const isUsablePaste = ({ outputs, events, pods }: Paste): boolean =>
+  events.length + pods.length > 0 || outputs.some(identityOf);
 
 /** @param home the namespace of rows that name none, where the paste itself does not tell it */
-export function toldBy(paste: Paste, now: number, home = 'default'): Told {
-  const sheets = paste.sheets.flatMap((sheet) => {
-    const identity = identityOf(sheet);
-    return identity ? [{ sheet, identity }] : [];
+export function objectsOfPaste(paste: Paste, now: number, home = 'default'): PasteObjects {
+  const outputs = paste.outputs.flatMap((output) => {
+    const identity = identityOf(output);
+    return identity ? [{ output, identity }] : [];
   });
-  const namespaces = new Map(sheets.map(({ identity }) => [identity.name, identity.namespace]));
+  const namespaces = new Map(outputs.map(({ identity }) => [identity.name, identity.namespace]));
   const usual =
     [...namespaces.values(), ...paste.pods.map((row) => row.namespace)].find(Boolean) ??
     namedIn(paste.events, 'Pod').namespace ??
     home;
-  const namespaceOf = (one: { name: string; namespace?: string }): string =>
-    one.namespace ?? namespaces.get(one.name) ?? usual;
+  const namespaceOf = ({ name, namespace }: { name: string; namespace?: string }): string =>
+    namespace ?? namespaces.get(name) ?? usual;
   // Where only one pod of a table has not started, nameless output below the table is about that one.
   const [waiting, ...alsoWaiting] = paste.pods.filter(({ status }) => !/^(Running|Completed)$/.test(status));
 
-  const described = sheets.flatMap(({ sheet, identity }) => {
+  const described = outputs.flatMap(({ output, identity }) => {
     const { name, namespace } =
       identity.name === UNNAMED && identity.kind === 'Pod' && waiting && alsoWaiting.length === 0 ? waiting : identity;
     const about = { kind: identity.kind, name, namespace: namespaceOf({ name, namespace }) };
     const {
       described: [object],
       mentioned,
-    } = objectsOf(sheet, about, now);
+    } = objectsOf(output, about, now);
     if (!object) return [];
-    const events = sheet.events.map((row) => eventOf({ ...row, fieldPath: fieldPathOf(row, object) }, about, now));
-    return [{ object, mentioned, events, hasAllEvents: sheet.hasAllEvents && name !== UNNAMED }];
+    const events = output.events.map((row) => eventOf({ ...row, fieldPath: fieldPathOf(row, object) }, about, now));
+    return [{ object, mentioned, events, hasAllEvents: output.hasAllEvents && name !== UNNAMED }];
   });
   const withAllEvents = described.filter(({ hasAllEvents }) => hasAllEvents).map(({ object }) => object);
   const listed = paste.events.flatMap((row) =>

@@ -3,7 +3,7 @@ import { LIMITS, tooLarge } from '../limits';
 
 /** A file in a folder or an archive. */
 export interface Member {
-  /** With `/` between its parts. The layouts are told by how it ends. */
+  /** With `/` between its parts. The layouts are recognised by how it ends. */
   path: string;
   /** How messages name it. */
   label: string;

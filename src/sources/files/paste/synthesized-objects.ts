@@ -8,7 +8,7 @@ import type { Raw } from '../objects';
 import { controlledBy } from './describe/metadata';
 import type { PodRow } from './pod-rows';
 
-const REFUSALS =
+const REJECTIONS =
   /^(Evicted|SysctlForbidden|OutOf\S+|NodeAffinity|NodePorts|UnexpectedAdmissionError|TopologyAffinityError|PodOSNotSupported|MatchNodeSelector)$/;
 const WAITS =
   /^(ContainerCreating|PodInitializing|CrashLoopBackOff|ErrImage\w+|ImagePullBackOff|ImageInspectError|InvalidImageName|RegistryUnavailable|\w+Container\w*Error)$/;
@@ -44,12 +44,12 @@ function stateOf(status: string): Raw | undefined {
 
 /** The container that the events speak of. Its name is `*`, which `set image` takes for all, where they do not tell it. */
 function containerIn(events: readonly Event[]): { name: string; image?: string } {
-  const telling = events.toReversed();
+  const newestFirst = events.toReversed();
   const found = (pattern: RegExp): string | undefined =>
-    telling.map((event) => pattern.exec(eventText(event))?.[1]).find(Boolean);
+    newestFirst.map((event) => pattern.exec(eventText(event))?.[1]).find(Boolean);
   return {
     name:
-      telling.map(containerOf).find(Boolean) ??
+      newestFirst.map(containerOf).find(Boolean) ??
       found(/^(?:Created|Started|Back-off restarting failed) container:? ([a-z0-9-]+)(?: in pod|$)/) ??
       '*',
     image: found(/[Ii]mage "([^"]+)"/),
@@ -70,15 +70,15 @@ function nodeIn(events: readonly Event[]): string | undefined {
 export function completedPod(pod: Pod, events: readonly Event[], now: number, row?: PodRow): Pod {
   const isPlaced = events.some(({ reason }) => !BEFORE_NODE.test(reason));
   // An evicted pod's containers are killed after the event that tells why.
-  const refusal = events.findLast(({ reason }) => REFUSALS.test(reason));
+  const rejection = events.findLast(({ reason }) => REJECTIONS.test(reason));
   const printed =
     row?.status ??
-    refusal?.reason ??
+    rejection?.reason ??
     events.map(statusAfter).findLast(Boolean) ??
     (isPlaced ? 'ContainerCreating' : 'Pending');
   const isInit = printed.startsWith('Init:');
   const status = printed.replace(/^Init:\d+\/\d+$/, 'PodInitializing').replace(/^Init:/, '');
-  const isRefused = REFUSALS.test(status);
+  const isRejected = REJECTIONS.test(status);
   const nodeName = pod.spec.nodeName ?? row?.node ?? nodeIn(events);
   const state = pod.status.phase === 'Failed' ? undefined : stateOf(status);
   const [own] = isInit ? (pod.spec.initContainers ?? []) : pod.spec.containers.length === 1 ? pod.spec.containers : [];
@@ -97,8 +97,8 @@ export function completedPod(pod: Pod, events: readonly Event[], now: number, ro
         pod.spec.containers.length === 0 && { [isInit ? 'initContainers' : 'containers']: [container] }),
     },
     status: {
-      phase: isRefused ? 'Failed' : status === 'Completed' ? 'Succeeded' : hasRun ? 'Running' : 'Pending',
-      ...(isRefused && { reason: status, message: refusal?.message }),
+      phase: isRejected ? 'Failed' : status === 'Completed' ? 'Succeeded' : hasRun ? 'Running' : 'Pending',
+      ...(isRejected && { reason: status, message: rejection?.message }),
       conditions: nodeName || !isWaitingForNode ? [{ type: 'PodScheduled', status: 'True' }] : undefined,
       [isInit ? 'initContainerStatuses' : 'containerStatuses']: statuses,
       ...pod.status,
@@ -119,7 +119,7 @@ export function adopted(pod: Pod, controllerNamed: (name: string) => Workload | 
   });
 }
 
-/** A workload whose newest word on its pods is that it could not create one. */
+/** A workload whose newest event about its pods says that it could not create one. */
 export function refusedWorkload(events: readonly Event[]): Workload | undefined {
   const last = events.findLast(({ reason }) => /^(Failed|Successful)Create$|^FailedRetry$/.test(reason));
   if (!last || last.reason === 'SuccessfulCreate') return undefined;

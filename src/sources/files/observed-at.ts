@@ -5,7 +5,7 @@ import { latest, parseTime } from '../../kube/time';
 const PAST =
   /\b(?:(?:creation|first|last)Timestamp|(?:event|start|renew|last[A-Z][a-z]{1,12})Time|startedAt|finishedAt|timeAdded)"?: ?["']?(\d{4}-[\d:.TZ+-]{15,30})/g;
 
-/** The present, for JSON or YAML that does not say when it was collected. It needs no parsing. */
+/** The time of JSON or YAML that does not say when it was collected. It needs no parsing. */
 export const newestTimeIn = (text: string): number | undefined =>
   latest(Array.from(text.matchAll(PAST), ([, time]) => parseTime(time)));
 

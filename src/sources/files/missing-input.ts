@@ -1,14 +1,11 @@
 import { KINDS, isApiObject, isWorkloadKind, type Kind, type KubeObject } from '../../kube/kinds';
-import { describeQuery, parseField, type Query } from '../../snapshot/query';
+import { describeQuery, type Query } from '../../snapshot/query';
 import { shellQuote } from '../../text/command-line';
+import { requiredValue } from './input-part';
 import { UNNAMED } from './paste/identity';
 
-/** The value that a query demands of a field. */
-export const demanded = ({ fields = [] }: Query, path: string): string | undefined =>
-  fields.map(parseField).find((term) => term.path === path && !term.negated)?.value;
-
 /** What the input has of what was asked for. */
-export interface Holdings {
+export interface Available {
   /** Some objects match. */
   hasSome: boolean;
   /** Some namespaces were collected whole. */
@@ -20,9 +17,9 @@ export interface Holdings {
 }
 
 /** What is missing, and the words of the command that prints it. */
-type Remedy = [lack: string, words?: string[]];
+type Missing = [lack: string, words?: string[]];
 
-/** Of these `describe` tells enough, and their events too. */
+/** Of these `describe` shows enough, and their events too. */
 const DESCRIBED: Kind[] = [
   'Node',
   'ResourceQuota',
@@ -37,7 +34,7 @@ const isSubject = (kind: Kind): boolean => kind === 'Pod' || isWorkloadKind(kind
 const scopeOf = ({ kind, namespace }: Query): string[] =>
   namespace ? ['-n', namespace] : KINDS[kind].namespaced ? ['-A'] : [];
 
-function ofEvents(query: Query, name: string, { hasSome, about }: Holdings): Remedy {
+function ofEvents(query: Query, name: string, { hasSome, about }: Available): Missing {
   if (name === UNNAMED)
     return ['does not say which object its events are about', ['describe', about?.kind.toLowerCase() ?? 'pods']];
   const lack = `${hasSome ? 'may lack some' : 'lacks the'} events of ${name}`;
@@ -54,39 +51,39 @@ function printing(query: Query, ...words: string[]): string[] {
 }
 
 /** A workload's look-ups differ in their labels, and one command answers them all. */
-function ofSubjects({ kind, namespace, labels }: Query, { hasSome, home }: Holdings): Remedy {
+function ofSubjects({ kind, namespace, labels }: Query, { hasSome, home }: Available): Missing {
   const isNeeded = !hasSome && (kind === 'Pod' || Boolean(labels));
   const wanted = { kind, namespace: namespace ?? home };
   if (isNeeded) return [`may lack ${describeQuery(wanted)}`, printing(wanted, KINDS[kind].resource)];
   return [`may not hold every pod and workload${namespace ? ` in ${namespace}` : ''}`];
 }
 
-function ofList(query: Query, holdings: Holdings): Remedy {
+function ofList(query: Query, available: Available): Missing {
   const { kind, namespace, labels } = query;
-  const node = demanded(query, 'spec.nodeName');
-  if (holdings.isCollected) return ['holds only some namespaces'];
+  const node = requiredValue(query, 'spec.nodeName');
+  if (available.isCollected) return ['holds only some namespaces'];
   if (node !== undefined) {
     const words = ['get', 'pods', '-A', '--field-selector', `spec.nodeName=${node}`, '-o', 'yaml'];
     return [`may lack some pods on ${node}`, words];
   }
-  if (isSubject(kind)) return ofSubjects(query, holdings);
+  if (isSubject(kind)) return ofSubjects(query, available);
   const what = `${describeQuery({ kind, namespace })}${labels ? ` with ${labels}` : ''}`;
-  if (holdings.hasSome) return [`may lack some ${what}`];
+  if (available.hasSome) return [`may lack some ${what}`];
   return [`lacks the ${what}`, printing(query, KINDS[kind].resource, ...(labels ? ['-l', labels] : []))];
 }
 
-function remedyOf(query: Query, holdings: Holdings): Remedy {
+function whatIsMissing(query: Query, available: Available): Missing {
   const { kind, name } = query;
-  const about = demanded(query, 'involvedObject.name');
+  const about = requiredValue(query, 'involvedObject.name');
   const lack = `lacks ${describeQuery(query)}`;
   if (kind === 'NodeConfigz' && name) return [lack, ['get', '--raw', `/api/v1/nodes/${name}/proxy/configz`]];
   if (!isApiObject(kind) || kind === 'Secret') return [lack];
-  if (about !== undefined) return ofEvents(query, about, holdings);
-  return name === undefined ? ofList(query, holdings) : [lack, printing(query, kind.toLowerCase(), name)];
+  if (about !== undefined) return ofEvents(query, about, available);
+  return name === undefined ? ofList(query, available) : [lack, printing(query, kind.toLowerCase(), name)];
 }
 
 /** One sentence that says what the input lacks and how to add it. Related queries get the same one. */
-export function lacking(query: Query, holdings: Holdings, tool: string): string {
-  const [lack, words] = remedyOf(query, holdings);
+export function describeMissing(query: Query, available: Available, tool: string): string {
+  const [lack, words] = whatIsMissing(query, available);
   return `The input ${lack}${words ? `; add the output of "${[tool, ...words].map(shellQuote).join(' ')}"` : ''}.`;
 }

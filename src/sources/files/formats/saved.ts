@@ -1,0 +1,13 @@
+import { UsageError } from '../../../errors';
+import { isSaved, openSaved } from '../../../snapshot/saved';
+import type { TextFormat } from '../format';
+
+export default {
+  name: 'a --save file',
+  recognises: ({ text, parsed }) => parsed.values.some(isSaved) || /^\s*\{\s*"format"\s*:\s*"why-pending\//.test(text),
+  open({ parsed: { values, errors }, label }) {
+    const saved = values.find(isSaved);
+    if (!saved) throw new UsageError(`${errors[0] ?? label} It is a damaged --save file; save it again.`);
+    return [{ saved: openSaved(saved, label) }];
+  },
+} satisfies TextFormat;
