@@ -22,15 +22,14 @@ interface Bounds {
   min?: Quantity;
   max?: Quantity;
   ratio?: Quantity;
-  /** The default limit. */
-  preset?: Quantity;
+  defaultLimit?: Quantity;
 }
 
 export const boundsOf = (item: Item, resource: string): Bounds => ({
   min: parseResources(item.min).get(resource),
   max: parseResources(item.max).get(resource),
   ratio: parseResources(item.maxLimitRequestRatio).get(resource),
-  preset: parseResources({ ...item.max, ...item.default }).get(resource),
+  defaultLimit: parseResources({ ...item.max, ...item.default }).get(resource),
 });
 
 export const itemsOf = (ranges: readonly LimitRange[], type: string): (Item & { range: LimitRange })[] =>
@@ -39,10 +38,10 @@ export const itemsOf = (ranges: readonly LimitRange[], type: string): (Item & { 
   );
 
 /** Mirrors minConstraint, maxConstraint and limitRequestRatioConstraint in the LimitRanger plugin. */
-function breach(
+function describeViolation(
   resource: string,
   { request, limit }: Amounts,
-  { min, max, ratio, preset }: Bounds,
+  { min, max, ratio, defaultLimit }: Bounds,
 ): string | undefined {
   const show = (quantity: Quantity): string => formatQuantity(quantity, resource);
   const has = (side: string, amount: Quantity | undefined): string =>
@@ -50,7 +49,7 @@ function breach(
   if (max !== undefined && request !== undefined && request > max) {
     return `${has('request', request)}, and the maximum is ${show(max)}`;
   }
-  if (limit !== undefined && limit === preset && request !== undefined && request > limit) {
+  if (limit !== undefined && limit === defaultLimit && request !== undefined && request > limit) {
     return `${has('request', request)}, above the default limit of ${show(limit)} that it is given`;
   }
   if (min !== undefined && (request ?? -1n) < min) return `${has('request', request)}, and the minimum is ${show(min)}`;
@@ -63,11 +62,15 @@ function breach(
   return undefined;
 }
 
-function breaches(item: Item & { range: LimitRange }, requests: ResourceList, limits: ResourceList): Violation[] {
+function violationsOfItem(
+  item: Item & { range: LimitRange },
+  requests: ResourceList,
+  limits: ResourceList,
+): Violation[] {
   const resources = Object.keys({ ...item.min, ...item.max, ...item.default, ...item.maxLimitRequestRatio });
   return resources.flatMap((resource) => {
-    const bounds = { ...boundsOf(item, resource), ...(item.type === 'Pod' && { preset: undefined }) };
-    const text = breach(resource, { request: requests.get(resource), limit: limits.get(resource) }, bounds);
+    const bounds = { ...boundsOf(item, resource), ...(item.type === 'Pod' && { defaultLimit: undefined }) };
+    const text = describeViolation(resource, { request: requests.get(resource), limit: limits.get(resource) }, bounds);
     return text === undefined ? [] : [{ range: item.range, resource, text }];
   });
 }
@@ -76,13 +79,13 @@ function breaches(item: Item & { range: LimitRange }, requests: ResourceList, li
 export function violationsOf(pod: Pod, ranges: readonly LimitRange[]): Violation[] {
   const ofContainer = ({ name, resources }: Container): Violation[] =>
     itemsOf(ranges, 'Container')
-      .flatMap((item) => breaches(item, parseResources(resources?.requests), parseResources(resources?.limits)))
+      .flatMap((item) => violationsOfItem(item, parseResources(resources?.requests), parseResources(resources?.limits)))
       .map((violation) => ({ ...violation, container: name }));
   const withoutOverhead = { ...pod, spec: { ...pod.spec, overhead: undefined } };
   return [
     ...allContainers(pod.spec).flatMap(ofContainer),
     ...itemsOf(ranges, 'Pod').flatMap((item) =>
-      breaches(item, podRequests(withoutOverhead), podLimits(withoutOverhead)),
+      violationsOfItem(item, podRequests(withoutOverhead), podLimits(withoutOverhead)),
     ),
   ];
 }

@@ -1,7 +1,17 @@
+import type { V1SecurityContext } from '@kubernetes/client-node';
 import type { Container, PodSpec } from '../kube/objects/pod';
 import { allContainers } from '../kube/requests';
+import type { Labels } from '../kube/selectors';
+import { minorOf } from '../kube/version';
 
+export const ENFORCE = 'pod-security.kubernetes.io/enforce';
 export const LEVELS = ['privileged', 'baseline', 'restricted'];
+
+/** What a namespace's labels enforce. */
+export const enforcedPolicy = (labels: Labels): { level?: string; minor?: number } => ({
+  level: labels?.[ENFORCE],
+  minor: minorOf(labels?.[`${ENFORCE}-version`]),
+});
 
 /** A check of the Pod Security Standards that the kept fields decide. Mirrors pod-security-admission/policy. */
 export interface Check {
@@ -15,7 +25,7 @@ export interface Check {
   /** The names of the containers, volumes or fields at fault. */
   offenders(spec: PodSpec): string[];
   /** The securityContext that satisfies it, where setting that takes nothing away that the pod asked for. */
-  mend?: Record<string, unknown>;
+  passedBy?: V1SecurityContext;
 }
 
 const containers =
@@ -65,7 +75,7 @@ export const CHECKS: Check[] = [
     since: 8,
     linux: true,
     offenders: containers((own) => own.allowPrivilegeEscalation !== false),
-    mend: { allowPrivilegeEscalation: false },
+    passedBy: { allowPrivilegeEscalation: false },
   },
   {
     name: 'unrestricted capabilities',
@@ -76,13 +86,13 @@ export const CHECKS: Check[] = [
       ({ capabilities }) =>
         !capabilities?.drop?.includes('ALL') || capabilities.add?.some((one) => one !== 'NET_BIND_SERVICE'),
     ),
-    mend: { capabilities: { drop: ['ALL'] } },
+    passedBy: { capabilities: { drop: ['ALL'] } },
   },
   {
     name: 'runAsNonRoot != true',
     level: 'restricted',
     offenders: containers((own, pod) => !(own.runAsNonRoot ?? pod.runAsNonRoot)),
-    mend: { runAsNonRoot: true },
+    passedBy: { runAsNonRoot: true },
   },
   {
     name: 'runAsUser=0',
@@ -98,7 +108,7 @@ export const CHECKS: Check[] = [
     offenders: containers(
       (own, pod) => !/^(RuntimeDefault|Localhost)$/.test((own.seccompProfile ?? pod.seccompProfile)?.type ?? ''),
     ),
-    mend: { seccompProfile: { type: 'RuntimeDefault' } },
+    passedBy: { seccompProfile: { type: 'RuntimeDefault' } },
   },
 ];
 

@@ -3,7 +3,6 @@ import unexplained from '../causes/unexplained';
 import { CAUSES } from '../causes/catalogue';
 import type { Cause } from '../causes/cause';
 import { overcommitment } from '../causes/node/overcommitted';
-import { whatChanged } from '../causes/quota/legacy-retry';
 import { judgeNodes } from '../causes/scheduling/nodes';
 import { explainNothing } from '../causes/unexplained';
 import { explainBackOff } from '../causes/workload/awaiting-retry';
@@ -40,8 +39,9 @@ function detect(ctx: PodContext): { ranked: Candidate[]; isErrorExplained: boole
       .flat()
       .map((result) => (result.state === 'resolved' ? result : toCandidate(cause, result, overdue))),
   );
-  const ranked = rank(results.filter((result) => result.state !== 'resolved'));
-  const change = results.find(({ state }) => state === 'resolved')?.summary ?? whatChanged(ctx); // LEGACY: whatChanged
+  const change = results.find(({ state }) => state === 'resolved')?.summary;
+  const found = results.filter((result) => result.state !== 'resolved');
+  const ranked = rank(found, change && createError?.text);
   const isErrorExplained = change !== undefined || ranked.some(({ explains }) => explains?.text === createError?.text);
   if (!createError || change === undefined || !awaitsRetry(ranked)) return { ranked, isErrorExplained };
   return {

@@ -69,23 +69,28 @@ function byPrecedence(a: Candidate, b: Candidate): number {
   return first.map((place, index) => place - (second[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
-/** What Kubernetes reported is never hidden by what was only derived: another finding must explain the same error. */
-const isExplainedBetter = ({ generic, explains }: Candidate, blockers: Candidate[]): boolean =>
+/** What Kubernetes reported is never hidden by what was only derived: another cause must account for the same error. */
+const isExplainedBetter = ({ generic, explains }: Candidate, blockers: Candidate[], resolved?: string): boolean =>
   generic === true &&
   explains !== undefined &&
-  blockers.some((other) => !other.generic && other.explains?.text === explains.text);
+  (explains.text === resolved || blockers.some((other) => !other.generic && other.explains?.text === explains.text));
 
 /** Any blocker at or before its stage would make the same silence. */
 const isSilenceExplained = ({ basis, stage }: Candidate, blockers: Candidate[]): boolean =>
   basis === 'inferred' &&
   blockers.some((other) => other.basis !== 'inferred' && placeIn(STAGES, other.stage) <= placeIn(STAGES, stage));
 
-/** The findings that stand: the root cause, then what will stop the pod next, then the rest. */
-export function rank(candidates: Candidate[]): Candidate[] {
+/**
+ * The findings that stand: the root cause, then what will stop the pod next, then the rest.
+ * @param resolved the text of an error that no longer holds
+ */
+export function rank(candidates: Candidate[], resolved?: string): Candidate[] {
   const blockers = candidates.filter(({ severity }) => severity === 'blocker');
   return candidates
     .filter(({ fallback, stage }) => !fallback || !blockers.some((other) => !other.fallback && other.stage === stage)) // LEGACY
-    .filter((candidate) => !isExplainedBetter(candidate, blockers) && !isSilenceExplained(candidate, blockers))
+    .filter(
+      (candidate) => !isExplainedBetter(candidate, blockers, resolved) && !isSilenceExplained(candidate, blockers),
+    )
     .sort(byPrecedence);
 }
 

@@ -10,6 +10,8 @@ export const quote = (source: string, text: string): Evidence => ({ source, text
 
 export const quoteError = ({ source, text }: ReportedError): Evidence => quote(source, text);
 
+export const quoteIfAny = (error: ReportedError | undefined): Evidence[] => (error ? [quoteError(error)] : []);
+
 export const quoteEvent = (event: Event): Evidence => quoteError(errorOfEvent(event));
 
 /** The same evidence, for `-o wide` only. */

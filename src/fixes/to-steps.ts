@@ -96,20 +96,12 @@ function commandFor(
       return cli.command('delete', 'pods', '-n', operation.namespace, ...selectors, '--wait=false');
     }
     case 'grantScc': {
-      const {
-        scc,
-        account: { name, namespace = '' },
-      } = operation;
-      const binding = [
-        `scc-${scc}-${name}`,
-        `--clusterrole=system:openshift:scc:${scc}`,
-        `--serviceaccount=${namespace}:${name}`,
-      ];
-      const words =
-        cli.tool === 'oc'
-          ? ['adm', 'policy', 'add-scc-to-user', scc, '-z', name]
-          : ['create', 'rolebinding', ...binding];
-      return cli.command(...words, ...inNamespace(namespace));
+      const { scc, account, custom } = operation;
+      const { name, namespace = '' } = account;
+      if (custom || cli.tool === 'oc')
+        return cli.oc.command('adm', 'policy', 'add-scc-to-user', scc, '-z', name, ...inNamespace(namespace));
+      const binding = [`--clusterrole=system:openshift:scc:${scc}`, `--serviceaccount=${namespace}:${name}`];
+      return cli.command('create', 'rolebinding', `scc-${scc}-${name}`, ...binding, ...inNamespace(namespace));
     }
     case 'grantPull': {
       const user = `system:serviceaccount:${operation.account.namespace ?? ''}:${operation.account.name}`;

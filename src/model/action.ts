@@ -40,7 +40,8 @@ export type Operation = {
   | { do: 'delete'; target: Ref; mode?: 'force' | 'no-wait'; mayBeGone?: boolean }
   | { do: 'deleteFailedPods'; namespace: string; labels: string }
   | { do: 'recreate'; target: Ref; noun: string; patch: object; force?: boolean }
-  | { do: 'grantScc'; scc: string; account: Ref }
+  /** A `custom` SCC has no ClusterRole to bind, so it takes oc. */
+  | { do: 'grantScc'; scc: string; account: Ref; custom?: boolean }
   | { do: 'grantPull'; project: string; account: Ref }
   | { do: 'later'; operation: Operation }
 );

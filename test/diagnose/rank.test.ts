@@ -26,6 +26,10 @@ describe('a generic finding', () => {
     ]);
   });
 
+  test('goes with its error, once that is resolved', () => {
+    expect([rank([generic], 'a'), rank([generic], 'b')]).toEqual([[], [generic]]);
+  });
+
   test('stays, and leads, beside one that was only derived', () => {
     expect(ranked(generic, found('sandbox/bandwidth', 'sandbox'))).toEqual(['sandbox/runtime', 'sandbox/bandwidth']);
   });

@@ -1,22 +1,28 @@
+import { rejectionBy } from '../../facts/rejection';
+import { containerPatch } from '../../fixes/containers';
 import { allContainers } from '../../kube/requests';
-import { captured } from '../../messages/match';
-import type { Fix } from '../../model/report';
-import { editableSpec, listed, type PodContext } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyChangePod, legacyContainerPatch, legacyResync } from '../legacy/change-pod';
-import { objectionTable, objectionsIn, type Objection } from './field-objections';
-import { quoted, type Gate } from './gate';
+import {
+  defineCause,
+  editTemplate,
+  editableSpec,
+  fix,
+  listed,
+  resync,
+  type FixPlan,
+  type PodContext,
+} from '../authoring';
+import { fieldErrorEvidence, fieldErrorsIn, type FieldError } from './shared/field-errors';
 
 /** The settings that an SCC fills in by itself when a pod leaves them out. */
 const ASSIGNED = ['runAsUser', 'fsGroup', 'supplementalGroups', 'seLinuxOptions', 'seccompProfile'];
 const SETTING = /runAsUser|fsGroup|supplementalGroups|seLinuxOptions|seccomp|capabilities|privileged|host[A-Z]\w+/;
 
-function settingOf({ field, problem }: Objection): string {
+function settingOf({ field, problem }: FieldError): string {
   const setting = SETTING.exec(`${field} ${problem}`)?.[0] ?? field.slice(field.lastIndexOf('.') + 1);
   return setting === 'seccomp' ? 'seccompProfile' : setting;
 }
 
-function leaveToOpenShift(ctx: PodContext, settings: string[]): Fix | undefined {
+function leaveToOpenShift(ctx: PodContext, settings: string[]): FixPlan | undefined {
   if (!settings.every((setting) => ASSIGNED.includes(setting))) return undefined;
   const spec = editableSpec(ctx);
   const removal = (names: string[]): Record<string, null> => Object.fromEntries(names.map((name) => [name, null]));
@@ -25,21 +31,19 @@ function leaveToOpenShift(ctx: PodContext, settings: string[]): Fix | undefined 
     .filter(({ securityContext }) => securityContext && ofContainers.length > 0)
     .map(({ name }) => ({ name, securityContext: removal(ofContainers) }));
   if (!spec.securityContext && changes.length === 0) return undefined;
-  const patch = { spec: { ...legacyContainerPatch(ctx, changes).spec, securityContext: removal(settings) } };
-  return legacyChangePod(ctx, `Remove ${listed(settings)}, and let OpenShift choose`, patch);
+  const patch = { spec: { ...containerPatch(ctx, changes).spec, securityContext: removal(settings) } };
+  return editTemplate(`Remove ${listed(settings)}, and let OpenShift choose`, patch);
 }
 
 /** The narrowest stock SCC that allows all of it. `anyuid` allows no seccomp profile, and the `-v2` ones came with 4.11. */
-function sccFor({ pod }: PodContext, objections: Objection[], said: string): string | undefined {
-  const settings = objections.map(settingOf);
+function sccFor({ pod }: PodContext, errors: FieldError[], message: string): string | undefined {
+  const settings = errors.map(settingOf);
   const within = (pattern: RegExp): boolean => settings.every((setting) => pattern.test(setting));
-  const v2 = said.includes('-v2') ? '-v2' : '';
-  const isRoot = objections.some(
+  const v2 = message.includes('-v2') ? '-v2' : '';
+  const isRoot = errors.some(
     ({ field, problem }) => field.endsWith('runAsUser') && problem.startsWith('Invalid value: 0:'),
   );
-  const hasSeccomp = [pod.spec, ...allContainers(pod.spec)].some(
-    ({ securityContext }) => securityContext?.seccompProfile,
-  );
+  const hasSeccomp = [pod.spec, ...allContainers(pod.spec)].some((one) => one.securityContext?.seccompProfile);
   if (within(/^(runAsUser|fsGroup|supplementalGroups|seccompProfile)$/)) {
     if (!isRoot && (v2 || !settings.includes('seccompProfile'))) return `nonroot${v2}`;
     return hasSeccomp || settings.includes('seccompProfile') ? undefined : 'anyuid';
@@ -48,20 +52,15 @@ function sccFor({ pod }: PodContext, objections: Objection[], said: string): str
   return settings.includes('privileged') ? 'privileged' : undefined;
 }
 
-function grant(ctx: PodContext, name: string | undefined): Fix {
-  const { serviceAccountName: account = 'default' } = ctx.pod.spec;
-  const { namespace = 'default' } = ctx.pod.metadata;
-  if (!name) return legacyAdvise('cluster', `Let the service account ${account} use an SCC that allows this`);
-  const role = [`--clusterrole=system:openshift:scc:${name}`, `--serviceaccount=${namespace}:${account}`];
-  const words =
-    ctx.cli.tool === 'oc'
-      ? ['adm', 'policy', 'add-scc-to-user', name, '-z', account]
-      : ['create', 'rolebinding', `scc-${name}-${account}`, ...role];
-  const step = { description: 'Grant the SCC', command: ctx.cli.command(...words, '-n', namespace) };
-  return legacyAdvise('cluster', `Let the service account ${account} use the SCC ${name}`, step, ...legacyResync(ctx));
+function grant({ pod, namespace }: PodContext, scc?: string): FixPlan {
+  const name = pod.spec.serviceAccountName ?? 'default';
+  if (!scc) return fix('cluster', `Let the service account ${name} use an SCC that allows this`);
+  const account = { kind: 'ServiceAccount', namespace, name };
+  const summary = `Let the service account ${name} use the SCC ${scc}`;
+  return fix('cluster', summary, { do: 'grantScc', description: 'Grant the SCC', scc, account }, resync);
 }
 
-export const scc: Gate = {
+export default defineCause({
   code: 'create/scc',
   title: "None of OpenShift's security context constraints admits the pod.",
   explain:
@@ -70,32 +69,30 @@ export const scc: Gate = {
     'is the usual fault: without them OpenShift assigns IDs from the range of the project. A dry run by an ' +
     "administrator can pass where the controller fails, since the requester's own SCCs count too.",
   details: { fields: 'The fields that the usable SCCs object to.' },
-  refuses: /against any security context constraint|required SCC "/,
-  detect(subject, said) {
-    if (said === undefined) return undefined;
-    const { objections, sysctlsOnly } = objectionsIn(said);
-    if (sysctlsOnly) return undefined;
-    const settings = [...new Set(objections.map(settingOf))];
-    const required = captured(/required SCC "([^"]+)"/, said);
-    const unusable = required
-      ? `The SCC ${required}, which its pods require, cannot be found.`
-      : 'Its service account may use no SCC that applies to its pods.';
-    const own = required
-      ? legacyChangePod(subject, 'Stop requiring it', {
-          metadata: { annotations: { 'openshift.io/required-scc': null } },
-        })
-      : undefined;
-    const removal = (): Fix =>
-      leaveToOpenShift(subject, settings) ??
-      legacyAdvise('namespace', `Remove ${listed(settings)} from the pod template`);
-    return {
-      summary: settings.length > 0 ? `No SCC that it may use allows its ${listed(settings)}.` : unusable,
-      details: { fields: objections.map(({ field }) => field) },
-      evidence: [...quoted(subject, said, { repeated: objections.length > 0 }), ...objectionTable(objections)],
-      fixes:
-        settings.length > 0
-          ? [removal(), grant(subject, sccFor(subject, objections, said))]
-          : [own ?? grant(subject, undefined)],
-    };
+  stage: 'creation',
+  detect(ctx) {
+    const rejection = rejectionBy(ctx, 'create/scc');
+    const errors = rejection && fieldErrorsIn(rejection);
+    if (!rejection || !errors) return undefined;
+    const details = { fields: errors.map(({ field }) => field) };
+    const common = { explains: rejection, details, evidence: fieldErrorEvidence(rejection, errors) };
+    const settings = [...new Set(errors.map(settingOf))];
+    if (settings.length > 0) {
+      const removal =
+        leaveToOpenShift(ctx, settings) ?? fix('namespace', `Remove ${listed(settings)} from the pod template`);
+      const fixes = [removal, grant(ctx, sccFor(ctx, errors, rejection.line))];
+      return { ...common, summary: `No SCC that it may use allows its ${listed(settings)}.`, fixes };
+    }
+    const { required } = rejection.groups;
+    if (!required)
+      return {
+        ...common,
+        summary: 'Its service account may use no SCC that applies to its pods.',
+        fixes: [grant(ctx)],
+      };
+    const fixes = [
+      editTemplate('Stop requiring it', { metadata: { annotations: { 'openshift.io/required-scc': null } } }),
+    ];
+    return { ...common, summary: `The SCC ${required}, which its pods require, cannot be found.`, fixes };
   },
-};
+});

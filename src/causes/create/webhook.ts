@@ -1,50 +1,46 @@
-import type { ObjectOf } from '../../kube/kinds';
+import { matchError } from '../../facts/errors';
+import { rejectionBy } from '../../facts/rejection';
 import { selects } from '../../kube/selectors';
-import { rowFor } from '../../messages/legacy';
-import { captured } from '../../messages/match';
-import type { Fix } from '../../model/report';
+import { WEBHOOK_FAILURES } from '../../messages/admission';
 import {
+  defineCause,
+  fix,
+  getObjects,
+  manual,
   observed,
   ownerNoun,
+  patchObject,
   plural,
   qualifiedName,
+  quoteError,
   refTo,
-  type Detection,
+  resolved,
+  resync,
+  type FixPlan,
   type PodContext,
   type Ref,
 } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyResync } from '../legacy/change-pod';
-import { quoted, type Gate } from './gate';
 
 const KINDS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'] as const;
-type Configuration = ObjectOf<(typeof KINDS)[number]>;
 
 interface Webhook {
-  name: string;
-  /** It could not be asked, as opposed to having said no. */
-  down: boolean;
-  configuration?: Configuration;
+  configuration?: Ref & { kind: (typeof KINDS)[number] };
   failurePolicy?: string;
-  /** Both lists were read, and neither has it. */
+  /** Both lists were read, and neither has it. Managed clusters hide some of their own, but those only ever deny. */
   removed: boolean;
   service?: Ref;
 }
 
-function webhookIn({ view }: PodContext, said: string): Webhook {
-  const name = captured(/webhook "([^"]+)"/, said) ?? '';
+function findWebhook({ view }: PodContext, name: string, message: string): Webhook {
   const lists = KINDS.map((kind) => view.optional.list(kind));
   const isNamed = (one: { name: string }): boolean => one.name === name;
   const configuration = lists.flatMap(({ items }) => items).find(({ webhooks }) => webhooks?.some(isNamed));
   const { clientConfig, failurePolicy } = configuration?.webhooks?.find(isNamed) ?? {};
-  const [, inUrl, namespace] = /https:\/\/([\w-]+)\.([\w-]+)\.svc\b/.exec(said) ?? [];
+  const [, inUrl, namespace] = /https:\/\/([\w-]+)\.([\w-]+)\.svc\b/.exec(message) ?? [];
   const service = inUrl ? { name: inUrl, namespace } : clientConfig?.service;
   return {
-    name,
-    down: !/admission webhook "[^"]+" denied/.test(said),
-    configuration,
+    configuration: configuration && refTo(configuration),
     failurePolicy,
-    // Managed clusters hide some of their own webhooks, but those only ever deny.
     removed: !configuration && lists.every(({ complete }) => complete),
     service: service && { kind: 'Service', namespace: service.namespace, name: service.name },
   };
@@ -55,16 +51,6 @@ function readyEndpoints({ view }: PodContext, { name, namespace }: Ref): number 
   const endpoints = slices.items.flatMap((slice) => slice.endpoints ?? []);
   return slices.complete ? endpoints.filter(({ conditions }) => conditions?.ready !== false).length : undefined;
 }
-
-const NO_BACKEND = /no endpoints available|service "[^"]+" not found/;
-const FAILURES = [
-  { when: /x509|tls: /, why: 'its certificate is not accepted', mend: 'Renew the certificate or the caBundle of' },
-  {
-    when: /deadline exceeded|timeout|timed out/i,
-    why: 'that does not answer in time',
-    mend: 'Check the pods of, and any firewall or NetworkPolicy between the API server and,',
-  },
-];
 
 function serviceState(ctx: PodContext, service: Ref): { text: string; broken: boolean } | undefined {
   const { view, pod } = ctx;
@@ -81,39 +67,16 @@ function serviceState(ctx: PodContext, service: Ref): { text: string; broken: bo
   return { text: `${name} has no ready endpoint.${deadlock}`, broken: true };
 }
 
-function bypass(ctx: PodContext, { name, configuration }: Webhook): Fix[] {
-  if (!configuration) return [];
-  const patch = JSON.stringify({ webhooks: [{ name, failurePolicy: 'Ignore' }] });
-  return [
-    legacyAdvise(
-      'cluster',
-      'Let pods through unchecked while the webhook is down',
-      { description: 'Ignore its failures', command: ctx.cli.on('patch', configuration, '-p', patch) },
-      ...legacyResync(ctx),
-      { description: 'Set its failurePolicy back to Fail once it answers again.' },
-    ),
-  ];
-}
+const ignoreFailures = (name: string, configuration: NonNullable<Webhook['configuration']>): FixPlan =>
+  fix(
+    'cluster',
+    'Let pods through unchecked while the webhook is down',
+    patchObject('Ignore its failures', configuration, { webhooks: [{ name, failurePolicy: 'Ignore' }] }),
+    resync,
+    manual('Set its failurePolicy back to Fail once it answers again.'),
+  );
 
-function unreachable(ctx: PodContext, hook: Webhook, said: string): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
-  const { name, service } = hook;
-  const state = service && serviceState(ctx, service);
-  const failure = state?.broken ? undefined : rowFor(FAILURES, said);
-  const behind = service ? `the Service ${qualifiedName(service)}` : "the webhook's server";
-  const look = service?.namespace
-    ? [{ description: 'Look at its pods', command: ctx.cli.command('get', 'pods', '-n', service.namespace) }]
-    : [];
-  return {
-    summary: `Its pods cannot be created without the admission webhook ${name}, and ${failure?.why ?? 'that is down'}.`,
-    evidence: [...quoted(ctx, said), ...(state ? [observed('endpointslices', state.text)] : [])],
-    fixes: [
-      legacyAdvise('cluster', `${failure?.mend ?? 'Bring back the pods behind'} ${behind}`, ...look),
-      ...bypass(ctx, hook),
-    ],
-  };
-}
-
-export const webhook: Gate = {
+export default defineCause({
   code: 'create/webhook',
   title: 'An admission webhook refuses the pod, or cannot be reached.',
   explain:
@@ -126,37 +89,47 @@ export const webhook: Gate = {
     down: 'True if it could not be asked, false if it said no.',
     service: 'The Service behind it, as NAMESPACE/NAME.',
   },
-  refuses: /admission webhook "|failed calling (admission )?webhook/,
-  mended(subject, said) {
-    const { name, down, removed, failurePolicy, service } = webhookIn(subject, said);
-    if (!down) return undefined;
-    if (removed) return `The webhook ${name} has been removed.`;
-    if (failurePolicy === 'Ignore') return `Failures of the webhook ${name} are ignored now.`;
-    const isBack = service && NO_BACKEND.test(said) && readyEndpoints(subject, service);
-    return isBack ? `The webhook ${name} has ready endpoints again.` : undefined;
-  },
-  detect(subject, said) {
-    if (said === undefined) return undefined;
-    const hook = webhookIn(subject, said);
-    const { name, down, configuration, service } = hook;
+  stage: 'creation',
+  detect(ctx) {
+    const rejection = rejectionBy(ctx, 'create/webhook');
+    if (!rejection) return undefined;
+    const { webhook: name = '', denied } = rejection.groups;
+    const { configuration, failurePolicy, removed, service } = findWebhook(ctx, name, rejection.line);
     const common = {
-      details: { webhook: name, down, service: service && qualifiedName(service) },
-      culprits: [...(configuration ? [refTo(configuration)] : []), ...(down && service ? [service] : [])],
+      explains: rejection,
+      details: { webhook: name, down: !denied, service: service && qualifiedName(service) },
+      culprits: [configuration ?? [], denied ? [] : (service ?? [])].flat(),
     };
-    if (down) return { ...common, fault: `webhook ${name}`, ...unreachable(subject, hook, said) };
+    if (denied)
+      return {
+        ...common,
+        summary: `The admission webhook ${name} denies its pods.`,
+        evidence: [quoteError(rejection)],
+        fixes: [
+          fix('namespace', `Change ${ownerNoun(ctx)} as the webhook's message asks`),
+          fix('cluster', 'Exempt it', manual(`Add an exception to the rules of ${name}.`), resync),
+        ],
+      };
+
+    const { row, groups } = matchError(ctx, WEBHOOK_FAILURES, rejection);
+    if (removed) return resolved(`The webhook ${name} has been removed.`);
+    if (failurePolicy === 'Ignore') return resolved(`Failures of the webhook ${name} are ignored now.`);
+    if (groups.noBackend && service && readyEndpoints(ctx, service))
+      return resolved(`The webhook ${name} has ready endpoints again.`);
+    const state = service && serviceState(ctx, service);
+    const failure = state?.broken ? undefined : row;
+    const server = service ? `the Service ${qualifiedName(service)}` : "the webhook's server";
+    const namespace = service?.namespace;
+    const look = namespace ? [getObjects('Look at its pods', { resource: 'pods', namespace })] : [];
     return {
       ...common,
-      summary: `The admission webhook ${name} denies its pods.`,
-      evidence: quoted(subject, said),
+      summary: `Its pods cannot be created without the admission webhook ${name}, and ${failure?.meaning ?? 'that is down'}.`,
+      blockedBy: [`webhook ${name}`],
+      evidence: [quoteError(rejection), ...(state ? [observed('endpointslices', state.text)] : [])],
       fixes: [
-        legacyAdvise('namespace', `Change ${ownerNoun(subject)} as the webhook's message asks`),
-        legacyAdvise(
-          'cluster',
-          'Exempt it',
-          { description: `Add an exception to the rules of ${name}.` },
-          ...legacyResync(subject),
-        ),
+        fix('cluster', `${failure?.advice[1] ?? 'Bring back the pods behind'} ${server}`, ...look),
+        ...(configuration ? [ignoreFailures(name, configuration)] : []),
       ],
     };
   },
-};
+});

@@ -1,17 +1,13 @@
 import type { Cause } from '../cause';
 import { containerLegacy } from '../container/legacy';
-import { createLegacy } from '../create/legacy';
 import { imagepullLegacy } from '../image-pull/legacy';
 import { nodeLegacy } from '../node/legacy';
-import { quotaLegacy } from '../quota/legacy';
 import { sandboxLegacy } from '../sandbox/legacy';
 import { schedulingLegacy } from '../scheduling/legacy';
 import { sysctlLegacy } from '../sysctl/legacy';
 import { volumeLegacy } from '../volume/legacy';
 
 export const LEGACY_CAUSES: Cause[] = [
-  ...createLegacy,
-  ...quotaLegacy,
   ...nodeLegacy,
   ...sysctlLegacy,
   ...schedulingLegacy,

@@ -1,126 +1,91 @@
-import type { CreateError } from '../../facts/context';
+import { enforcedPolicy } from '../../admission/pod-security';
+import { rejectionBy, type Rejection } from '../../facts/rejection';
+import { lowerPodSecurity } from '../../fixes/pod-security';
 import { removeSysctls } from '../../fixes/sysctls';
 import { isSafeForPolicy, normaliseSysctl } from '../../kube/sysctls';
-import { minorOf } from '../../kube/version';
-import type { Fix } from '../../model/report';
-import { defineCause, listed, quoteError, type Detection, type PodContext } from '../authoring';
-import { legacyChangePod, legacyResync } from '../legacy/change-pod';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  listed,
+  manual,
+  observed,
+  quoteError,
+  quoteIfAny,
+  resync,
+  type Detection,
+  type PodContext,
+} from '../authoring';
 
-const ENFORCE = 'pod-security.kubernetes.io/enforce';
+const UNUSABLE_SCC = /,? ?provider "[\w.-]{1,253}": Forbidden: not usable by user or serviceaccount/g;
 
-/** The sysctls that Pod Security refused, and at which level. */
-export function refusedSysctls(refusal: CreateError | undefined): { level: string; names: string[] } | undefined {
-  const level = /violates PodSecurity "(\w+)/.exec(refusal?.text ?? '')?.[1];
-  const names = /forbidden sysctls \(([^()]*)\)/.exec(refusal?.text ?? '')?.[1]?.split(', ');
-  return level && names ? { level, names } : undefined;
-}
+const sysctlNoun = (names: string[]): string => `the sysctl${names.length > 1 ? 's' : ''} ${listed(names)}`;
 
-function byPodSecurity(ctx: PodContext): Detection | undefined {
-  const { view, cli, pod, createError } = ctx;
-  const { namespace = 'default' } = pod.metadata;
+/** A label that was lowered since the rejection is for create/pod-security to report. */
+function byPodSecurity(ctx: PodContext, rejection?: Rejection): Detection | undefined {
+  const { view, pod, namespace } = ctx;
   const sysctls = pod.spec.securityContext?.sysctls ?? [];
-  const said = refusedSysctls(createError);
-  if (!said && sysctls.every(({ name }) => isSafeForPolicy(name, 0))) return undefined;
+  const reported = /forbidden sysctls \(([^()]*)\)/.exec(rejection?.groups.checks ?? '')?.[1]?.split(', ');
+  const explains = reported && rejection;
+  if (!reported && sysctls.every(({ name }) => isSafeForPolicy(name, 0))) return undefined;
+  // With no label, the cluster's default applies, which only a rejection shows.
   const labels = view.get('Namespace', namespace).value?.metadata.labels;
-  // With no label, the cluster's default applies, which only a refusal tells.
-  const level = labels?.[ENFORCE] ?? said?.level;
-  const version = minorOf(labels?.[`${ENFORCE}-version`]);
-  const names = said?.names ?? sysctls.map(({ name }) => name).filter((name) => !isSafeForPolicy(name, version));
+  const { level = explains?.groups.level, minor } = enforcedPolicy(labels);
+  const names = reported ?? sysctls.map(({ name }) => name).filter((name) => !isSafeForPolicy(name, minor));
   if (level === undefined || level === 'privileged' || names.length === 0) return undefined;
   const isSpelling =
-    sysctls.length > 0 && names.every((name) => name.includes('/') && isSafeForPolicy(normaliseSysctl(name), version));
+    sysctls.length > 0 && names.every((name) => name.includes('/') && isSafeForPolicy(normaliseSysctl(name), minor));
   const dotted = sysctls.map(({ name, value }) => ({ name: normaliseSysctl(name), value }));
-  const relabel: Fix = {
-    summary: `Turn Pod Security off for all of ${namespace}; an unsafe sysctl must be on the node's allowlist as well`,
-    access: 'cluster',
-    disruptive: false,
-    steps: [
-      {
-        description: 'Label the namespace',
-        command: cli.command('label', 'namespace', namespace, `${ENFORCE}=privileged`, '--overwrite'),
-      },
-      ...legacyResync(ctx),
-    ],
-  };
+  const turnOff = `Turn Pod Security off for all of ${namespace}; an unsafe sysctl must be on the node's allowlist as well`;
   const rule = isSpelling
     ? 'Pod Security knows safe sysctls only by their dotted names.'
     : `The ${level} level allows only safe sysctls, whatever a node's allowlist says.`;
   return {
-    summary: `Pod Security (${level}) in ${namespace} forbids the sysctl${names.length > 1 ? 's' : ''} ${listed(names)}.`,
-    rank: said ? 0 : 1,
+    summary: `Pod Security (${level}) in ${namespace} forbids ${sysctlNoun(names)}.`,
+    explains,
     details: { policy: level, sysctls: names },
     culprits: [{ kind: 'Namespace', name: namespace }],
-    evidence: [
-      ...(said && createError ? [quoteError(createError)] : []),
-      { source: `namespace/${namespace}`, text: rule },
-    ],
+    evidence: [...quoteIfAny(explains), observed(`namespace/${namespace}`, rule)],
     fixes: isSpelling
-      ? [legacyChangePod(ctx, 'Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
-      : [removeSysctls(ctx, names), relabel],
+      ? [editTemplate('Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
+      : [removeSysctls(ctx, names), lowerPodSecurity(turnOff, namespace, 'privileged')],
   };
 }
 
-/** Up to 1.24, a PodSecurityPolicy refused in the same words as an SCC does. */
-function byPodSecurityPolicy(ctx: PodContext, refusal: CreateError, names: string[]): Detection {
-  const steps = [
-    { description: `Add ${listed(names)} to its allowedUnsafeSysctls, and to the node's allowlist` },
-    ...legacyResync(ctx),
-  ];
+function byPodSecurityPolicy(ctx: PodContext, rejection: Rejection, names: string[]): Detection {
+  const allow = manual(`Add ${listed(names)} to its allowedUnsafeSysctls, and to the node's allowlist`);
   return {
     summary: `No PodSecurityPolicy that the pod may use allows ${listed(names)}.`,
+    explains: rejection,
     details: { policy: 'psp', sysctls: names },
-    evidence: [quoteError(refusal)],
-    fixes: [
-      removeSysctls(ctx, names),
-      { summary: 'Allow it in that policy', access: 'cluster', disruptive: false, steps },
-    ],
+    evidence: [quoteError(rejection)],
+    fixes: [removeSysctls(ctx, names), fix('cluster', 'Allow it in that policy', allow, resync)],
   };
 }
 
-const UNUSABLE_SCC = /,? ?provider "[\w.-]{1,253}": Forbidden: not usable by user or serviceaccount/g;
-
-function bySecurityContextConstraint(ctx: PodContext): Detection | undefined {
-  const { cli, pod, createError } = ctx;
-  const names = [
-    ...new Set(
-      [...(createError?.text ?? '').matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g)].flatMap(
-        ([, name]) => name ?? [],
-      ),
-    ),
-  ];
-  if (!createError || names.length === 0) return undefined;
-  if (/PodSecurityPolicy|pod security policy/.test(createError.text))
-    return byPodSecurityPolicy(ctx, createError, names);
-  const [account, namespace] = [pod.spec.serviceAccountName ?? 'default', pod.metadata.namespace ?? 'default'];
-  const steps = [
-    {
-      description: `Copy the SCC that it would otherwise get as sysctl-pods, with ${listed(names)} in allowedUnsafeSysctls and not in forbiddenSysctls`,
-    },
-    {
-      description: 'Let its service account use that SCC',
-      command: cli.oc.command('adm', 'policy', 'add-scc-to-user', 'sysctl-pods', '-z', account, '-n', namespace),
-    },
-    ...legacyResync(ctx),
-  ];
+function byScc(ctx: PodContext, rejection: Rejection, names: string[]): Detection {
+  const { pod, namespace } = ctx;
+  const account = { kind: 'ServiceAccount', namespace, name: pod.spec.serviceAccountName ?? 'default' };
+  const scc = 'sysctl-pods';
+  const copy = `Copy the SCC that it would otherwise get as ${scc}, with ${listed(names)} in allowedUnsafeSysctls and not in forbiddenSysctls`;
+  const allow = fix(
+    'cluster',
+    "Allow it in an SCC; it must be on the node's allowlist as well",
+    manual(copy),
+    { do: 'grantScc', description: 'Let its service account use that SCC', scc, account, custom: true },
+    resync,
+  );
   return {
-    summary: `No SecurityContextConstraint (SCC) of service account ${account} allows the sysctl${names.length > 1 ? 's' : ''} ${listed(names)}.`,
+    summary: `No SecurityContextConstraint (SCC) of service account ${account.name} allows ${sysctlNoun(names)}.`,
+    explains: rejection,
     details: { policy: 'scc', sysctls: names },
-    evidence: [quoteError({ ...createError, text: createError.text.replace(UNUSABLE_SCC, '') })],
-    fixes: [
-      removeSysctls(ctx, names),
-      {
-        summary: "Allow it in an SCC; it must be on the node's allowlist as well",
-        access: 'cluster',
-        disruptive: false,
-        steps,
-      },
-    ],
+    evidence: [quoteError({ ...rejection, text: rejection.text.replace(UNUSABLE_SCC, '') })],
+    fixes: [removeSysctls(ctx, names), allow],
   };
 }
 
-export const sysctlPolicy = defineCause({
+export default defineCause({
   code: 'sysctl/policy',
-  stage: 'creation',
   title: 'Pod Security or an SCC forbids a sysctl that the pod sets.',
   explain:
     "Pod Security's baseline and restricted levels allow only the safe sysctls of their version, and an OpenShift " +
@@ -130,5 +95,14 @@ export const sysctlPolicy = defineCause({
     policy: 'The Pod Security level, "scc", or "psp" for a PodSecurityPolicy.',
     sysctls: 'The forbidden sysctls.',
   },
-  detect: (subject) => bySecurityContextConstraint(subject) ?? byPodSecurity(subject),
+  stage: 'creation',
+  detect(ctx) {
+    const [scc, podSecurity] = [rejectionBy(ctx, 'create/scc'), rejectionBy(ctx, 'create/pod-security')];
+    // Up to 1.24, a PodSecurityPolicy named a sysctl in the same words as an SCC does.
+    const entries = (scc ?? podSecurity)?.line.matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g) ?? [];
+    const names = [...new Set([...entries].flatMap(([, name]) => name ?? []))];
+    if (scc && names.length > 0) return byScc(ctx, scc, names);
+    if (podSecurity && names.length > 0) return byPodSecurityPolicy(ctx, podSecurity, names);
+    return byPodSecurity(ctx, podSecurity);
+  },
 });

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { asks, container, object, workload } from '../../builders';
+import { asks, container, object, quota, workload } from '../../builders';
 import { ago, event } from '../../world';
 import { defineCases } from '../tester';
 
@@ -12,7 +12,7 @@ function refused(refusal: string | undefined, { spec = {}, others = [], ...expec
   };
 }
 const forbidden = (reason: string) => `pods "web-" is forbidden: ${reason}`;
-const isMended = (_, item) => expect(item.findings[0].code).toBe('workload/awaiting-retry');
+const awaitsRetry = (_, item) => expect(item.findings[0].code).toBe('workload/awaiting-retry');
 
 const namespace = (metadata = {}, rest = {}) => object('v1', 'Namespace', 'shop', rest, metadata);
 const enforcing = (level: string, more = {}) =>
@@ -22,6 +22,7 @@ const limited = (limit, name = 'app') => container({ name, resources: { limits: 
 
 const ABOVE_DEFAULT =
   'Pod "web-x" is invalid: spec.containers[0].resources.requests: Invalid value: "500m": must be less than or equal to cpu limit of 200m';
+const NO_VOLUME = 'Pod "web-x" is invalid: spec.containers[0].volumeMounts[0].name: Not found: "data"';
 const ABOVE_MAX = forbidden('maximum cpu usage per Container is 1, but limit is 2');
 const NO_ACCOUNT = forbidden('error looking up service account shop/builder: serviceaccount "builder" not found');
 const NO_PRIORITY = forbidden('no PriorityClass with name urgent was found');
@@ -88,13 +89,21 @@ export default [
       'widened since': refused(ABOVE_MAX, {
         spec: { containers: [limited({ cpu: '2' })] },
         others: [limits({ max: { cpu: '4' } })],
-        check: isMended,
+        check: awaitsRetry,
       }),
       "a webhook's denial in the same words": refused(DENIED, { forbids: ({ kind }) => kind === 'LimitRange' }),
     },
   }),
   defineCases('create/service-account', {
     fires: {
+      'no token': refused(
+        'No API token found for service account "default", retry after the token is automatically created',
+      ),
+      'created since, while the template names another': refused(NO_ACCOUNT, {
+        spec: { serviceAccountName: 'runner' },
+        others: [object('v1', 'ServiceAccount', 'builder')],
+        lacks: ['unexplained', 'awaiting-retry'],
+      }),
       refused: refused(NO_ACCOUNT, {
         spec: { serviceAccountName: 'builder' },
         says: ['oc create serviceaccount builder -n shop'],
@@ -102,7 +111,7 @@ export default [
       'with no event': refused(undefined, { spec: { serviceAccountName: 'builder' } }),
     },
     silent: {
-      'created since': refused(NO_ACCOUNT, { others: [object('v1', 'ServiceAccount', 'builder')], check: isMended }),
+      'created since': refused(NO_ACCOUNT, { others: [object('v1', 'ServiceAccount', 'builder')], check: awaitsRetry }),
       'accounts that may not be read': refused(undefined, {
         spec: { serviceAccountName: 'builder' },
         forbids: ({ kind }) => kind === 'ServiceAccount',
@@ -116,7 +125,7 @@ export default [
       'runtime, with no event': refused(undefined, { spec: { runtimeClassName: 'kata' }, says: ['RuntimeClass kata'] }),
     },
     silent: {
-      'created since': refused(NO_PRIORITY, { others: [object('v1', 'PriorityClass', 'urgent')], check: isMended }),
+      'created since': refused(NO_PRIORITY, { others: [object('v1', 'PriorityClass', 'urgent')], check: awaitsRetry }),
     },
   }),
   defineCases('create/pod-security', {
@@ -143,7 +152,7 @@ export default [
       'a pod that got as far as the quota': refused(forbidden('failed quota: q: must specify cpu'), {
         others: [enforcing('restricted')],
       }),
-      'lowered since': refused(HOST_PID, { others: [enforcing('privileged')], check: isMended }),
+      'lowered since': refused(HOST_PID, { others: [enforcing('privileged')], check: awaitsRetry }),
     },
   }),
   defineCases('create/scc', {
@@ -201,9 +210,9 @@ export default [
       }),
     },
     silent: {
-      'back since': refused(NO_ENDPOINTS, { others: [hooks(), checker, endpoints], check: isMended }),
-      'removed since': refused(NO_ENDPOINTS, { check: isMended }),
-      'ignored since': refused(NO_ENDPOINTS, { others: [hooks({ failurePolicy: 'Ignore' })], check: isMended }),
+      'back since': refused(NO_ENDPOINTS, { others: [hooks(), checker, endpoints], check: awaitsRetry }),
+      'removed since': refused(NO_ENDPOINTS, { check: awaitsRetry }),
+      'ignored since': refused(NO_ENDPOINTS, { others: [hooks({ failurePolicy: 'Ignore' })], check: awaitsRetry }),
     },
   }),
   defineCases('create/policy', {
@@ -215,6 +224,11 @@ export default [
       'an injected request above its limit': refused(ABOVE_DEFAULT, {
         says: ['spec.containers[0].resources.requests'],
       }),
+      'before a quota that happens to be full': refused(NO_VOLUME, {
+        others: [{ ...quota('q', { pods: '1' }), status: { hard: { pods: '1' }, used: { pods: '1' } } }],
+        check: (_, { findings }) =>
+          expect(findings.map(({ code }) => code)).toEqual(['create/invalid', 'quota/exceeded']),
+      }),
     },
     silent: {
       'a LimitRange explains it': refused(ABOVE_DEFAULT, {
@@ -223,7 +237,7 @@ export default [
       }),
       'the LimitRange was removed since': refused(ABOVE_DEFAULT, {
         spec: { containers: [asks({ cpu: '500m' })] },
-        check: isMended,
+        check: awaitsRetry,
       }),
     },
   }),
@@ -245,7 +259,7 @@ export default [
       'lifted since': refused(CONFLICT, {
         spec: { nodeSelector: { zone: 'b' } },
         others: [selecting('')],
-        check: isMended,
+        check: awaitsRetry,
       }),
     },
   }),

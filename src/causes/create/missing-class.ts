@@ -1,0 +1,64 @@
+import { rejectionBy, type Rejection } from '../../facts/rejection';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  listed,
+  manual,
+  nearNames,
+  observed,
+  quoteIfAny,
+  resolved,
+  resync,
+  type Detection,
+  type PodContext,
+} from '../authoring';
+
+const KINDS = ['PriorityClass', 'RuntimeClass'] as const;
+const FIELDS = { PriorityClass: 'priorityClassName', RuntimeClass: 'runtimeClassName' } as const;
+
+function explainMissing(ctx: PodContext, kind: keyof typeof FIELDS, name: string, rejection?: Rejection): Detection {
+  const field = FIELDS[kind];
+  const names = ctx.view.optional.list(kind).items.map(({ metadata }) => metadata.name);
+  const known = names.length > 0 ? `The cluster has ${listed(names)}.` : `Its ${field} is ${name}.`;
+  return {
+    summary: `Its ${kind} ${name} does not exist.`,
+    explains: rejection,
+    details: { kind, name },
+    culprits: [{ kind, name }],
+    evidence: [...quoteIfAny(rejection), observed(kind.toLowerCase(), known)],
+    fixes: [
+      ...nearNames(name, names, 1).map((near) => editTemplate(`Use the ${kind} ${near}`, { spec: { [field]: near } })),
+      editTemplate(`Remove ${field}, if the pod can do without it`, { spec: { [field]: null } }),
+      fix('cluster', `Create the ${kind}`, manual(`Create ${kind} ${name}.`), resync),
+    ],
+  };
+}
+
+export default defineCause({
+  code: 'create/missing-class',
+  title: "The pod's PriorityClass or RuntimeClass does not exist.",
+  explain:
+    'Both classes belong to the cluster, not to a namespace, so a manifest from another cluster can name one that ' +
+    'was never made here. The API server accepts the workload and refuses each of its pods. Dropping a RuntimeClass ' +
+    'also drops the isolation or the devices that it stood for.',
+  details: { kind: 'PriorityClass or RuntimeClass.', name: 'The name of the missing class.' },
+  stage: 'creation',
+  detect(ctx) {
+    const { view, pod } = ctx;
+    const rejection = rejectionBy(ctx, 'create/missing-class');
+    const changes = [];
+    for (const kind of KINDS) {
+      const name = rejection?.groups[kind];
+      if (!name) continue;
+      if (!view.optional.get(kind, name).value) return explainMissing(ctx, kind, name, rejection);
+      changes.push(resolved(`The ${kind} ${name} exists now.`));
+    }
+    for (const kind of KINDS) {
+      const name = pod.spec[FIELDS[kind]];
+      if (name && view.optional.get(kind, name).state === 'absent')
+        return [...changes, explainMissing(ctx, kind, name)];
+    }
+    return changes;
+  },
+});
