@@ -1,7 +1,8 @@
+import { queueEvidence } from '../evidence/pull-queue';
 import { observed, quote, quoteError } from '../evidence/quote';
 import { anyCurrentError } from '../facts/any-error';
 import type { PodContext } from '../facts/context';
-import { queueEvidence, queueOn } from '../facts/pull-queue';
+import { queueOn } from '../facts/pull-queue';
 import { describeSignal, signalsOf } from '../facts/signals';
 import { fix, resync, runOnNode } from '../fixes/actions';
 import { formatQuantity } from '../kube/quantity';

@@ -5,18 +5,16 @@ import { allocationsOf, overcommitment, overcommitted } from '../causes/node/ove
 import { PRESSURE_CODES } from '../causes/node/pressure';
 import { SHORT_OF, storyOf } from '../causes/node/pressure-story';
 import type { DiagnoseOptions, NodeContext } from '../facts/context';
-import { describeSlots, queueOn, type Queue } from '../facts/pull-queue';
-import { isHung } from '../facts/pulls';
+import { queueOn } from '../facts/pull-queue';
 import { formatAmount, signalsOf, type Pressure, type Signal } from '../facts/signals';
 import type { Node } from '../kube/objects/node';
 import { formatQuantity } from '../kube/quantity';
 import { isConditionTrue } from '../kube/status';
-import { formatDuration, formatTime } from '../kube/time';
-import { compareText, qualifiedName, typedName } from '../model/refs';
+import { formatTime } from '../kube/time';
+import { compareText } from '../model/refs';
 import type { Finding, NodeReport } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
-import { plural } from '../text/prose';
 import { findNodes } from './find-subject';
 import { toCandidate, toFinding } from './findings';
 import { reportOf, type Answer, type Question } from './question';
@@ -67,7 +65,6 @@ function reportOn(view: View, options: DiagnoseOptions, node: Node): NodeReport 
       ...nodeFindings({ ...options, view, node }),
       ...(down ? [legacyToFinding(notReady.code, down)] : []),
       ...pressures.map((pressure) => pressureFinding(view, options, name, pressure)),
-      ...hungPull(view, options, queue),
       ...(crowding ? [legacyToFinding(overcommitted.code, crowding)] : []),
     ],
     gaps: view.gaps,
@@ -92,30 +89,6 @@ function pressureFinding(view: View, { cli }: DiagnoseOptions, node: string, pre
   const { state, ...story } = storyOf(view, cli, node, pressure);
   const summary = `${node} ${state === 'holding' ? 'was' : 'is'} short of ${SHORT_OF[pressure]} (${pressure}), and takes no new pods.`;
   return legacyToFinding(PRESSURE_CODES[pressure], { ...story, summary, fault: `${pressure} ${node}` });
-}
-
-function hungPull(view: View, { cli, stuckAfter }: DiagnoseOptions, queue: Queue): Finding[] {
-  const [head] = queue.pulls;
-  if (!head || !isHung(view, head, stuckAfter)) return [];
-  const behind = queue.pulls.slice(queue.slots ?? Infinity);
-  const { ref } = behind[0] ?? head;
-  const steps = [
-    {
-      description: 'Ask about the pod',
-      command: cli.plugin('why-pending', typedName(ref), '-n', ref.namespace ?? 'default'),
-    },
-  ];
-  const holdsUp = behind.length > 0 ? `, and holds up ${plural(behind.length, 'other pod')}` : '';
-  return [
-    legacyToFinding('image-pull/hung', {
-      severity: 'warning',
-      confidence: 'likely',
-      summary: `The pull of ${head.image} for ${qualifiedName(head.ref)} has not ended in ${formatDuration(view.age(head.since) ?? 0)}${holdsUp}.`,
-      culprits: [head.ref],
-      evidence: [{ source: `node/${queue.node}`, text: describeSlots(queue) }],
-      fixes: [{ summary: 'Get the fixes from why-pending', access: 'namespace', disruptive: false, steps }],
-    }),
-  ];
 }
 
 export const nodeFindings = (ctx: NodeContext): Finding[] =>

@@ -5,8 +5,8 @@ import type { PodContext } from './context';
 export const UNPRIVILEGED_USER = 65532;
 
 /** The first user ID of an OpenShift project's range. Undefined on other clusters. */
-export function projectUser({ view, pod }: PodContext): number | undefined {
-  const namespace = view.optional.get('Namespace', pod.metadata.namespace ?? 'default').value;
-  const first = captured(/^(\d{1,10})\b/, namespace?.metadata.annotations?.['openshift.io/sa.scc.uid-range'] ?? '');
+export function projectUser({ view, namespace }: PodContext): number | undefined {
+  const project = view.optional.get('Namespace', namespace).value;
+  const first = captured(/^(\d{1,10})\b/, project?.metadata.annotations?.['openshift.io/sa.scc.uid-range'] ?? '');
   return first === undefined ? undefined : Number(first);
 }

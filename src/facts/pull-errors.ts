@@ -1,29 +1,26 @@
-import { observed, quote, quoteEvent } from '../evidence/quote';
-import { containerOf, countOf, eventText } from '../kube/events';
-import { flawIn, isSameImage } from '../kube/images';
+import { containerOf, countOf } from '../kube/events';
+import { isSameImage, parseImage } from '../kube/images';
 import type { Event } from '../kube/objects/event';
 import type { Container } from '../kube/objects/pod';
 import { allContainers } from '../kube/requests';
 import { isPlainWait } from '../kube/stages';
 import { allStatuses } from '../kube/status';
 import { captured, unescaped } from '../messages/match';
-import { kindOfPullError, type PullErrorKind } from '../messages/pull';
-import type { Evidence } from '../model/report';
-import type { PodContext } from './context';
+import { PULL_ERRORS, type PullRow } from '../messages/pull';
+import { memoize, type PodContext } from './context';
+import { currentError, errorOfEvent, matchError, type ReportedError } from './errors';
 import { hangingPull } from './pulls';
 import { isSandboxFailure } from './sandbox-error';
 
-export interface PullError {
-  kind: PullErrorKind;
+export interface PullError extends ReportedError {
+  row: PullRow;
   container: Container;
+  /** As the error names it. A mirror or a webhook may have changed the container's. */
   image: string;
-  text: string;
-  evidence: Evidence;
-  /** Kubernetes has not said so yet. */
-  derived?: boolean;
+  registry: string;
 }
 
-type Told = Pick<PullError, 'text' | 'evidence'> & { image?: string };
+type ImageError = ReportedError & { image?: string };
 
 type Waiting = { reason?: string; message?: string };
 
@@ -33,28 +30,29 @@ const FAILURE =
 
 const imageIn = (text: string): string | undefined => captured(/image(?: tag)? "([^"]*)"/, unescaped(text));
 
-/** Newest first, back to the last pull that succeeded. */
-function toldByEvents(events: readonly Event[]): Told[] {
-  return events
+/** Those since the last pull that succeeded. */
+const errorsInEvents = (events: readonly Event[]): ImageError[] =>
+  events
     .slice(events.findLastIndex(({ reason }) => reason === 'Pulled') + 1)
     .filter((event) => FAILURE.test(event.message) && !isSandboxFailure(event))
-    .map((event) => ({ text: eventText(event), image: imageIn(event.message), evidence: quoteEvent(event) }))
-    .reverse();
-}
+    .map((event) => ({ ...errorOfEvent(event), image: imageIn(event.message) }));
 
 /**
  * From 1.32 the message of a back-off ends in the error that began it. When the image is changed, the status keeps the
  * old image's error until the first pull of the new one ends.
  */
-function toldByStatus({ name, image }: Container, { reason = '', message }: Waiting, events: readonly Event[]): Told[] {
-  const text = `${reason}: ${message ?? ''}`;
+function errorInStatus(
+  { name, image }: Container,
+  { reason = '', message }: Waiting,
+  events: readonly Event[],
+): ImageError[] {
+  const text = message ? `${reason}: ${message}` : reason;
   const backedOff = captured(/^Back-off pulling image "([^"]*)"/, message ?? '');
   const pulls = events.filter((event) => imageIn(event.message));
   const isFirstTry = pulls.length > 0 && pulls.every((event) => event.reason === 'Pulling' && countOf(event) === 1);
   const isStale = backedOff === undefined ? isFirstTry && !text.includes(image) : !isSameImage(backedOff, image);
   if (!PULL_WAITS.test(reason) || isStale) return [];
-  const invalid = reason === 'InvalidImageName' ? imageIn(text) : undefined;
-  return [{ text, image: invalid, evidence: quote(`container ${name}`, message ? text : reason) }];
+  return [{ source: `container ${name}`, text, image: reason === 'InvalidImageName' ? imageIn(text) : undefined }];
 }
 
 function eventsAbout({ events, pod }: PodContext, container: Container, isFailing: boolean): Event[] {
@@ -71,49 +69,30 @@ function eventsAbout({ events, pod }: PodContext, container: Container, isFailin
   return events.filter((event) => isOwn(event) || (!containerOf(event) && !isOthers(imageIn(event.message) ?? '')));
 }
 
-function reportedError(ctx: PodContext, container: Container): PullError | undefined {
+function errorOf(ctx: PodContext, container: Container): PullError | undefined {
   const status = allStatuses(ctx.pod).find(({ name }) => name === container.name);
   const { waiting, running, terminated } = status?.state ?? {};
   const isFailing = PULL_WAITS.test(waiting?.reason ?? '');
   if (running ?? terminated?.startedAt ?? !(isFailing || isPlainWait(waiting?.reason))) return undefined;
   const events = eventsAbout(ctx, container, isFailing);
-  const byStatus = toldByStatus(container, waiting ?? {}, events);
-  const errors = [...toldByEvents(events), ...byStatus].flatMap((told) => {
-    const kind = kindOfPullError(told.text) ?? (told.text.startsWith('InvalidImageName') ? 'bad-name' : undefined);
-    return kind ? [{ ...told, kind, container, image: told.image ?? container.image }] : [];
+  const inStatus = errorInStatus(container, waiting ?? {}, events);
+  const known = [...inStatus, ...errorsInEvents(events)].flatMap((error) => {
+    const { row } = matchError(ctx, PULL_ERRORS, error);
+    return row ? { ...error, row, isStatus: inStatus.includes(error) } : [];
   });
-  // A kubelet drops events when there are many, and never its status. Its own limiter only delays the real answer.
-  const newest = errors.find(({ evidence }) => evidence === byStatus[0]?.evidence);
-  const standing = errors.filter(({ kind }) => !newest || newest.kind === 'throttled' || kind === newest.kind);
-  return standing.find(({ kind }) => kind !== 'throttled') ?? standing[0];
+  // A kubelet drops events when there are many, and never its status, so only the events that agree with it count.
+  const code = known.find(({ isStatus, row }) => isStatus && !row.followOn)?.row.code;
+  const agreeing = known.filter(({ row }) => !code || row.code === code);
+  const error = currentError(ctx, PULL_ERRORS, agreeing);
+  const image = error?.image ?? container.image;
+  return error && { ...error, container, image, registry: parseImage(image).registry };
 }
 
-/** OpenShift leaves an image blank until a trigger fills it in. */
-function derivedError({ pod }: PodContext, container: Container): PullError | undefined {
-  const { image, name } = container;
-  const state = allStatuses(pod).find((status) => status.name === name)?.state;
-  const wasTried = state && !(state.waiting && isPlainWait(state.waiting.reason));
-  if (wasTried || image.trim() === '' || flawIn(image) === undefined) return undefined;
-  const evidence = observed('spec', `The image of container ${name} is ${JSON.stringify(image)}.`);
-  return { kind: 'bad-name', container, image, text: '', evidence, derived: true };
-}
-
-const found = new WeakMap<PodContext, PullError[]>();
-
-/** The error that stands for each image of the pod. Every `image-pull/` cause asks, so it is worked out once. */
-export function pullErrorsOf(ctx: PodContext): PullError[] {
-  const known = found.get(ctx);
-  if (known) return known;
-  const { pod, exists } = ctx;
-  const all = allContainers(pod.spec).flatMap(
-    (container) =>
-      (exists ? reportedError(ctx, container) : undefined) ??
-      (pod.partial ? undefined : derivedError(ctx, container)) ??
-      [],
-  );
-  const hanging = all.length > 0 ? hangingPull(ctx) : undefined;
-  const standing = all.filter(({ image }) => !hanging?.event || !isSameImage(image, hanging.image));
-  const errors = standing.filter(({ image }, index) => standing.findIndex((one) => one.image === image) === index);
-  found.set(ctx, errors);
-  return errors;
-}
+/** The current error of each image of the pod. */
+export const pullErrorsOf = memoize((ctx): PullError[] => {
+  const errors = ctx.exists ? allContainers(ctx.pod.spec).flatMap((container) => errorOf(ctx, container) ?? []) : [];
+  const hanging = errors.length > 0 ? hangingPull(ctx) : undefined;
+  return errors
+    .filter(({ image }, index) => errors.findIndex((one) => one.image === image) === index)
+    .filter(({ image }) => !hanging?.event || !isSameImage(image, hanging.image));
+});

@@ -3,10 +3,9 @@ import type { Event } from '../kube/objects/event';
 import { nodeNamed } from '../kube/objects/node';
 import type { Pod } from '../kube/objects/pod';
 import { allStatuses } from '../kube/status';
-import { formatDuration, latest } from '../kube/time';
+import { latest } from '../kube/time';
 import { kubeletOf } from '../kubelet/effective';
-import { compareText, qualifiedName } from '../model/refs';
-import type { Evidence } from '../model/report';
+import { compareText } from '../model/refs';
 import { ACTIVE, type Listing, type View } from '../snapshot/view';
 import { openPullIn, pullOf, pullOfEvent, type Pull } from './pulls';
 
@@ -24,16 +23,6 @@ export interface Queue {
   pulls: Pull[];
   /** The pods of every namespace were seen. */
   complete: boolean;
-}
-
-/** The subject's pull, and its place among the others on its node. */
-export interface Standing {
-  own: Pull;
-  queue: Queue;
-  /** The pulls that it waits for; none where it runs. */
-  holders: Pull[];
-  /** The pulls that wait for it. */
-  behind: Pull[];
 }
 
 function slotsOf(view: View, node: string): number | undefined {
@@ -99,29 +88,4 @@ function pullsOfDeleted(
   });
   const clearedAt = latest([restart && lastSeen(restart), ...ended.map((event) => pullOfEvent(event).since)]) ?? 0;
   return open.filter(({ since = 0 }) => since > clearedAt);
-}
-
-export function describeSlots({ node, slots }: Queue): string {
-  if (slots === undefined) return `Unless serializeImagePulls is false, ${node} pulls one image at a time.`;
-  if (slots === 1) return `${node} pulls one image at a time (serializeImagePulls: true).`;
-  if (slots === Infinity)
-    return `${node} pulls images in parallel (serializeImagePulls: false), so no pull waits for another.`;
-  return `${node} pulls ${slots} images at a time (maxParallelImagePulls: ${slots}).`;
-}
-
-export function queueEvidence(view: View, queue: Queue, subject?: Pod): Evidence {
-  const { node, slots = 1, pulls } = queue;
-  const rows = pulls.map(({ ref, pod, image, since, event }, index) => {
-    const age = view.age(since);
-    const notes = [
-      index < slots && pulls.length > slots && 'holds the queue',
-      pod === subject && subject && 'this pod',
-      !pod && 'pod deleted',
-      pod?.metadata.deletionTimestamp && 'terminating',
-      !event && 'inferred',
-    ];
-    return [qualifiedName(ref), image, age === undefined ? '?' : formatDuration(age), notes.filter(Boolean).join(', ')];
-  });
-  const table = { head: ['POD', 'IMAGE', 'WAITING', ''], rows };
-  return { source: `node/${node}`, text: `${describeSlots(queue)} Oldest first:`, table };
 }

@@ -76,7 +76,7 @@ export function pullOf(view: View, pod: Pod): Pull | undefined {
   return mayHaveEnded ? undefined : { ...pull, pod };
 }
 
-/** Errors are repeated and so never expire. `Pulling` is said once, so a long silence points to a pull. */
+/** Errors are repeated and so never expire. `Pulling` is sent once, so a long silence points to a pull. */
 function inferredPull(view: View, pod: Pod, events: readonly Event[]): Pull | undefined {
   const first = nextContainer(pod);
   const isPlain = allStatuses(pod).every(({ state }) => isPlainWait(state?.waiting?.reason));
@@ -113,8 +113,8 @@ function waitsForInit({ spec, status }: Pod): boolean {
 export const isHung = (view: View, { since }: Pull, stuckAfter: number): boolean =>
   (view.age(since && since - (since % SECOND)) ?? 0) >= stuckAfter;
 
-/** The subject's own pull, where it has had no outcome for `stuckAfter`. An older pull error is then stale. */
-export function hangingPull({ view, pod, exists, stuckAfter, stage }: PodContext): Pull | undefined {
-  const pull = exists && pod.spec.nodeName && stage !== 'admission' ? pullOf(view, pod) : undefined;
+/** The pod's own pull, where it has had no outcome for `stuckAfter`. An older pull error is then stale. */
+export function hangingPull({ view, pod, node, exists, stuckAfter, stage }: PodContext): Pull | undefined {
+  const pull = exists && node && stage !== 'admission' ? pullOf(view, pod) : undefined;
   return pull && isHung(view, pull, stuckAfter) ? pull : undefined;
 }

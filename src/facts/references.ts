@@ -1,7 +1,8 @@
 import type { Container, Pod, Volume } from '../kube/objects/pod';
 import { allContainers } from '../kube/requests';
 import { allStatuses } from '../kube/status';
-import { captured, unescaped } from '../messages/match';
+import { MISSING_CONFIG } from '../messages/container';
+import { captured, matchMessage, unescaped } from '../messages/match';
 
 /** A pod's need for a ConfigMap or a Secret, or for one key of it. */
 export interface Reference {
@@ -62,20 +63,17 @@ export function referencesOf(pod: Pod): Reference[] {
   ];
 }
 
-const kindOf = (word: string): Reference['kind'] => (/^secret/i.test(word) ? 'Secret' : 'ConfigMap');
-
-/** What a kubelet says is missing. For a key of a volume it names no object, and before 1.15 not the key either. */
+/** What a kubelet reports as missing. For a key of a volume it names no object, and before 1.15 not the key either. */
 export function referencesIn(message: string): Reference[] {
+  const row = matchMessage(MISSING_CONFIG, message)?.row;
+  if (!row) return [];
   const text = unescaped(message);
   const volume = captured(/^MountVolume\S{0,20} failed for volume "([^"]+)"/, text);
-  const [, key, holder, name = ''] =
-    /ouldn't find key (\S+) in (ConfigMap|Secret) (?:[^\s/]+\/)?([\w.-]+)/.exec(text) ?? [];
-  if (holder) return [{ kind: kindOf(holder), name, key }];
-  const [, type, item = ''] = /references non-existent (config|secret) key(?:: ([\w.-]+))?/.exec(text) ?? [];
-  if (type) return [{ kind: kindOf(type), name: '', key: item, volume }];
-  return [...text.matchAll(/\b(configmap|secret)s? "([^"]+)" not found/gi)].map(([, kind = '', name = '']) => ({
-    kind: kindOf(kind),
+  // The error of a projected volume lists all that it lacks.
+  return [...text.matchAll(new RegExp(row.match, 'gi'))].map(({ groups: { kind = '', name = '', key } = {} }) => ({
+    kind: /^secret/i.test(kind) ? 'Secret' : 'ConfigMap',
     name,
+    key: name ? key : (key ?? ''),
     volume,
   }));
 }

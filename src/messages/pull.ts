@@ -1,6 +1,9 @@
-import { rowFor } from './legacy';
+import type { AdviceRow, MessageRow } from './match';
 
-export type PullErrorKind = (typeof WORDINGS)[number]['kind'];
+export interface PullRow extends MessageRow, Partial<Pick<AdviceRow, 'meaning' | 'advice'>> {
+  /** A form of the error that its cause explains apart. */
+  kind?: 'short-name' | 'old-format';
+}
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
@@ -8,100 +11,243 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 const status = (codes: string): RegExp =>
   new RegExp(`(status( code)?|http|statuscode|response code)(?: from registry)?:? (${codes})\\b`);
 
+const TRUST = "under /etc/containerd/certs.d or /etc/containers/certs.d (OpenShift: the cluster's additionalTrustedCA)";
+
 /**
  * In the words of containerd, CRI-O, Docker and the registries behind them. A kubelet tries each credential in turn
- * and lists every answer, so the kinds are ranked: the 401 to a wrong credential says less than the 404 to the right one.
+ * and lists every answer, so the rows are ranked: the 401 to a wrong credential says less than the 404 to the right one.
  */
-const WORDINGS = [
-  { kind: 'never', when: /not present with pull policy of Never/ },
+export const PULL_ERRORS: PullRow[] = [
   {
-    kind: 'bad-name',
-    when: anyOf(
-      /invalid reference format|couldn't parse image (reference|name)|must be lowercase|invalid checksum digest/,
-      /short[- ]name|unqualified-search registries|no registries configured while trying to pull an unqualified/,
-    ),
+    code: 'image-pull/never',
+    match: /not present with pull policy of Never/,
+    origin: 'kubelet: pkg/kubelet/images/image_manager.go',
+    samples: ['Container image "myimage" is not present with pull policy of Never'],
   },
-  { kind: 'no-space', when: /no space left on device|disk quota exceeded|not enough space on the disk/i },
   {
-    kind: 'platform',
-    when: anyOf(
+    code: 'image-pull/bad-name',
+    match:
+      /^InvalidImageName|invalid reference format|couldn't parse image (reference|name)|must be lowercase|invalid checksum digest/i,
+    origin: 'kubelet: lab scenario pull-capitals',
+    samples: ['invalid reference format: repository name (myimage/MyApp) must be lowercase'],
+  },
+  {
+    code: 'image-pull/bad-name',
+    match: /short[- ]name|unqualified-search registries|no registries configured while trying to pull an unqualified/i,
+    kind: 'short-name',
+    origin: 'CRI-O: public reports',
+    samples: ['short name mode is enforcing, but image name myns/myimage:v1.2.0 returns ambiguous list'],
+  },
+  {
+    code: 'image-pull/no-space',
+    match: /no space left on device|disk quota exceeded|not enough space on the disk/i,
+    origin: 'containerd: lab scenario image-too-large',
+    samples: ['failed to copy: write /var/lib/containerd/ingest/ac3f/data: no space left on device'],
+  },
+  {
+    code: 'image-pull/platform',
+    match: anyOf(
       /no match for platform|no matching manifest for|no image found in (manifest list|image index) for/,
       /cannot be used on this platform|does not (match|provide) the specified platform|image is incompatible with a _ host/,
       /operating system (is not supported|does not match)/,
     ),
+    origin: 'containerd: lab scenario pull-foreign',
+    samples: ['failed to pull and unpack image "myimage:1": no match for platform in manifest: not found'],
   },
   {
-    kind: 'policy',
-    when: anyOf(
+    code: 'image-pull/policy',
+    match: anyOf(
       /Source image rejected|SignatureValidationFailed|signature was required|rejected by policy/,
       /is blocked in|cannot be pulled due to configured policy|412 Precondition Failed/,
     ),
+    origin: 'CRI-O: containers/image, signature/',
+    samples: ['Source image rejected: Running image docker://myimage:1 is rejected by policy.'],
   },
   {
-    // Some of these end in "not found", and mean the node's own store or an answer that is no image.
-    kind: 'unusable',
-    when: anyOf(
+    code: 'image-pull/unusable',
+    match: /schema ?1|Docker Image Format v1|no longer supported since containerd/i,
+    kind: 'old-format',
+    origin: 'Docker: public reports',
+    samples: ['Docker Image Format v1 and Docker Image manifest version 2, schema 1 support is disabled by default'],
+  },
+  // Some of these end in "not found", and mean the node's own store or an answer that is no image.
+  {
+    code: 'image-pull/unusable',
+    match: anyOf(
       /unexpected commit (digest|size)|failed size validation|digest did not match|layer verification failed|unexpected media type/,
       /manifest would not match destination reference|consider removing the image to resolve/,
       /content digest _:? not found|parent snapshot _ does not exist|target snapshot _:? already exists/,
-      /schema ?1|Docker Image Format v1|no longer supported since containerd|unsupported (media|manifest) ?type/,
+      /unsupported (media|manifest) ?type/,
     ),
+    origin: 'containerd: public reports',
+    samples: ['failed size validation: 6239744 != 17386982: failed precondition'],
   },
   {
-    kind: 'denied',
-    when: /does not exist or no (pull|read) access|error getting credentials/,
+    code: 'image-pull/denied',
+    match: /does not exist or no (pull|read) access|error getting credentials/,
+    origin: 'Docker: public reports',
+    samples: ['repository myns/myimage not found: does not exist or no pull access'],
   },
   {
-    kind: 'not-found',
-    when: anyOf(
+    code: 'image-pull/not-found',
+    match: anyOf(
       /manifest[ _]unknown|name[ _]unknown|blob[ _]unknown|code = NotFound|404 (page )?Not Found|\(Not Found\)/,
       status('404'),
       /(?<!file |command |credentials |host )\bnot found|was deleted or has expired|repository name not known/,
     ),
+    origin: 'CRI-O: a pull of a missing tag',
+    samples: ['reading manifest 1 in localhost:5000/myimage: manifest unknown'],
   },
   {
-    kind: 'rate-limited',
-    when: anyOf(
+    code: 'image-pull/rate-limited',
+    match: anyOf(
       /toomanyrequests[:"]|too many requests|pull rate limit|rate (limit )?exceeded|data limit exceeded/,
       status('429'),
     ),
+    origin: 'containerd: lab scenario pull-limited',
+    samples: ['pulling from host localhost:5000 failed with status code [manifests 1]: 429 Too Many Requests'],
   },
   // A proxy's refusal of CONNECT comes straight after the URL, and is no answer of the registry.
-  { kind: 'unreachable', when: /proxyconnect|Proxy Authentication Required|(Get|Head) _: Forbidden/ },
   {
-    kind: 'denied',
-    when: anyOf(
+    code: 'image-pull/unreachable',
+    match: /proxyconnect|Proxy Authentication Required|(Get|Head) _: Forbidden/,
+    meaning: 'its proxy fails or refuses',
+    advice: ['node', "Check the container runtime's HTTPS_PROXY and NO_PROXY"],
+    origin: 'Docker: public reports',
+    samples: ['Get https://example.com/v2/: proxyconnect tcp: EOF'],
+  },
+  {
+    code: 'image-pull/denied',
+    match: anyOf(
       /unauthori[sz]ed[:"]|401 Unauthori[sz]ed|403 \(?Forbidden|(?<!permission |is )denied[:"]|access denied|access to the resource is denied/,
       /authentication (is )?required|no basic auth credentials|insufficient_scope|authorization failed|not authorized/,
       /invalid username|incorrect username|unable to retrieve auth token|token has expired|: Unauthorized|unauthenticated/,
       status('401|403'),
     ),
+    origin: 'containerd: lab scenario pull-private',
+    samples: ['pulling from host localhost:5000 failed with status code [manifests 1]: 401 Unauthorized'],
   },
   {
-    kind: 'tls',
-    when: /x509: |HTTP response to HTTPS client|does not look like a TLS|tls: |HTTP request to an HTTPS server|oversized record/,
+    code: 'image-pull/tls',
+    match: /HTTP response to HTTPS client|does not look like a TLS|oversized record/,
+    meaning: 'speaks plain HTTP, and the runtime expects HTTPS',
+    advice: [
+      'node',
+      "Serve the registry over HTTPS, or declare it insecure in containerd's hosts.toml, CRI-O's registries.conf or Docker's insecure-registries",
+    ],
+    origin: 'CRI-O: public reports',
+    samples: ['Get https://example.com/v2/: http: server gave HTTP response to HTTPS client'],
   },
-  { kind: 'throttled', when: /pull QPS exceeded/ },
   {
-    kind: 'unreachable',
-    when: anyOf(
-      /dial (tcp|udp)|no such host|server misbehaving|name resolution|connection (refused|reset|timed out)|no route to host/,
-      /network is unreachable|i\/o timeout|TLS handshake timeout|Client\.Timeout|waiting for connection|awaiting (response )?headers/,
-      /\bEOF\b|Service Unavailable|Bad Gateway|Gateway Time-?out|Internal Server Error|RegistryUnavailable|registry is unavailable/,
-      /stream error|forcibly closed|broken pipe|server sent GOAWAY/,
-      status('408|5\\d\\d'),
+    code: 'image-pull/tls',
+    match: /(x509|tls): .{0,200}(expired|not yet valid)/,
+    meaning: 'has a certificate that is out of date',
+    advice: ['node', "Renew the registry's certificate, or correct the node's clock"],
+    origin: 'Docker: public reports',
+    samples: ['Get https://example.com/v2/: x509: certificate has expired or is not yet valid'],
+  },
+  {
+    code: 'image-pull/tls',
+    match: /certificate is (not )?valid for|IP SANs|legacy Common Name/,
+    meaning: 'has a certificate for another name',
+    advice: ['node', 'Issue a certificate with that name among its SANs, or find the proxy that answers in its place'],
+    origin: 'Docker: public reports',
+    samples: ['Get https://example.com/v2/: x509: certificate is valid for ingress.local, not example.com'],
+  },
+  {
+    code: 'image-pull/tls',
+    match: /unknown authority|certificate is not trusted/,
+    meaning: 'has a certificate from an authority that the node does not trust',
+    advice: ['node', `Install the registry's CA certificate ${TRUST}`],
+    origin: 'containerd: lab scenario pull-untrusted',
+    samples: ['x509: certificate signed by unknown authority'],
+  },
+  {
+    code: 'image-pull/tls',
+    match: /x509: |tls: |HTTP request to an HTTPS server/,
+    advice: ['node', `Check the certificates for the registry ${TRUST}`],
+    origin: 'Docker: public reports',
+    samples: ['Get https://example.com/v2/: remote error: tls: handshake failure'],
+  },
+  // The kubelet's own limiter only delays the registry's answer.
+  {
+    code: 'image-pull/throttled',
+    match: /pull QPS exceeded/,
+    followOn: true,
+    origin: 'kubelet: lab scenario pull-throttled',
+    samples: ['Failed to pull image "myimage": pull QPS exceeded'],
+  },
+  {
+    code: 'image-pull/unreachable',
+    match: /no such host|server misbehaving|name resolution|dial (tcp|udp):? lookup /i,
+    meaning: 'the name does not resolve',
+    advice: ['node', "Check the registry's name, and the node's own DNS, which is not the cluster's"],
+    origin: 'Docker: public reports',
+    samples: ['Get https://example.com/v2/: dial tcp: lookup example.com on 10.0.0.2:53: no such host'],
+  },
+  {
+    code: 'image-pull/unreachable',
+    match: /connection refused/i,
+    meaning: 'the connection is refused',
+    advice: ['node', 'Check that the registry listens on that address and port, as the node sees it'],
+    origin: 'containerd: lab scenario pull-closed-port',
+    samples: ['dial tcp 127.0.0.1:5001: connect: connection refused'],
+  },
+  {
+    code: 'image-pull/unreachable',
+    match: /no route to host|(network|host) is unreachable/i,
+    meaning: 'there is no route to it',
+    advice: ['node', "Check the node's routes and its way out"],
+    origin: "Go: the net package's dial errors",
+    samples: ['dial tcp 10.0.0.1:443: connect: no route to host'],
+  },
+  {
+    code: 'image-pull/unreachable',
+    match: anyOf(
+      /connection timed out|i\/o timeout|TLS handshake timeout|Client\.Timeout|waiting for connection|awaiting (response )?headers/,
+      status('408'),
     ),
+    meaning: 'the connection times out',
+    advice: ['node', "Check the node's firewall, NAT and proxy settings"],
+    origin: "Go: the net package's dial errors",
+    samples: ['dial tcp 10.0.0.1:443: i/o timeout'],
   },
   {
-    kind: 'timeout',
-    when: /(context|request) cancell?ed|deadline ?exceeded|no progress|code = Canceled|operation timeout/i,
+    code: 'image-pull/unreachable',
+    match: /\bEOF\b|connection reset|stream error|forcibly closed|broken pipe|server sent GOAWAY/i,
+    meaning: 'the connection breaks off',
+    advice: ['node', 'Check any proxy, firewall or MTU limit on the way'],
+    origin: 'CRI-O: public reports',
+    samples: ['happened during read: unexpected EOF'],
+  },
+  {
+    code: 'image-pull/unreachable',
+    match: anyOf(
+      /dial (tcp|udp)|Service Unavailable|Bad Gateway|Gateway Time-?out|Internal Server Error/,
+      /RegistryUnavailable|registry is unavailable/,
+      status('5\\d\\d'),
+    ),
+    origin: 'containerd: lab scenario pull-broken',
+    samples: ['pulling from host localhost:5000 failed with status code [manifests 1]: 503 Service Unavailable'],
+  },
+  {
+    code: 'image-pull/timeout',
+    match: /(context|request) cancell?ed|deadline ?exceeded|no progress|code = Canceled|operation timeout/i,
+    origin: 'dockershim: public reports',
+    samples: ['Failed to pull image "myimage:1": rpc error: code = Unknown desc = context canceled'],
   },
   // The runtime's requests are well formed, so a 400 that says no more comes from a faulty mirror or proxy.
-  { kind: 'unreachable', when: anyOf(/400 \(?Bad Request/, status('400')) },
   {
-    kind: 'unusable',
-    when: /looking for beginning of value|failed to (register|extract) layer|failed to unpack image on snapshotter|ApplyLayer|invalid tar header|layer not known|Failed to inspect image/i,
+    code: 'image-pull/unreachable',
+    match: anyOf(/400 \(?Bad Request/, status('400')),
+    origin: 'containerd: public reports',
+    samples: ['unexpected status code https://example.com/v2/myimage/blobs/sha256:566e: 400 Bad Request'],
   },
-] as const;
-
-export const kindOfPullError = (message: string): PullErrorKind | undefined => rowFor(WORDINGS, message)?.kind;
+  {
+    code: 'image-pull/unusable',
+    match:
+      /looking for beginning of value|failed to (register|extract) layer|failed to unpack image on snapshotter|ApplyLayer|invalid tar header|layer not known|Failed to inspect image/i,
+    origin: 'containerd: lab scenario pull-corrupt',
+    samples: ['failed to pull and unpack image "myimage:1": failed to extract layer sha256:bbd1'],
+  },
+];

@@ -27,6 +27,8 @@ export interface RollingUpdate {
 export interface WorkloadAdapter {
   /** The newest revision, and any older runs that are still going. */
   revisions: (view: View, workload: Workload) => [Revision, ...Revision[]];
+  /** Its revisions, old or new, that have a Ready pod. */
+  readyRevisions?: (view: View, workload: Workload) => Workload[];
   /** How many pods its spec asks for at once. */
   replicas: (workload: Workload) => number;
   /** The pod that it would submit next. */

@@ -1,11 +1,12 @@
-import { describeExit, lastExit, logStep, moreMemory, restartsOf } from '../../facts/exits';
+import { describeExit } from '../../evidence/exits';
+import { lastExit } from '../../facts/exits';
 import type { ContainerStatus } from '../../kube/objects/pod';
 import { wasRejectedByKubelet } from '../../kube/stages';
 import { isTerminal, isTerminating } from '../../kube/status';
 import { MINUTE } from '../../kube/time';
-import { defineCause, type Detection, type PodContext } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { isSidecarOf } from './init';
+import { defineCause, fix, readLog, type Detection, type PodContext } from '../authoring';
+import { moreMemory, restartsOf } from './shared/exits';
+import { isSidecarOf } from './shared/init';
 
 /** A kubelet forgets its back-off once a container has run this long. */
 const RECOVERED = 10 * MINUTE;
@@ -16,24 +17,25 @@ function crashOf(ctx: PodContext, status: ContainerStatus): Detection | undefine
   const exit = lastExit(status);
   if (!exit || (state?.running && (view.age(state.running.startedAt) ?? 0) >= RECOVERED)) return undefined;
   const isRestarted = !isTerminal(pod) && (restarts > 0 || state?.waiting !== undefined);
-  const isMeantToEnd = (pod.spec.restartPolicy ?? 'Always') !== 'Always' || !isRestarted || state?.running;
-  if (exit.exitCode === 0 && isMeantToEnd) return undefined;
+  const mayEnd = (pod.spec.restartPolicy ?? 'Always') !== 'Always' || !isRestarted || state?.running;
+  if (exit.exitCode === 0 && mayEnd) return undefined;
   const logs = [
-    ...(state?.terminated ? [logStep(ctx, name, false)] : []),
-    ...(isRestarted ? [logStep(ctx, name, true)] : []),
+    ...(state?.terminated ? [readLog(pod, name, false)] : []),
+    ...(isRestarted ? [readLog(pod, name, true)] : []),
   ];
   const advice =
     exit.exitCode === 0 ? 'Keep its program in the foreground, or run it as a Job' : 'Read its logs to see why';
   return {
     summary: `Container ${name} started, but ${describeExit(exit)}${isRestarted && !state?.running ? ', and keeps being restarted' : ''}.`,
     severity: 'warning',
+    basis: 'reported',
     details: { container: name, exitCode: exit.exitCode, reason: exit.reason, restarts },
     evidence: [restartsOf(status)],
-    fixes: [legacyAdvise('namespace', advice, ...logs), ...moreMemory(ctx, name, exit)],
+    fixes: [fix('namespace', advice, ...logs), ...moreMemory(ctx, name, exit)],
   };
 }
 
-export const crashing = defineCause({
+export default defineCause({
   code: 'container/crashing',
   title: 'A container started, and then failed.',
   explain:
@@ -48,12 +50,11 @@ export const crashing = defineCause({
   },
   stage: 'containers',
   until: 'started',
-  detect(subject) {
-    const { pod, stage } = subject;
+  detect(ctx) {
+    const { pod, stage } = ctx;
     if (wasRejectedByKubelet(pod) || isTerminating(pod)) return undefined;
     const { containerStatuses = [], initContainerStatuses = [] } = pod.status;
-    const sidecars =
-      stage || isTerminal(pod) ? [] : initContainerStatuses.filter((status) => isSidecarOf(subject, status));
-    return [...containerStatuses, ...sidecars].flatMap((status) => crashOf(subject, status) ?? []);
+    const sidecars = stage || isTerminal(pod) ? [] : initContainerStatuses.filter((status) => isSidecarOf(ctx, status));
+    return [...containerStatuses, ...sidecars].flatMap((status) => crashOf(ctx, status) ?? []);
   },
 });

@@ -1,33 +1,35 @@
+import { errorOfEvent } from '../../facts/errors';
 import { referencesIn, referencesOf, type Reference } from '../../facts/references';
 import { startErrorsOf } from '../../facts/start-errors';
 import { isAboutConfig } from '../../facts/volume-errors';
 import { standingVolumeErrors } from '../../facts/volume-events';
-import { eventText } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
 import { isSidecar } from '../../kube/requests';
 import { isBefore } from '../../kube/stages';
-import type { Fix } from '../../model/report';
 import {
   defineCause,
+  describeObjects,
   editableSpec,
+  editContainers,
+  editTemplate,
+  fix,
   inPodNamespace,
   listed,
   nearNames,
   observed,
-  quoteEvent,
+  quoteError,
   refTo,
+  replacePod,
   type Detection,
-  type Evidence,
+  type FixPlan,
   type PodContext,
+  type ReportedError,
 } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyChangePod, legacyContainerPatch, legacyReplacePod } from '../legacy/change-pod';
 
-interface Lack extends Reference {
+interface Missing extends Reference {
   /** The whole object is missing, and not just a key. */
   whole: boolean;
-  /** The kubelet's complaint. */
-  said?: Evidence;
+  error?: ReportedError;
 }
 
 /** The control plane puts these into every namespace. */
@@ -46,47 +48,37 @@ function stateOf(
 }
 
 /** Fills in, from the spec, what the kubelet's message leaves out. */
-function complaints(ctx: PodContext, needs: Reference[]): Lack[] {
-  const complete = (told: Reference, said: Evidence): Lack => {
+function reportedMissing(ctx: PodContext, needs: Reference[]): Missing[] {
+  const complete = (named: Reference, error: ReportedError): Missing => {
     const need = needs.find(
       ({ kind, name, key, volume, container }) =>
-        kind === told.kind &&
-        container === told.container &&
-        (told.name ? name === told.name : volume === told.volume) &&
-        (!told.key || key === told.key),
+        kind === named.kind &&
+        container === named.container &&
+        (named.name ? name === named.name : volume === named.volume) &&
+        (!named.key || key === named.key),
     );
-    return { ...need, ...told, name: need?.name ?? told.name, whole: told.key === undefined, said };
+    return { ...need, ...named, name: need?.name ?? named.name, whole: named.key === undefined, error };
   };
-  return [
-    ...standingVolumeErrors(ctx)
-      .filter(isAboutConfig)
-      .flatMap((event) => referencesIn(eventText(event)).map((told) => complete(told, quoteEvent(event)))),
-    ...startErrorsOf(ctx).flatMap(({ container, text, evidence }) =>
-      referencesIn(text).map((told) => complete({ ...told, container }, evidence)),
-    ),
-  ];
+  const ofVolumes = standingVolumeErrors(ctx).filter(isAboutConfig).map(errorOfEvent);
+  return [...ofVolumes, ...startErrorsOf(ctx)].flatMap((error: ReportedError & { container?: string }) =>
+    referencesIn(error.text).map((named) => complete({ ...named, container: error.container }, error)),
+  );
 }
 
-function useInstead(ctx: PodContext, lack: Lack, change: { name: string } | { key: string }): Fix[] {
-  const { kind, container, variable, volume } = lack;
+function useInstead(ctx: PodContext, missing: Missing, change: { name: string } | { key: string }): FixPlan[] {
+  const { kind, container, variable, volume } = missing;
   const summary = 'key' in change ? `Use the key ${change.key}` : `Use the ${kind} ${change.name}`;
   if (container && variable) {
     const valueFrom = { [kind === 'Secret' ? 'secretKeyRef' : 'configMapKeyRef']: change };
-    return [
-      legacyChangePod(
-        ctx,
-        summary,
-        legacyContainerPatch(ctx, [{ name: container, env: [{ name: variable, valueFrom }] }]),
-      ),
-    ];
+    return [editContainers(ctx, summary, [{ name: container, env: [{ name: variable, valueFrom }] }])];
   }
   const own = editableSpec(ctx).volumes?.find(({ name }) => name === volume);
-  if (!own || own.projected || 'key' in change) return [legacyAdvise('namespace', summary)];
+  if (!own || own.projected || 'key' in change) return [fix('namespace', summary)];
   const source = kind === 'Secret' ? { secret: { secretName: change.name } } : { configMap: change };
-  return [legacyChangePod(ctx, summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
+  return [editTemplate(summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
 }
 
-const userOf = ({ volume, container, variable }: Lack): string =>
+const userOf = ({ volume, container, variable }: Missing): string =>
   variable
     ? `its variable ${variable}`
     : container
@@ -95,95 +87,95 @@ const userOf = ({ volume, container, variable }: Lack): string =>
         ? `its volume ${volume}`
         : 'one of its volumes';
 
-function tellObject(ctx: PodContext, lack: Lack): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
-  const { kind, name } = lack;
+function explainObject(ctx: PodContext, missing: Missing): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+  const { kind, name } = missing;
   const { namespace = 'its namespace' } = ctx.pod.metadata;
   const names = ctx.view.optional.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
   const near = nearNames(name, names, 1);
   const create = PUBLISHED.test(name)
-    ? legacyAdvise('cluster', `Check the controller that publishes ${name} in every namespace`)
-    : legacyAdvise(
-        'namespace',
-        `Create the ${kind} ${name} in ${namespace}; the kubelet then starts the pod by itself`,
-      );
+    ? fix('cluster', `Check the controller that publishes ${name} in every namespace`)
+    : fix('namespace', `Create the ${kind} ${name} in ${namespace}; the kubelet then starts the pod by itself`);
   return {
-    summary: `The ${kind} ${name}, which ${userOf(lack)} needs, does not exist in ${namespace}.`,
+    summary: `The ${kind} ${name}, which ${userOf(missing)} needs, does not exist in ${namespace}.`,
     evidence: near.map((other) => observed(kind.toLowerCase(), `There is a ${kind} ${other}.`)),
-    fixes: [...near.flatMap((other) => useInstead(ctx, lack, { name: other })), create],
+    fixes: [...near.flatMap((other) => useInstead(ctx, missing, { name: other })), create],
   };
 }
 
-function tellKeys(ctx: PodContext, lack: Lack, keys: string[]): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
-  const { kind, name, key = '' } = lack;
-  const { view, pod, cli } = ctx;
+function explainKeys(
+  ctx: PodContext,
+  missing: Missing,
+  keys: string[],
+): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+  const { kind, name, key = '' } = missing;
+  const { view, pod } = ctx;
   const present =
     kind === 'ConfigMap' && name ? view.optional.get(kind, name, pod.metadata.namespace).value?.keys : undefined;
   const loosely = (word: string): string => word.toLowerCase().replace(/[_.-]/g, '');
   const near = present?.find((one) => loosely(one) === loosely(key)) ?? nearNames(key, present ?? [], 1)[0];
-  const look =
-    name && !present
-      ? [{ description: 'See which keys it has', command: cli.on('describe', inPodNamespace(ctx, kind, name)) }]
-      : [];
+  const look = describeObjects('See which keys it has', refTo(inPodNamespace(ctx, kind, name)));
+  const has = listed([...new Set([near ?? [], present ?? []].flat())], 8);
   const wanted = keys.length > 0 ? `the key${keys.length > 1 ? 's' : ''} ${listed(keys)}` : 'a key';
   const holder = `${kind}${name && ` ${name}`}`;
   return {
-    summary: `The ${holder} lacks ${wanted}, which ${keys.length > 1 ? 'the pod' : userOf(lack)} needs.`,
+    summary: `The ${holder} lacks ${wanted}, which ${keys.length > 1 ? 'the pod' : userOf(missing)} needs.`,
     evidence: present
-      ? [
-          observed(
-            `configmap/${name}`,
-            present.length > 0
-              ? `Its keys are ${listed([...new Set([near ?? [], present].flat())], 8)}.`
-              : 'It is empty.',
-          ),
-        ]
+      ? [observed(`configmap/${name}`, present.length > 0 ? `Its keys are ${has}.` : 'It is empty.')]
       : [],
     fixes: [
-      ...(near && keys.length === 1 ? useInstead(ctx, lack, { key: near }) : []),
-      legacyAdvise('namespace', `Add ${wanted} to the ${holder}, or refer to one that it has`, ...look),
+      ...(near && keys.length === 1 ? useInstead(ctx, missing, { key: near }) : []),
+      fix(
+        'namespace',
+        `Add ${wanted} to the ${holder}, or refer to one that it has`,
+        ...(name && !present ? [look] : []),
+      ),
     ],
   };
 }
 
 /** An init container that runs first may be there to create it. */
-function mayBeMadeFirst({ pod }: PodContext, { container }: Lack): boolean {
+function mayBeMadeFirst({ pod }: PodContext, { container }: Missing): boolean {
   const [first] = (pod.spec.initContainers ?? []).filter((one) => !isSidecar(one));
   const isDone = pod.status.initContainerStatuses?.every(({ state }) => state?.terminated?.exitCode === 0);
   return container !== undefined && first !== undefined && first.name !== container && !isDone;
 }
 
-function toDetection(ctx: PodContext, lack: Lack, all: Lack[]): Detection {
-  const { kind, name, said, whole, container } = lack;
+function toDetection(ctx: PodContext, missing: Missing, all: Missing[]): Detection {
+  const { kind, name, error, whole, container } = missing;
   const keys = whole ? [] : [...new Set(all.flatMap(({ key }) => (key ? [key] : [])))];
-  const told = whole ? tellObject(ctx, lack) : tellKeys(ctx, lack, keys);
-  const { namespace = '' } = ctx.pod.metadata;
-  const mayAppear = !said && mayBeMadeFirst(ctx, lack);
+  const draft = whole ? explainObject(ctx, missing) : explainKeys(ctx, missing, keys);
+  const culprits = name ? [refTo(inPodNamespace(ctx, kind, name))] : [];
+  const mayAppear = !error && mayBeMadeFirst(ctx, missing);
   return {
-    ...told,
+    ...draft,
     stage: container === undefined ? 'volumes' : 'containers',
-    rank: said ? 0 : 1,
+    explains: error,
     confidence: mayAppear ? 'likely' : 'confirmed',
     severity: mayAppear && !ctx.overdue && ctx.stage === 'containers' ? 'warning' : 'blocker',
-    fault: name ? `${kind} ${namespace}/${name} ${keys.join()}` : undefined,
+    blockedBy: name ? [...culprits, ...keys] : undefined,
     details: { kind, name, keys },
-    culprits: name ? [refTo(inPodNamespace(ctx, kind, name))] : [],
-    evidence: [said ?? observed('spec', 'The reference is not marked optional.'), ...told.evidence],
+    culprits,
+    evidence: [
+      error ? quoteError(error) : observed('spec', 'The reference is not marked optional.'),
+      ...draft.evidence,
+    ],
   };
 }
 
-function tellMended(ctx: PodContext, { kind, name, key, container, said }: Lack): Detection {
+function explainRetry({ kind, name, key, container, error }: Missing): Detection {
   return {
     summary: `The ${kind} ${name} ${key ? `has the key ${key}` : 'exists'} now, and the kubelet has not tried again yet.`,
     stage: container === undefined ? 'volumes' : 'containers',
-    transient: true,
-    rank: 3,
+    state: 'waiting',
+    basis: 'derived',
+    explains: error,
     details: { kind, name, keys: [] },
-    evidence: said ? [said] : [],
-    fixes: [legacyAdvise('namespace', 'Wait up to 2 minutes, or replace the pod now', ...legacyReplacePod(ctx))],
+    evidence: error ? [quoteError(error)] : [],
+    fixes: [fix('namespace', 'Wait up to 2 minutes, or replace the pod now', replacePod)],
   };
 }
 
-export const missingConfig = defineCause({
+export default defineCause({
   code: 'container/missing-config',
   title: 'A ConfigMap, a Secret or one of their keys is missing.',
   explain:
@@ -197,17 +189,17 @@ export const missingConfig = defineCause({
     keys: 'The missing keys; empty where the whole object is missing.',
   },
   stage: 'containers',
-  detect(subject) {
-    const isMounted = isBefore('volumes', subject.stage ?? 'containers');
-    const needs = referencesOf(subject.pod).filter(({ volume }) => volume === undefined || !isMounted);
-    const told = complaints(subject, needs);
-    const standing = told.filter((lack) => !lack.name || stateOf(subject, lack) !== 'present');
-    const derived = needs.flatMap((need): Lack[] => {
-      const state = PUBLISHED.test(need.name) ? undefined : stateOf(subject, need);
+  detect(ctx) {
+    const isMounted = isBefore('volumes', ctx.stage ?? 'containers');
+    const needs = referencesOf(ctx.pod).filter(({ volume }) => volume === undefined || !isMounted);
+    const reported = reportedMissing(ctx, needs);
+    const current = reported.filter((missing) => !missing.name || stateOf(ctx, missing) !== 'present');
+    const derived = needs.flatMap((need): Missing[] => {
+      const state = PUBLISHED.test(need.name) ? undefined : stateOf(ctx, need);
       return state === 'no object' || state === 'no key' ? [{ ...need, whole: state === 'no object' }] : [];
     });
-    const objects = groupBy([...standing, ...derived], ({ kind, name }) => `${kind}/${name}`);
-    const detections = [...objects.values()].map((all) => toDetection(subject, all[0], all));
-    return detections.length > 0 ? detections : told.slice(0, 1).map((lack) => tellMended(subject, lack));
+    const objects = groupBy([...current, ...derived], ({ kind, name }) => `${kind}/${name}`);
+    const detections = [...objects.values()].map((all) => toDetection(ctx, all[0], all));
+    return detections.length > 0 ? detections : reported.slice(0, 1).map((missing) => explainRetry(missing));
   },
 });

@@ -1,6 +1,4 @@
 import type { Cause } from '../cause';
-import { containerLegacy } from '../container/legacy';
-import { imagepullLegacy } from '../image-pull/legacy';
 import { nodeLegacy } from '../node/legacy';
 import { sandboxLegacy } from '../sandbox/legacy';
 import { schedulingLegacy } from '../scheduling/legacy';
@@ -13,6 +11,4 @@ export const LEGACY_CAUSES: Cause[] = [
   ...schedulingLegacy,
   ...volumeLegacy,
   ...sandboxLegacy,
-  ...imagepullLegacy,
-  ...containerLegacy,
 ];

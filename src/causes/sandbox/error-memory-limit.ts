@@ -4,7 +4,7 @@ import type { Container } from '../../kube/objects/pod';
 import { formatQuantity, fromUnits, parseQuantity, type Quantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
 import type { Fix } from '../../model/report';
-import { listed, observed, type Detection, type Evidence, type PodContext } from '../authoring';
+import { listed, observed, quoteError, type Detection, type Evidence, type PodContext } from '../authoring';
 import { legacyAdvise } from '../legacy/advice';
 import { legacyChangePod, legacyContainerPatch } from '../legacy/change-pod';
 
@@ -66,7 +66,7 @@ export function detectMemoryLimit(ctx: PodContext): Detection | undefined {
   const sandbox = sandboxErrorOf(ctx);
   const errors: { text: string; evidence: Evidence }[] = [
     ...(sandbox?.kind === 'runtime' ? [sandbox] : []),
-    ...startErrorsOf(ctx),
+    ...startErrorsOf(ctx).map((error) => ({ ...error, evidence: quoteError(error) })),
   ];
   const hopeless = limitedBelow(ctx, HOPELESS);
   const error =
@@ -80,6 +80,7 @@ export function detectMemoryLimit(ctx: PodContext): Detection | undefined {
       ? `The memory limit of container ${first.name} is ${describeLimit(first)}.`
       : 'Its memory limit is too low for the runtime to start it.',
     stage: error && error === sandbox ? 'sandbox' : 'containers',
+    explains: error?.evidence,
     rank: error ? 0 : 1,
     confidence: hopeless.length > 0 || SAYS_SO.test(error?.text ?? '') ? 'confirmed' : 'likely',
     details: { containers: containers.map(({ name }) => name) },

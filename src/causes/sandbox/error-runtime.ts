@@ -1,7 +1,7 @@
 import type { SandboxError } from '../../facts/sandbox-error';
 import { kubeletOf, type KubeletSettings } from '../../kubelet/effective';
-import { captured } from '../../messages/match';
-import { kindOfPullError } from '../../messages/pull';
+import { captured, matchMessage } from '../../messages/match';
+import { PULL_ERRORS } from '../../messages/pull';
 import type { Fix } from '../../model/report';
 import { nodeNoun, nodeRefs, observed, type Detection, type PodContext } from '../authoring';
 import { legacyAdvise, legacyRuntimeLog, legacyTryAnotherNode } from '../legacy/advice';
@@ -173,7 +173,7 @@ export function tellPauseImage(ctx: PodContext, { text }: SandboxError): Detecti
     /image "([^"]+)"|docker:\/\/(\S{1,500}):\s|No such image: (\S+)|pull failed for ([^\s,]+)/,
     text,
   );
-  const outcome = PULL_OUTCOMES[kindOfPullError(text) ?? ''];
+  const outcome = PULL_OUTCOMES[matchMessage(PULL_ERRORS, text)?.row.code.replace('image-pull/', '') ?? ''];
   const fixes: Fix[] = [
     ...legacyTryAnotherNode(ctx),
     legacyAdvise(

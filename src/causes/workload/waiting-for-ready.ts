@@ -1,4 +1,5 @@
-import { describeExit, lastExit } from '../../facts/exits';
+import { describeExit } from '../../evidence/exits';
+import { lastExit } from '../../facts/exits';
 import { podsOfWorkload } from '../../facts/workload-pods';
 import { isControlledBy } from '../../kube/owners';
 import { hasStarted } from '../../kube/stages';

@@ -43,6 +43,10 @@ export default defineWorkload(
   { kind: 'Deployment', apiVersion: 'apps/v1', resource: 'deployments', shortNames: ['deploy'] },
   {
     revisions: (view, deployment) => [newestRevision(view, deployment)],
+    readyRevisions: (view, deployment) =>
+      (deployment.spec.selector ? ownedObjects(view, 'ReplicaSet', deployment).items : []).filter(
+        (set) => isControlledBy(set, deployment) && set.status.readyReplicas,
+      ),
     editTemplate(deployment, { patch, deleteStuckPod, deleteAfter }) {
       const { paused, strategy } = deployment.spec;
       const resume: Operation = { do: 'rollout', description: 'Resume it', verb: 'resume', target: refTo(deployment) };

@@ -160,6 +160,17 @@ export default onHealthyNode([
         ],
         says: ['does not answer in time'],
       },
+      'the same, for a pod named after a device': {
+        objects: [
+          waiting(
+            'nvidia-exporter',
+            {},
+            'CreateContainerError',
+            'error reserving ctr name k8s_app_nvidia-exporter_shop_8dec_0 for id 8424: name is reserved',
+          ),
+        ],
+        says: ['does not answer in time'],
+      },
       'an init container': {
         objects: [initialising({ state: neverRan })],
         says: ['Container migrate'],
@@ -168,6 +179,10 @@ export default onHealthyNode([
     },
     silent: {
       'a missing key': { objects: [misconfigured(NO_KEY)] },
+      'a memory limit that explains the error': {
+        objects: [waiting('web', {}, 'CreateContainerError', 'container init was OOM-killed (memory limit too low?)')],
+        check: (_, { findings }) => expect(findings[0].code).toBe('sandbox/memory-limit'),
+      },
       'a program that ran': { objects: [restarted(BACK_OFF, exited(1))] },
     },
   }),

@@ -34,7 +34,7 @@ function failing(error: string, { image = IMAGE, spec = {}, others = [], ...expe
 }
 
 /** The same, with later events in place of the back-off. */
-function then(error: string, reason: string, message: string, age: string, pod = podWith(IMAGE)) {
+function followedBy(error: string, reason: string, message: string, age: string, pod = podWith(IMAGE)) {
   const failure = event(pod, 'Failed', `Failed to pull image "${IMAGE}": ${error}`, '9m', ownEvent);
   return { objects: [pod, failure, event(pod, reason, message, age, ownEvent)] };
 }
@@ -61,8 +61,8 @@ export default onHealthyNode([
       'in the message of a back-off': {
         objects: [podWith(IMAGE, 'ImagePullBackOff', `Back-off pulling image "${IMAGE}": ErrImagePull: ${NOT_FOUND}`)],
       },
-      'during a short retry': then(NOT_FOUND, 'Pulling', `Pulling image "${IMAGE}"`, '20s'),
-      "behind the kubelet's own limiter": then(
+      'during a short retry': followedBy(NOT_FOUND, 'Pulling', `Pulling image "${IMAGE}"`, '20s'),
+      "behind the kubelet's own limiter": followedBy(
         NOT_FOUND,
         'Failed',
         `Failed to pull image "${IMAGE}": pull QPS exceeded`,
@@ -71,22 +71,22 @@ export default onHealthyNode([
     },
     silent: {
       'a platform mismatch that ends in "not found"': failing(NO_PLATFORM),
-      'a retry that hangs': then(NOT_FOUND, 'Pulling', `Pulling image "${IMAGE}"`, '8m'),
-      'a later success': then(
+      'a retry that hangs': followedBy(NOT_FOUND, 'Pulling', `Pulling image "${IMAGE}"`, '8m'),
+      'a later success': followedBy(
         NOT_FOUND,
         'Pulled',
         `Successfully pulled image "${IMAGE}"`,
         '10s',
         podWith(IMAGE, 'ContainerCreating'),
       ),
-      'an image that the pod no longer has': then(
+      'an image that the pod no longer has': followedBy(
         NOT_FOUND,
         'Failed',
         'Error: ErrImagePull',
         '9m',
         podWith('example/api:4'),
       ),
-      'the status of the image before, while the new one is pulled': then(
+      'the status of the image before, while the new one is pulled': followedBy(
         NOT_FOUND,
         'Pulling',
         'Pulling image "example/api:4"',
@@ -104,6 +104,7 @@ export default onHealthyNode([
       'no pull secret': failing(UNAUTHORIZED, {
         says: ['has no imagePullSecrets', '--docker-server=registry.example.com'],
       }),
+      'a tag that is also the status': failing(UNAUTHORIZED, { image: 'registry.example.com/shop/api:401' }),
       'a pull secret that does not exist': failing(UNAUTHORIZED, {
         spec: withSecret,
         says: ['pull secret login does not exist'],

@@ -1,19 +1,7 @@
-import type { PullError } from '../../facts/pull-errors';
 import { parseImage } from '../../kube/images';
 import { captured } from '../../messages/match';
-import type { Fix } from '../../model/report';
-import {
-  inPodNamespace,
-  listed,
-  nearNames,
-  observed,
-  refTo,
-  type Detection,
-  type Evidence,
-  type PodContext,
-} from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyChangePod, legacyReplacePod } from '../legacy/change-pod';
+import { defineCause, editTemplate, fix, inPodNamespace, listed, nearNames, observed, refTo, replacePod, type Action, type Evidence, type FixPlan, type PodContext } from '../authoring';
+import { forEachPullError, PULL_DETAILS } from './shared/errors';
 
 interface PullSecrets {
   account: string;
@@ -28,14 +16,14 @@ function pullSecretsOf({ pod, view, events }: PodContext): PullSecrets {
   const { serviceAccountName: account = 'default', imagePullSecrets = [] } = pod.spec;
   const own = imagePullSecrets.map(({ name }) => name).filter(Boolean);
   const complaint = events.findLast(({ reason }) => reason === 'FailedToRetrieveImagePullSecret')?.message ?? '';
-  const told = captured(/pull secrets \(([^()]+)\)/, complaint)?.split(', ') ?? [];
+  const reported = captured(/pull secrets \(([^()]+)\)/, complaint)?.split(', ') ?? [];
   const isMissing = (name: string): boolean => {
-    const { state } = (told.includes(name) ? view.optional : view).get('Secret', name, namespace);
-    return state === 'absent' || (state === 'unknown' && told.includes(name));
+    const { state } = (reported.includes(name) ? view.optional : view).get('Secret', name, namespace);
+    return state === 'absent' || (state === 'unknown' && reported.includes(name));
   };
   const ofAccount = view.optional.get('ServiceAccount', account, namespace).value?.imagePullSecrets ?? [];
   const unused = pod.partial ? [] : ofAccount.map(({ name }) => name).filter((name) => !own.includes(name));
-  const named = [...new Set([...own, ...told])];
+  const named = [...new Set([...own, ...reported])];
   return { account, own: named, missing: named.filter(isMissing), unused };
 }
 
@@ -53,47 +41,31 @@ function secretEvidence({ pod }: PodContext, { account, own, missing, unused }: 
   ].flatMap((text) => (text ? [observed('imagePullSecrets', text)] : []));
 }
 
-function secretFixes(ctx: PodContext, registry: string, { own, missing, unused }: PullSecrets): Fix[] {
-  const { view, pod, cli } = ctx;
-  const { namespace = 'default' } = pod.metadata;
-  const create = (name: string): string =>
-    `Run ${cli.command('create', 'secret', 'docker-registry', name, '-n', namespace, `--docker-server=${registry}`)} with your --docker-username and --docker-password.`;
-  const removals = missing.map((name) => ({ name, $patch: 'delete' }));
-  const use = (names: string[]): Fix =>
-    legacyChangePod(ctx, `Add ${listed(names)} to its imagePullSecrets`, {
+
+function secretFixes({ view, namespace }: PodContext, registry: string, { own, missing, unused }: PullSecrets): FixPlan[] {
+  const create = (name: string): Action => ({
+    do: 'createPullSecret',
+    description: 'with your --docker-username and --docker-password.',
+    target: { kind: 'Secret', namespace, name },
+    registry,
+  });
+  const removals = missing.map((name) => ({ name, $patch: 'delete' as const }));
+  const use = (names: string[]): FixPlan =>
+    editTemplate(`Add ${listed(names)} to its imagePullSecrets`, {
       spec: { imagePullSecrets: [...names.map((name) => ({ name })), ...removals] },
     });
   const [absent] = missing;
   if (absent !== undefined) {
     const names = view.optional.list('Secret', { namespace }).items.map(({ metadata }) => metadata.name);
-    const near = nearNames(absent, names, 1);
-    return [
-      ...(near.length > 0 ? [use(near)] : []),
-      legacyAdvise('namespace', `Create the pull secret ${absent}`, { description: create(absent) }),
-    ];
+    const near = nearNames(absent, names, 1).map((name) => use([name]));
+    return [...near, fix('namespace', `Create the pull secret ${absent}`, create(absent))];
   }
-  if (unused.length > 0) {
-    return [
-      own.length > 0
-        ? use(unused)
-        : legacyAdvise('namespace', `Replace the pod, so that it gets ${listed(unused)}`, ...legacyReplacePod(ctx)),
-    ];
-  }
+  if (unused.length > 0 && own.length > 0) return [use(unused)];
+  if (unused.length > 0) return [fix('namespace', `Replace the pod, so that it gets ${listed(unused)}`, replacePod)];
   if (own.length > 0)
-    return [
-      legacyAdvise(
-        'namespace',
-        `Put credentials for ${registry} that may read this image into ${listed(own, 3, 'or')}`,
-      ),
-    ];
-  const { steps, ...fix } = use(['registry-login']);
-  return [
-    {
-      ...fix,
-      summary: `Give it imagePullSecrets for ${registry}`,
-      steps: [{ description: create('registry-login') }, ...steps],
-    },
-  ];
+    return [fix('namespace', `Put credentials for ${registry} that may read this image into ${listed(own, 3, 'or')}`)];
+  const name = 'registry-login';
+  return [fix('namespace', `Give it imagePullSecrets for ${registry}`, create(name), ...use([name]).actions)];
 }
 
 /** Registries that nodes log in to by themselves, and the right that they need there. */
@@ -106,31 +78,33 @@ const CLOUDS: [RegExp, string][] = [
   ],
 ];
 
-function registryFixes({ pod, cli }: PodContext, image: string, account: string): Fix[] {
+const OPENSHIFT_REGISTRY = /^(image-registry\.openshift-image-registry|docker-registry\.default)\.svc/;
+
+function registryFixes({ namespace }: PodContext, image: string, name: string): FixPlan[] {
   const { registry, repository } = parseImage(image);
-  const { namespace = 'default' } = pod.metadata;
   const [project = namespace] = repository.split('/');
-  if (
-    /^(image-registry\.openshift-image-registry|docker-registry\.default)\.svc/.test(registry) &&
-    project !== namespace
-  ) {
-    const user = `system:serviceaccount:${namespace}:${account}`;
-    const command = cli.oc.command('policy', 'add-role-to-user', 'system:image-puller', user, '-n', project);
-    return [
-      legacyAdvise('cluster', `Let ${account} pull from the project ${project}`, {
-        description: 'Grant the role',
-        command,
-      }),
-    ];
-  }
-  return CLOUDS.filter(([host]) => host.test(registry)).map(([, summary]) => legacyAdvise('cluster', summary));
+  if (!OPENSHIFT_REGISTRY.test(registry) || project === namespace)
+    return CLOUDS.filter(([host]) => host.test(registry)).map(([, summary]) => fix('cluster', summary));
+  const account = { kind: 'ServiceAccount', namespace, name };
+  const grant: Action = { do: 'grantPull', description: 'Grant the role', project, account };
+  return [fix('cluster', `Let ${name} pull from the project ${project}`, grant)];
 }
 
-export function tellDenied(ctx: PodContext, { image }: PullError): Detection {
-  const { registry } = parseImage(image);
+export default defineCause({
+code: 'image-pull/denied',
+    title: 'The registry denies access to the image.',
+    explain:
+      "A pod pulls with its own imagePullSecrets and with the node's credentials. It gets its service account's pull " +
+      'secrets only at its creation, and only if it names none. A secret that does not exist is skipped without an ' +
+      'error. Only the existence of a Secret is checked, never its content. Many registries give the same answer for ' +
+      'a repository that does not exist.',
+    details: { ...PULL_DETAILS, pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
+stage: 'image',
+detect: forEachPullError('image-pull/denied', (ctx, { image, registry }) => {
   const secrets = pullSecretsOf(ctx);
   const { account, own, missing } = secrets;
   const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
+  const checkName = fix('namespace', 'Check the name: registries also deny access to a repository that does not exist');
   return {
     summary: `${registry} denies access to ${image}${reason}.`,
     details: { pullSecrets: own, missingSecrets: missing },
@@ -138,15 +112,9 @@ export function tellDenied(ctx: PodContext, { image }: PullError): Detection {
     evidence: secretEvidence(ctx, secrets),
     fixes: [
       ...secretFixes(ctx, registry, secrets),
-      ...(missing.length > 0
-        ? []
-        : [
-            legacyAdvise(
-              'namespace',
-              'Check the name: registries also deny access to a repository that does not exist',
-            ),
-          ]),
+      ...(missing.length > 0 ? [] : [checkName]),
       ...registryFixes(ctx, image, account),
     ],
   };
-}
+}),
+});

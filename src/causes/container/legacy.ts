@@ -1,4 +1,0 @@
-import type { Cause } from '../cause';
-import { containerCauses } from './index';
-
-export const containerLegacy: Cause[] = [...containerCauses];

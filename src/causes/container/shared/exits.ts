@@ -1,0 +1,34 @@
+import type { Exit } from '../../../facts/exits';
+import type { ContainerStatus } from '../../../kube/objects/pod';
+import { allContainers } from '../../../kube/requests';
+import { fix, observed, plural, type Evidence, type FixPlan, type PodContext } from '../../authoring';
+
+export const restartsOf = ({ name, restartCount = 0 }: ContainerStatus): Evidence =>
+  observed(
+    `container ${name}`,
+    restartCount > 0 ? `It has been restarted ${plural(restartCount, 'time')}.` : 'This was its first run.',
+  );
+
+/** A kubelet sends these in place of the log, with status 200. */
+const LOST_LOG = /^(failed to try resolving symlinks|unable to retrieve container logs)/;
+const MAX_LINES = 5;
+const LONGEST_LINE = 300;
+
+export function logEvidence({ view, pod }: PodContext, container: string, previous: boolean): Evidence[] {
+  const name = `${pod.metadata.name}/${container}${previous ? '/previous' : ''}`;
+  const log = view.get('PodLog', name, pod.metadata.namespace).value;
+  const lines = log?.lines.filter((line) => line.trim() !== '').slice(-MAX_LINES) ?? [];
+  if (lines.length === 1 && LOST_LOG.test(lines.join())) return [observed('log', 'The node no longer has its log.')];
+  if (lines.length === 0) return log ? [observed('log', 'Its log is empty.')] : [];
+  const rows = lines.map((line) => [line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line]);
+  return [
+    { source: 'log', text: `Its ${previous ? 'last failed run' : 'log'} ends with:`, table: { head: ['LOG'], rows } },
+  ];
+}
+
+export function moreMemory({ pod }: PodContext, container: string, { reason }: Exit): FixPlan[] {
+  if (reason !== 'OOMKilled') return [];
+  const limit = allContainers(pod.spec).find(({ name }) => name === container)?.resources?.limits?.memory;
+  if (limit) return [fix('namespace', `Raise the memory limit of ${container} above ${limit}`)];
+  return [fix('namespace', `Give ${container} a memory request that covers what it uses`)];
+}

@@ -1,0 +1,105 @@
+import { describeSlots, queueEvidence } from '../../evidence/pull-queue';
+import { queueOn, type Queue } from '../../facts/pull-queue';
+import { isHung, type Pull } from '../../facts/pulls';
+import { allContainers } from '../../kube/requests';
+import {
+  defineCause,
+  fix,
+  formatDuration,
+  keepOffNode,
+  listed,
+  observed,
+  ownerNoun,
+  plural,
+  qualifiedName,
+  runOnNode,
+  typedName,
+  type Action,
+  type Evidence,
+  type FixPlan,
+  type PodContext,
+} from '../authoring';
+import { QUEUE_DETAILS, queueFields, pullEvidence, queuePositionOf } from './shared/queue';
+import { freeTheQueue, pullInParallel, restartKubelet, useCachedImage } from './shared/queue-fixes';
+
+function retryFixes(ctx: PodContext, queue: Queue, { image }: Pull): FixPlan[] {
+  if (!allContainers(ctx.pod.spec).some((container) => container.image === image))
+    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', restartKubelet(queue))];
+  const tryOnNode = runOnNode('See whether the node can pull it at all', queue.node, 'crictl pull {}', image);
+  return [
+    fix('namespace', `Check that the registry serves ${image}, or point ${ownerNoun(ctx)} at one that does`, {
+      do: 'run',
+      description: 'Try the image from your own machine; a very large one may only need more time',
+      script: 'skopeo inspect {}',
+      values: [`docker://${image}`],
+    }),
+    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, restartKubelet(queue)),
+  ];
+}
+
+function slotEvidence({ view, pod }: PodContext, queue: Queue): Evidence {
+  if (queue.slots === Infinity) return observed(`node/${queue.node}`, describeSlots(queue));
+  if (queue.pulls.length > 1) return queueEvidence(view, queue, pod);
+  const ahead = queue.complete
+    ? 'No older pull is ahead of this one.'
+    : 'It may be waiting behind a pod that you cannot see.';
+  return observed(`node/${queue.node}`, `${describeSlots(queue)} ${ahead}`);
+}
+
+export default defineCause({
+  code: 'image-pull/hung',
+  stage: 'image',
+  title: 'Its image pull has neither finished nor failed.',
+  explain:
+    'The kubelet puts no deadline on a pull, and only some runtimes end one that makes no progress ' +
+    "(containerd's `image_pull_progress_timeout` from 1.7, CRI-O's `pull_progress_timeout`). A stalled registry, proxy " +
+    'or firewall therefore leaves the pod in ContainerCreating with no error. A pull younger than `--stuck-after` is ' +
+    '`starting`, and a very large image can outlast that and still arrive.\n\n' +
+    'On a node that pulls serially, the pull also holds up every later one. Where the events have expired, the pull ' +
+    'is inferred from the silence and from the node lacking the image.',
+  details: QUEUE_DETAILS,
+  detect(ctx) {
+    const { view, stuckAfter } = ctx;
+    const position = queuePositionOf(ctx);
+    if (!position || position.holders.length > 0 || !isHung(view, position.own, stuckAfter)) return undefined;
+    const { own, queue, behind } = position;
+    const names = behind.map(({ ref }) => qualifiedName(ref));
+    const holdsUp = names.length > 0 ? ` It holds up ${plural(names.length, 'other pod')}: ${listed(names, 3)}.` : '';
+    return {
+      ...queueFields(ctx, position),
+      summary: `The pull of ${own.image} has neither finished nor failed in ${formatDuration(view.age(own.since) ?? 0)}.${holdsUp}`,
+      confidence: own.event && queue.slots === Infinity ? 'confirmed' : 'likely',
+      evidence: [slotEvidence(ctx, queue), pullEvidence(ctx, own)],
+      fixes: [
+        ...useCachedImage(ctx, queue, own),
+        ...(queue.complete && queue.slots !== undefined ? [] : keepOffNode(ctx, queue.node)),
+        ...retryFixes(ctx, queue, own),
+        ...(behind.length > 0 ? [freeTheQueue(ctx, queue, own)] : []),
+        ...(queue.slots === undefined ? [] : pullInParallel(queue)),
+      ],
+    };
+  },
+  detectOnNode({ view, node, stuckAfter }) {
+    const queue = queueOn(view, node.metadata.name, undefined, true);
+    const [head] = queue.pulls;
+    if (!head || !isHung(view, head, stuckAfter)) return undefined;
+    const behind = queue.pulls.slice(queue.slots ?? Infinity);
+    const { ref } = behind[0] ?? head;
+    const holdsUp = behind.length > 0 ? `, and holds up ${plural(behind.length, 'other pod')}` : '';
+    const ask: Action = {
+      do: 'ask',
+      description: 'Ask about the pod',
+      command: 'why-pending',
+      about: typedName(ref),
+      namespace: ref.namespace ?? 'default',
+    };
+    return {
+      summary: `The pull of ${head.image} for ${qualifiedName(head.ref)} has not ended in ${formatDuration(view.age(head.since) ?? 0)}${holdsUp}.`,
+      severity: 'warning',
+      confidence: 'likely',
+      culprits: [head.ref],
+      evidence: [observed(`node/${queue.node}`, describeSlots(queue))],
+      fixes: [fix('namespace', 'Get the fixes from why-pending', ask)],
+    };
+  },
+});

@@ -1,0 +1,35 @@
+import { parseImage } from '../../kube/images';
+import { defineCause, fix, observed } from '../authoring';
+import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { useRunningImage } from './shared/fixes';
+
+export default defineCause({
+  code: 'image-pull/not-found',
+  title: 'The registry has no such image.',
+  explain:
+    'The repository, tag or digest is mistyped, was never pushed, or has been deleted. A name with no tag means ' +
+    'latest. The kubelet tries each credential and lists every answer, so a trailing 401 can hide this one. Once ' +
+    'the image is pushed, the kubelet finds it within 5 minutes.',
+  details: PULL_DETAILS,
+  stage: 'image',
+  detect: forEachPullError('image-pull/not-found', (ctx, { container, image, text }) => {
+    const { registry, repository, tag, digest } = parseImage(image);
+    const notes = [
+      !tag && !digest && 'The name has no tag, so the tag latest was asked for.',
+      registry === 'docker.io' &&
+        !image.startsWith(registry) &&
+        'The name has no registry, which as a rule means Docker Hub.',
+      /unauthorized|401 |403 /i.test(text) &&
+        'The denial in the message answered another try, with other credentials or none.',
+    ];
+    const wanted = digest ? 'that digest' : `the tag ${tag ?? 'latest'}`;
+    return {
+      summary: `The image ${image} does not exist in its registry.`,
+      evidence: notes.flatMap((note) => (note ? [observed('spec', note)] : [])),
+      fixes: [
+        ...useRunningImage(ctx, container),
+        fix('namespace', `Correct the image of container ${container.name}, or push ${repository} with ${wanted}`),
+      ],
+    };
+  }),
+});

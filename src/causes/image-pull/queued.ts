@@ -1,0 +1,39 @@
+import { queueEvidence } from '../../evidence/pull-queue';
+import { isHung } from '../../facts/pulls';
+import { defineCause, keepOffNode, qualifiedName } from '../authoring';
+import { QUEUE_DETAILS, queueFields, pullEvidence, queuePositionOf } from './shared/queue';
+import { freeTheQueue, pullInParallel, useCachedImage } from './shared/queue-fixes';
+
+export default defineCause({
+  code: 'image-pull/queued',
+  stage: 'image',
+  title: "Its image pull waits behind another pod's hung pull.",
+  explain:
+    'By default a kubelet pulls one image at a time, for all namespaces, and puts no deadline on a pull. A pod that ' +
+    'waits its turn shows the same single `Pulling` event as one that is downloading, so the order of those events ' +
+    'on the node is the only evidence, and the finding is always `likely`.\n\n' +
+    "Deleting the pod at the head does not cancel its pull. Stop it from coming back, then restart the node's " +
+    'kubelet. With rights in one namespace, move your own pod to another node, or use an image that the node has.',
+  details: QUEUE_DETAILS,
+  detect(ctx) {
+    const { view, pod, stuckAfter } = ctx;
+    const position = queuePositionOf(ctx);
+    const head = position?.holders[0];
+    if (!head || !position.holders.every((pull) => isHung(view, pull, stuckAfter))) return undefined;
+    const { queue, holders, own } = position;
+    const whose = head.pod ? qualifiedName(head.ref) : `${qualifiedName(head.ref)}, a pod that has since been deleted`;
+    return {
+      ...queueFields(ctx, position),
+      summary: `Its image pull is waiting behind ${holders.length > 1 ? `${holders.length} hung pulls, the oldest that of` : 'the hung pull of'} ${whose}.`,
+      confidence: 'likely',
+      culprits: holders.map(({ ref }) => ref),
+      evidence: [queueEvidence(view, queue, pod), pullEvidence(ctx, own)],
+      fixes: [
+        ...useCachedImage(ctx, queue, own),
+        ...keepOffNode(ctx, queue.node),
+        freeTheQueue(ctx, queue, head),
+        ...pullInParallel(queue),
+      ],
+    };
+  },
+});

@@ -1,0 +1,34 @@
+import { kubeletOf } from '../../kubelet/effective';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, replacePod, type Action } from '../authoring';
+import { forEachPullError, PULL_DETAILS } from './shared/errors';
+
+export default defineCause({
+  code: 'image-pull/throttled',
+  title: "The kubelet's own limit on pulls refused this one.",
+  explain:
+    'A kubelet starts at most registryBurst pulls at once and registryPullQPS a second. Beyond that it fails the ' +
+    'pull with `pull QPS exceeded` and backs off, without asking the registry. It passes by itself, and is seen ' +
+    'when many pods start together on a node that pulls in parallel.',
+  details: { ...PULL_DETAILS, registryPullQPS: "The kubelet's setting.", registryBurst: "The kubelet's setting." },
+  stage: 'image',
+  detect: forEachPullError('image-pull/throttled', (ctx, { image }) => {
+    const { view, node } = ctx;
+    const { registryPullQPS, registryBurst } = (node ? kubeletOf(view, node).value : undefined) ?? {};
+    const limits =
+      registryPullQPS === undefined
+        ? 'By default registryPullQPS is 5 and registryBurst is 10.'
+        : `It has registryPullQPS: ${registryPullQPS} and registryBurst: ${registryBurst ?? 10}.`;
+    const lift: Action[] = node ? [{ do: 'setKubelet', node, settings: { registryPullQPS: 0 } }] : [];
+    return {
+      summary: `The kubelet on ${nodeNoun(ctx)} refused to pull ${image}: too many pulls began at once.`,
+      blockedBy: [nodeNoun(ctx)],
+      details: { registryPullQPS, registryBurst },
+      culprits: nodeRefs(ctx),
+      evidence: [observed('kubelet', `The limit is the kubelet's own, not the registry's. ${limits}`)],
+      fixes: [
+        fix('namespace', 'Wait for the next try, up to 5 minutes, or replace the pod now', replacePod),
+        { ...fix('node', 'Lift the limit with registryPullQPS: 0', ...lift), preventive: true },
+      ],
+    };
+  }),
+});

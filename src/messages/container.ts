@@ -1,0 +1,230 @@
+import type { AdviceRow, MessageRow } from './match';
+
+/** In `meaning`, PROGRAM stands for the program that the message names. */
+export type ContainerRow = MessageRow & Partial<Pick<AdviceRow, 'meaning' | 'advice'>>;
+
+const BUSY: Pick<AdviceRow, 'meaning' | 'advice'> = {
+  meaning: 'the runtime does not answer in time',
+  advice: ['node', 'Look for a saturated disk, a hanging mount, or SELinux relabelling a volume with very many files'],
+};
+
+/** A kubelet words these alike for a variable and for a volume. */
+export const MISSING_CONFIG: MessageRow[] = [
+  {
+    code: 'container/missing-config',
+    match: /ouldn't find key (?<key>\S+) in (?<kind>ConfigMap|Secret) (?:[^\s/]+\/)?(?<name>[\w.-]+)/,
+    origin: 'kubelet: pkg/kubelet/kubelet_pods.go',
+    samples: ["couldn't find key db_host in ConfigMap myns/settings"],
+  },
+  {
+    code: 'container/missing-config',
+    match: /references non-existent (?<kind>config|secret) key(?:: (?<key>[\w.-]+))?/,
+    origin: 'kubelet: pkg/volume/configmap/configmap.go',
+    samples: ['configmap references non-existent config key: ca'],
+  },
+  {
+    code: 'container/missing-config',
+    match: /\b(?<kind>configmap|secret)s? "(?<name>[^"]+)" not found/i,
+    raw: true,
+    origin: 'kubelet: pkg/kubelet/kubelet_pods.go',
+    samples: ['secret "mypod" not found'],
+  },
+];
+
+/** Why a container whose image is there could not be created or started. */
+export const START_ERRORS: ContainerRow[] = [
+  ...MISSING_CONFIG,
+  {
+    code: 'container/non-root',
+    match: /has runAsNonRoot and image(?: has non-numeric user \((?<user>[^()]+)\))?/,
+    meaning: 'its image runs as root',
+    origin: 'kubelet: pkg/kubelet/kuberuntime/security_context_others.go',
+    samples: [
+      'container has runAsNonRoot and image will run as root (pod: "mypod_myns(67f0)", container: mycontainer)',
+    ],
+  },
+  {
+    code: 'container/non-root',
+    match: /breaks non-root policy/,
+    origin: 'kubelet: pkg/kubelet/kuberuntime/security_context_others.go',
+    samples: ["container's runAsUser breaks non-root policy"],
+  },
+  {
+    code: 'container/create-failed',
+    match: /PostStartHook|lifecycle hook/,
+    meaning: 'its postStart hook fails',
+    advice: ['namespace', 'Mend or remove lifecycle.postStart'],
+    origin: 'kubelet: kubernetes/kubernetes#115680',
+    samples: ['Exec lifecycle hook ([/bin/sh]) for Container "mycontainer" in Pod "mypod_myns(617f)" failed'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /is reserved|already in use by/,
+    followOn: true,
+    ...BUSY,
+    origin: 'containerd and CRI-O: public reports',
+    samples: [
+      'failed to reserve container name "mycontainer_mypod_myns_0": name "mycontainer_mypod_myns_0" is reserved',
+      'error reserving ctr name k8s_mycontainer_mypod_myns_8dec_0 for id 8424: name is reserved',
+    ],
+  },
+  {
+    code: 'container/create-failed',
+    match: /exec format error/,
+    meaning: 'PROGRAM is built for another architecture, or is a script with no #! line',
+    advice: ['namespace', "Use an image for the node's architecture"],
+    origin: 'runc: public reports',
+    samples: ['exec user process caused "exec format error"'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /executable file (`[^`]{1,500}` )?not found|exec(: "[^"]*")?:? (stat )?\S{1,500}: no such file/,
+    raw: true,
+    meaning: 'its image has no PROGRAM',
+    advice: [
+      'namespace',
+      'Correct its command, where the program and each argument are separate items, or use an image that has the program',
+    ],
+    origin: 'runc: lab scenario no-such-program',
+    samples: ['unable to start container process: exec: "myimage": executable file not found in $PATH: unknown'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /exec: "[^"]*": (permission denied|is a directory)/,
+    raw: true,
+    meaning: 'PROGRAM is not executable',
+    advice: ['namespace', 'Make the file executable; a ConfigMap volume needs a defaultMode such as 0755'],
+    origin: 'runc: envoyproxy/gateway#5648',
+    samples: ['exec: "/usr/local/bin/myimage": permission denied: unknown'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /operating system (of the container )?does not match/,
+    meaning: "its image is for another Windows build than the node's",
+    advice: ['namespace', 'Use an image for that build, or a nodeSelector on node.kubernetes.io/windows-build'],
+    origin: 'hcsshim: public reports',
+    samples: ['The container operating system does not match the host operating system.'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /no command specified/i,
+    meaning: 'neither it nor its image has a command',
+    advice: ['namespace', 'Give the container a command, or the image an ENTRYPOINT'],
+    origin: 'containerd: public reports',
+    samples: ['failed to generate spec: no command specified'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /subPath/i,
+    raw: true,
+    meaning: 'the subPath of one of its mounts cannot be prepared',
+    advice: ['namespace', 'Check that the volume has that path, and that the node may create and read it there'],
+    origin: 'kubelet: pkg/kubelet/kubelet_pods.go',
+    samples: ['failed to prepare subPath for volumeMount "myvolume" of container "mycontainer"'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /not a directory|mount a directory onto a file/,
+    meaning: 'one of its mounts puts a directory on a file, or the reverse',
+    advice: ['namespace', "Correct the mountPath, or a subPath that is not one of the volume's keys"],
+    origin: 'runc: public reports',
+    samples: ['not a directory: unknown: Are you trying to mount a directory onto a file (or vice-versa)?'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /read-only file system/,
+    meaning: 'a mount point cannot be made on a read-only file system',
+    advice: ['namespace', 'Move the mount out of the read-only volume, or the hostPath to a writable place'],
+    origin: 'containerd: public reports',
+    samples: ['failed to generate spec: failed to mkdir "/myvolume": mkdir /myvolume: read-only file system'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /shared (or slave )?mount/,
+    meaning: 'its mountPropagation needs a shared mount on the node',
+    advice: ['node', 'Make the mount shared, with mount --make-rshared'],
+    origin: 'containerd: public reports',
+    samples: ['path "/var/lib/kubelet/" is mounted on "/var/lib/kubelet" but it is not a shared mount'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /chdir to cwd/,
+    meaning: 'its user cannot enter its working directory',
+    advice: ['namespace', 'Change workingDir or runAsUser, or the permissions in the image'],
+    origin: 'runc: public reports',
+    samples: ['chdir to cwd ("/home/nonroot") set in config.json failed: permission denied'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /unable to find user|no users found|no matching entries in passwd/,
+    meaning: "its user is not in the image's /etc/passwd",
+    advice: ['namespace', 'Set a numeric runAsUser'],
+    origin: 'runc: public reports',
+    samples: ['unable to find user dev: no matching entries in passwd file'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /nul byte|invalid UTF-8|setenv: invalid argument/,
+    meaning: 'one of its variables holds binary data',
+    advice: ['namespace', 'Mount that value as a file, or check its base64 encoding'],
+    origin: 'runc: public reports',
+    samples: ['container init caused: setenv: invalid argument: unknown'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /argument list too long/,
+    meaning: 'its environment is too large',
+    advice: ['namespace', 'Set enableServiceLinks: false, or mount large values as files'],
+    origin: 'runc: kubernetes/kubernetes#84539',
+    samples: ['exec user process caused "argument list too long"'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /nvidia|CDI devices/i,
+    raw: true,
+    meaning: 'its devices cannot be set up',
+    advice: ['node', "Check the node's device driver and container toolkit"],
+    origin: 'NVIDIA container toolkit: public reports',
+    samples: ['nvidia-container-cli: initialization error: nvml error: driver not loaded: unknown'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /seccomp|apparmor/i,
+    raw: true,
+    meaning: 'its seccomp or AppArmor profile cannot be applied',
+    advice: ['node', 'Install the profile on the node'],
+    origin: 'CRI-O: a Localhost profile that the node lacks',
+    samples: ['setup seccomp: unable to load local profile "/var/lib/kubelet/seccomp/audit.json"'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /no space left on device/,
+    meaning: 'the node has run out of disk or of a kernel table',
+    advice: ['node', 'Free space on the node'],
+    origin: 'runc: containerd/containerd#1546',
+    samples: ['caused "no space left on device"'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /failed to sync \w+ cache/,
+    meaning: 'the kubelet cannot fetch a ConfigMap or Secret in time',
+    advice: ['node', "Check the node's connection to the API server"],
+    origin: 'kubelet: public reports',
+    samples: ['failed to sync configmap cache: timed out waiting for the condition'],
+  },
+  {
+    code: 'container/create-failed',
+    match: /already in use|deadline exceeded|system load/,
+    ...BUSY,
+    origin: 'CRI-O: public reports',
+    samples: ['Error: context deadline exceeded'],
+  },
+  // A reason with no message.
+  {
+    code: 'container/create-failed',
+    match: /^(Error: )?(\w+Error|ContainerCannotRun)$/,
+    followOn: true,
+    origin: 'kubelet: pkg/kubelet/kuberuntime/kuberuntime_container.go',
+    samples: ['CreateContainerError'],
+  },
+];
