@@ -115,7 +115,7 @@ export const START_ERRORS: ContainerRow[] = [
   },
   {
     code: 'container/create-failed',
-    match: /subPath/i,
+    match: /[sS]ubPath|volume-subpaths/,
     raw: true,
     meaning: 'the subPath of one of its mounts cannot be prepared',
     advice: ['namespace', 'Check that the volume has that path, and that the node may create and read it there'],

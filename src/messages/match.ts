@@ -61,14 +61,16 @@ export interface OwnNames {
   others: string[];
 }
 
-/** A name that is one plain word or number, and stands alone in a sentence, may be that word or an HTTP status, and is left. */
+/** A name like these that stands alone in a sentence may be a word of the error, or an HTTP status, and is left. */
+const WORD = /^(\d+|(non-)?[a-z]+|read-only)$/;
+
 function withoutOwnNames(message: string, { pod, namespace, others }: OwnNames): string {
   const names = new Set([pod, namespace, ...others].filter(Boolean));
   return message
     .replaceAll(`${namespace}/${pod}`, '_/_')
     .replace(/\S+/g, (word) => (word.includes(`${pod}_${namespace}`) ? word.replace(/[^"'(),:]+/g, '_') : word))
     .replace(/(?<=(["'[]?))(?<![a-z\d-])[a-z\d][a-z\d-]*/g, (word: string, opening: string) =>
-      names.has(word) && (opening || !/^([a-z]+|\d+)$/.test(word)) ? '_' : word,
+      names.has(word) && (opening || !WORD.test(word)) ? '_' : word,
     );
 }
 
