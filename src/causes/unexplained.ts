@@ -1,9 +1,11 @@
 import { queueEvidence } from '../evidence/pull-queue';
 import { observed, quote, quoteError } from '../evidence/quote';
+import { describeSignal } from '../evidence/signals';
+import { allocationsOf } from '../facts/allocations';
 import { anyCurrentError } from '../facts/any-error';
 import type { PodContext } from '../facts/context';
 import { queueOn } from '../facts/pull-queue';
-import { describeSignal, signalsOf } from '../facts/signals';
+import { signalsOf } from '../facts/signals';
 import { fix, resync, runOnNode } from '../fixes/actions';
 import { formatQuantity } from '../kube/quantity';
 import type { FixPlan } from '../model/action';
@@ -11,7 +13,6 @@ import { refTo, typedName } from '../model/refs';
 import type { Evidence, Stage } from '../model/report';
 import { listed } from '../text/prose';
 import { defineCause, type Detection } from './cause';
-import { allocationsOf } from './node/overcommitted';
 
 function nodeEvidence({ view, pod }: PodContext, name: string): Evidence[] {
   const node = view.get('Node', name).value;

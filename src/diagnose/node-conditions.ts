@@ -1,15 +1,11 @@
 import { CAUSES } from '../causes/catalogue';
-import { legacyToFinding } from '../causes/legacy/to-finding';
-import { notReady, notReadyStory } from '../causes/node/not-ready';
-import { allocationsOf, overcommitment, overcommitted } from '../causes/node/overcommitted';
-import { PRESSURE_CODES } from '../causes/node/pressure';
-import { SHORT_OF, storyOf } from '../causes/node/pressure-story';
+import { formatAmount } from '../evidence/signals';
+import { allocationsOf } from '../facts/allocations';
 import type { DiagnoseOptions, NodeContext } from '../facts/context';
 import { queueOn } from '../facts/pull-queue';
-import { formatAmount, signalsOf, type Pressure, type Signal } from '../facts/signals';
+import { signalsOf, type Signal } from '../facts/signals';
 import type { Node } from '../kube/objects/node';
 import { formatQuantity } from '../kube/quantity';
-import { isConditionTrue } from '../kube/status';
 import { formatTime } from '../kube/time';
 import { compareText } from '../model/refs';
 import type { Finding, NodeReport } from '../model/report';
@@ -33,8 +29,6 @@ export function nodeConditions(snapshot: Snapshot, options: DiagnoseOptions, que
 function reportOn(view: View, options: DiagnoseOptions, node: Node): NodeReport {
   const { name } = node.metadata;
   const queue = queueOn(view, name, undefined, true);
-  const [down, crowding] = [notReadyStory(view, options.cli, node), overcommitment(view, node)];
-  const pressures = (Object.keys(PRESSURE_CODES) as Pressure[]).filter((pressure) => isConditionTrue(node, pressure));
   return {
     node: name,
     conditions: (node.status.conditions ?? []).map(({ type, status, lastTransitionTime, reason, message }) => ({
@@ -61,12 +55,7 @@ function reportOn(view: View, options: DiagnoseOptions, node: Node): NodeReport 
       image,
       since: since === undefined ? undefined : formatTime(since),
     })),
-    findings: [
-      ...nodeFindings({ ...options, view, node }),
-      ...(down ? [legacyToFinding(notReady.code, down)] : []),
-      ...pressures.map((pressure) => pressureFinding(view, options, name, pressure)),
-      ...(crowding ? [legacyToFinding(overcommitted.code, crowding)] : []),
-    ],
+    findings: nodeFindings({ ...options, view, node }),
     gaps: view.gaps,
   };
 }
@@ -85,13 +74,7 @@ function signalRow(signal: Signal): NodeReport['signals'][number] {
   };
 }
 
-function pressureFinding(view: View, { cli }: DiagnoseOptions, node: string, pressure: Pressure): Finding {
-  const { state, ...story } = storyOf(view, cli, node, pressure);
-  const summary = `${node} ${state === 'holding' ? 'was' : 'is'} short of ${SHORT_OF[pressure]} (${pressure}), and takes no new pods.`;
-  return legacyToFinding(PRESSURE_CODES[pressure], { ...story, summary, fault: `${pressure} ${node}` });
-}
-
-export const nodeFindings = (ctx: NodeContext): Finding[] =>
+const nodeFindings = (ctx: NodeContext): Finding[] =>
   rank(
     CAUSES.flatMap((cause) =>
       [cause.detectOnNode?.(ctx) ?? []].flat().map((found) => toCandidate({ ...cause, stage: undefined }, found)),

@@ -2,7 +2,7 @@ import awaitingRetry from '../causes/workload/awaiting-retry';
 import unexplained from '../causes/unexplained';
 import { CAUSES } from '../causes/catalogue';
 import type { Cause } from '../causes/cause';
-import { overcommitment } from '../causes/node/overcommitted';
+import overcommitted from '../causes/node/overcommitted';
 import { judgeNodes } from '../causes/scheduling/nodes';
 import { explainNothing } from '../causes/unexplained';
 import { explainBackOff } from '../causes/workload/awaiting-retry';
@@ -61,8 +61,8 @@ export function diagnosePod(ctx: PodContext): Diagnosis {
   if (stage && !current && !ctx.predicted && ((ctx.overdue && !isInLoop) || anyCurrentError(ctx))) {
     findings.unshift(toFinding(unexplained.code, explainNothing(ctx), ctx, cli));
     const node = ctx.exists && ctx.node ? view.get('Node', ctx.node).value : undefined;
-    const crowding = node && overcommitment(view, node);
-    if (crowding) findings.push(toFinding('node/overcommitted', crowding, ctx, cli));
+    const crowding = node && overcommitted.detectOnNode?.({ ...ctx, node });
+    if (crowding) findings.push(toFinding(overcommitted.code, crowding, ctx, cli));
   }
   if (stage && !current && pod.partial && ctx.exists) {
     const message = `The input does not show all of the pod; add the output of "${ctx.cli.on('get', pod, '-o', 'yaml')}".`;

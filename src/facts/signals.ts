@@ -1,5 +1,5 @@
-import type { Filesystem, NodeStats } from '../kube/objects/node';
-import { formatBytes, toUnits } from '../kube/quantity';
+import type { NodeStats } from '../kube/objects/node';
+import { toUnits } from '../kube/quantity';
 import { parseThreshold } from '../kube/thresholds';
 import { kubeletOf } from '../kubelet/effective';
 import type { View } from '../snapshot/view';
@@ -10,8 +10,6 @@ export type Pressure = 'DiskPressure' | 'MemoryPressure' | 'PIDPressure';
 export interface Signal {
   name: string;
   condition: Pressure;
-  /** What is measured, in words. */
-  place: string;
   available?: number;
   capacity?: number;
   /** As it is written. Of a hard and a soft threshold, the one that is crossed first. */
@@ -23,36 +21,18 @@ export interface Signal {
   reclaim: number;
 }
 
-type Measure = Pick<Signal, 'available' | 'capacity'>;
-type Stats = NodeStats['node'];
-
-const space = (fs: Filesystem | undefined): Measure => ({ available: fs?.availableBytes, capacity: fs?.capacityBytes });
-const inodes = (fs: Filesystem | undefined): Measure => ({ available: fs?.inodesFree, capacity: fs?.inodes });
 const sum = (a?: number, b?: number, sign = 1): number | undefined =>
   a === undefined || b === undefined ? undefined : a + sign * b;
 
-const NODE_FS = "the kubelet's filesystem";
-const IMAGE_FS = "the runtime's image filesystem";
-const SIGNALS: [string, Pressure, string, (stats: Stats) => Measure][] = [
-  [
-    'memory.available',
-    'MemoryPressure',
-    'memory',
-    ({ memory }) => ({
-      available: memory?.availableBytes,
-      capacity: sum(memory?.availableBytes, memory?.workingSetBytes),
-    }),
-  ],
-  ['nodefs.available', 'DiskPressure', NODE_FS, ({ fs }) => space(fs)],
-  ['nodefs.inodesFree', 'DiskPressure', `inodes on ${NODE_FS}`, ({ fs }) => inodes(fs)],
-  ['imagefs.available', 'DiskPressure', IMAGE_FS, ({ runtime }) => space(runtime?.imageFs)],
-  ['imagefs.inodesFree', 'DiskPressure', `inodes on ${IMAGE_FS}`, ({ runtime }) => inodes(runtime?.imageFs)],
-  [
-    'pid.available',
-    'PIDPressure',
-    'process IDs',
-    ({ rlimit }) => ({ available: sum(rlimit?.maxpid, rlimit?.curproc, -1), capacity: rlimit?.maxpid }),
-  ],
+type Measurement = [name: string, condition: Pressure, available?: number, capacity?: number];
+
+const measure = ({ memory, fs, runtime, rlimit }: NodeStats['node']): Measurement[] => [
+  ['memory.available', 'MemoryPressure', memory?.availableBytes, sum(memory?.availableBytes, memory?.workingSetBytes)],
+  ['nodefs.available', 'DiskPressure', fs?.availableBytes, fs?.capacityBytes],
+  ['nodefs.inodesFree', 'DiskPressure', fs?.inodesFree, fs?.inodes],
+  ['imagefs.available', 'DiskPressure', runtime?.imageFs?.availableBytes, runtime?.imageFs?.capacityBytes],
+  ['imagefs.inodesFree', 'DiskPressure', runtime?.imageFs?.inodesFree, runtime?.imageFs?.inodes],
+  ['pid.available', 'PIDPressure', sum(rlimit?.maxpid, rlimit?.curproc, -1), rlimit?.maxpid],
 ];
 
 function amountOf(text: string | undefined, capacity: number | undefined): number | undefined {
@@ -65,8 +45,7 @@ function amountOf(text: string | undefined, capacity: number | undefined): numbe
 export function signalsOf(view: View, node: string): Signal[] {
   const settings = kubeletOf(view, node).value;
   const stats = view.get('NodeStats', node).value?.node ?? {};
-  return SIGNALS.flatMap(([name, condition, place, measure]) => {
-    const { available, capacity } = measure(stats);
+  return measure(stats).flatMap(([name, condition, available, capacity]) => {
     const [hard, soft] = [settings?.evictionHard?.[name], settings?.evictionSoft?.[name]].map((text) =>
       parseThreshold(text ?? '') ? text : undefined,
     );
@@ -75,17 +54,8 @@ export function signalsOf(view: View, node: string): Signal[] {
       (hard === undefined || (amountOf(soft, capacity) ?? 0) > (amountOf(hard, capacity) ?? Infinity));
     const threshold = isSoft ? soft : hard;
     const reclaim = amountOf(settings?.evictionMinimumReclaim?.[name], capacity) ?? 0;
-    const signal = {
-      name,
-      condition,
-      place,
-      available,
-      capacity,
-      threshold,
-      soft: isSoft,
-      limit: amountOf(threshold, capacity),
-      reclaim,
-    };
+    const limit = amountOf(threshold, capacity);
+    const signal = { name, condition, available, capacity, threshold, soft: isSoft, limit, reclaim };
     return threshold === undefined && available === undefined ? [] : [signal];
   });
 }
@@ -95,22 +65,3 @@ export const isCrossed = ({ available, limit, reclaim }: Signal): boolean =>
   available !== undefined && limit !== undefined && available < limit + reclaim;
 
 export const countsBytes = ({ name }: Signal): boolean => /^(memory|nodefs|imagefs)\.available$/.test(name);
-
-export const formatAmount = (signal: Signal, amount: number): string =>
-  countsBytes(signal) ? `${amount < 0 ? '-' : ''}${formatBytes(Math.abs(amount))}` : String(Math.round(amount));
-
-/** `30% (292Mi)`, or `1Gi, soft` */
-function formatThreshold(signal: Signal): string {
-  const { threshold = 'none', limit, soft } = signal;
-  return `${threshold}${threshold.endsWith('%') && limit !== undefined ? ` (${formatAmount(signal, limit)})` : ''}${soft ? ', soft' : ''}`;
-}
-
-/** `nodefs.available (the kubelet's filesystem) is 150Mi of 973Mi (15%); the threshold is 30% (292Mi).` */
-export function describeSignal(signal: Signal): string {
-  const { name, place, available, capacity, reclaim } = signal;
-  const title = name === 'memory.available' ? name : `${name} (${place})`;
-  if (available === undefined || !capacity) return `The threshold for ${title} is ${formatThreshold(signal)}.`;
-  const measured = `${formatAmount(signal, available)} of ${formatAmount(signal, capacity)} (${Math.floor((100 * available) / capacity)}%)`;
-  const more = reclaim > 0 ? `, and ${formatAmount(signal, reclaim)} more to recover (evictionMinimumReclaim)` : '';
-  return `${title} is ${measured}${signal.threshold ? `; the threshold is ${formatThreshold(signal)}${more}` : ''}.`;
-}

@@ -1,101 +1,97 @@
+import { conditionFailure } from '../../evidence/filter-failure';
 import { conditionOf, isRunningAnything, isTerminal } from '../../kube/status';
-import type { Fix } from '../../model/report';
-import type { View } from '../../snapshot/view';
-import type { CommandLine } from '../../text/command-line';
+import { adapterOf } from '../../workloads';
 import {
   defineCause,
+  fix,
   formatDuration,
   listed,
+  manual,
+  observed,
   quote,
   refTo,
+  replacePod,
+  runOnNode,
+  type Action,
   type Detection,
-  type Node,
+  type FixPlan,
+  type NodeContext,
   type PodContext,
 } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
-import { legacyReplacePod } from '../legacy/change-pod';
-import { conditionFailure } from '../../evidence/filter-failure';
+import { LIST_NODES } from './shared/pressure-fixes';
 
-const lookAtKubelet = (node: string): Fix => ({
-  summary: `Find out from the kubelet's log what is wrong, if ${node} is up at all`,
-  access: 'node',
-  disruptive: false,
-  steps: [{ description: "Read the kubelet's last words", command: 'journalctl -u kubelet -n 50 --no-pager', node }],
-});
-
-/** Undefined for a node that is ready, or that has never said. */
-export function notReadyStory(view: View, cli: CommandLine, node: Node): Detection | undefined {
+/** Undefined for a node that is ready, or that has never reported. */
+function detectOnNode({ view, node }: NodeContext): Detection | undefined {
   const ready = conditionOf(node, 'Ready');
   const { name } = node.metadata;
   if (!ready || ready.status === 'True') return undefined;
   const age = view.age(ready.lastTransitionTime);
-  const [fatal] = kubeletProblems(view.optional, name).filter(({ details }) => details?.stopsKubelet === true);
+  const fatal = kubeletProblems(view.optional, name).find(({ details }) => details?.stopsKubelet === true);
   const state = ready.status === 'Unknown' ? 'has not been heard from' : 'has not been ready';
+  const readLog = fix(
+    'node',
+    `Find out from the kubelet's log what is wrong, if ${name} is up at all`,
+    runOnNode("Read the kubelet's last words", name, 'journalctl -u kubelet -n 50 --no-pager'),
+  );
   return {
     summary: `${name} ${state}${age === undefined ? '' : ` for ${formatDuration(age)}`}.${fatal ? ` ${fatal.summary}` : ''}`,
-    fault: `NotReady ${name}`,
+    blockedBy: [refTo(node)],
     details: { node: name, status: ready.status, kubelet: fatal?.code },
     culprits: [refTo(node)],
     evidence: [
       quote(`node/${name} Ready=${ready.status}`, ready.message ?? ready.reason ?? 'no reason given'),
       ...(fatal?.evidence ?? []),
     ],
-    fixes: fatal?.fixes.length ? fatal.fixes : [lookAtKubelet(name)],
+    fixes: fatal?.fixes.length ? fatal.fixes : [readLog],
   };
 }
 
 function cannotBeScheduled(ctx: PodContext): Detection | undefined {
-  const { view, cli } = ctx;
-  const wall = conditionFailure(ctx, 'Ready');
-  if (!wall) return undefined;
-  const { nodes, rank, confidence, evidence } = wall;
-  const node = nodes[0] === undefined ? undefined : view.get('Node', nodes[0]).value;
-  const story = node && notReadyStory(view, cli, node);
-  const steps = [{ description: 'See which nodes, and why', command: cli.plugin('node-conditions') }];
+  const failure = conditionFailure(ctx, 'Ready');
+  if (!failure) return undefined;
+  const { nodes, evidence, ...ranking } = failure;
+  const node = nodes[0] === undefined ? undefined : ctx.view.get('Node', nodes[0]).value;
+  const first = node && detectOnNode({ ...ctx, node });
+  const all = `${listed(nodes, 3) || 'nodes that could take it'} ${nodes.length === 1 ? 'is' : 'are'} not ready.`;
   return {
-    fault: 'NotReady',
-    fixes: [{ summary: 'Bring those nodes back', access: 'cluster', disruptive: false, steps }],
-    ...story,
-    summary: `It cannot be scheduled: ${story && nodes.length === 1 ? story.summary : `${listed(nodes, 3) || 'nodes that could take it'} ${nodes.length === 1 ? 'is' : 'are'} not ready.`}`,
+    ...(first ?? { blockedBy: ['nodes'], fixes: [fix('cluster', 'Bring those nodes back', LIST_NODES)] }),
+    ...ranking,
+    summary: `It cannot be scheduled: ${first && nodes.length === 1 ? first.summary : all}`,
     stage: 'scheduling',
-    rank,
-    confidence,
-    evidence: [...(story?.evidence ?? []), ...evidence],
+    evidence: [...(first?.evidence ?? []), ...evidence],
   };
 }
 
-function moveOn(ctx: PodContext): Fix[] {
-  const { cli, pod, owners, exists } = ctx;
-  if (
-    !exists ||
-    isRunningAnything(pod) ||
-    owners[0]?.kind === 'DaemonSet' ||
-    owners.at(-1)?.spec.template.spec.nodeName
-  )
-    return [];
+function reschedule({ pod, controller, owner, exists }: PodContext): FixPlan | undefined {
+  const isTiedToNode = (controller && adapterOf(controller).onePerNode) || owner?.spec.template.spec.nodeName;
+  if (!exists || isRunningAnything(pod) || isTiedToNode) return undefined;
   // A dead kubelet never confirms a deletion, and a StatefulSet waits for that.
-  const isOwned = owners.length > 0;
-  const steps = isOwned
-    ? [
-        {
-          description: 'Delete the pod, which never ran',
-          command: cli.on('delete', pod, '--force', '--grace-period=0'),
-        },
-      ]
-    : legacyReplacePod(ctx);
-  return [
-    {
-      summary: 'Replace the pod, so that it is scheduled to a node that works',
-      access: 'namespace',
-      disruptive: false,
-      steps,
-    },
-  ];
+  const force: Action = {
+    do: 'delete',
+    description: 'Delete the pod, which never ran',
+    target: refTo(pod),
+    mode: 'force',
+  };
+  return fix('namespace', 'Replace the pod, so that it is scheduled to a node that works', owner ? force : replacePod);
 }
 
-export const notReady = defineCause({
+function nodeIsGone(ctx: PodContext, name: string): Detection {
+  const unpin = manual('With no nodeName the scheduler picks a node');
+  return {
+    summary: `Its node, ${name}, does not exist.`,
+    // Kubernetes soon deletes the pods of a deleted node, so one that a kubelet has seen points to partial input.
+    ...(ctx.pod.status.startTime && { stage: ctx.furthest, basis: 'inferred' }),
+    details: { node: name },
+    evidence: [observed('spec.nodeName', `No kubelet answers to ${name}.`)],
+    fixes: [reschedule(ctx) ?? fix('namespace', 'Correct or remove spec.nodeName', unpin)],
+  };
+}
+
+export default defineCause({
   code: 'node/not-ready',
-  stage: 'containers',
+  stage: 'admission',
+  until: 'containers',
   title: 'The node is not ready, is silent, or is gone.',
   explain:
     'A kubelet reports Ready=False when its runtime or network is down, and a node turns Unknown once its kubelet ' +
@@ -106,38 +102,25 @@ export const notReady = defineCause({
     status: 'Of its Ready condition: False or Unknown.',
     kubelet: 'The code of the kubelet/ finding that explains it.',
   },
-  detect(subject) {
-    const { view, cli, pod, stage, exists } = subject;
-    const name = pod.spec.nodeName;
+  detectOnNode,
+  detect(ctx) {
+    const { view, pod } = ctx;
     if (isTerminal(pod)) return undefined;
-    if (!name) return cannotBeScheduled(subject);
-    const node = view.optional.get('Node', name);
-    const here = { stage: exists ? stage : 'admission', rank: -1 } as const;
-    if (node.state === 'absent') {
-      const change: Fix = {
-        summary: `Correct or remove spec.nodeName`,
-        access: 'namespace',
-        disruptive: false,
-        steps: [{ description: 'With no nodeName the scheduler picks a node' }],
-      };
-      const fixes = moveOn(subject);
-      return {
-        ...here,
-        // Kubernetes soon deletes the pods of a deleted node, so one that a kubelet has seen points to partial input.
-        ...(pod.status.startTime && { stage: subject.furthest, guess: true }),
-        summary: `Its node, ${name}, does not exist.`,
-        details: { node: name },
-        evidence: [{ source: 'spec.nodeName', text: `No kubelet answers to ${name}.` }],
-        fixes: fixes.length > 0 ? fixes : [change],
-      };
-    }
+    if (!ctx.node) return cannotBeScheduled(ctx);
+    const stage = ctx.exists ? ctx.stage : 'admission';
+    const { state, value: node } = view.optional.get('Node', ctx.node);
+    if (state === 'absent') return { stage, ...nodeIsGone(ctx, ctx.node) };
     // A pod on the host's network needs no network plugin, and is often the one that installs it.
-    const ready = node.value && conditionOf(node.value, 'Ready');
+    const ready = node && conditionOf(node, 'Ready');
     if (pod.spec.hostNetwork && ready?.status === 'False' && /network|\bcni\b/i.test(ready.message ?? ''))
       return undefined;
-    const story = node.value && notReadyStory(view, cli, node.value);
-    return (
-      story && { ...story, ...here, summary: `Its node ${story.summary}`, fixes: [...moveOn(subject), ...story.fixes] }
-    );
+    const found = node && detectOnNode({ ...ctx, node });
+    if (!found) return undefined;
+    return {
+      ...found,
+      stage,
+      summary: `Its node ${found.summary}`,
+      fixes: [reschedule(ctx) ?? [], found.fixes].flat(),
+    };
   },
 });

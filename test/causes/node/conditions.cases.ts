@@ -40,11 +40,12 @@ const full = [pressed, thresholds, stats(50, [usage('hog', 900 * Mi), usage('sma
 
 const turnedAway = (conditions, spec = {}) =>
   failed('web', 'Evicted', `Pod was rejected: The node had condition: [${conditions}]. `, spec);
-const evicted = (resource) =>
+const evicted = (resource, spec = {}) =>
   failed(
     'web',
     'Evicted',
     `The node was low on resource: ${resource}. Container app was using 40Ki, which exceeds its request of 0. `,
+    spec,
   );
 const TAINTED = '0/1 nodes are available: 1 node(s) had untolerated taint(s).';
 const gcFailed = event(
@@ -92,6 +93,9 @@ export default [
       'an eviction that blames an innocent container': {
         objects: [evicted('ephemeral-storage'), ...full],
         says: ['evicted it while it ran', 'cannot be the cause', 'ml/hog'],
+      },
+      'a pod whose volume is named like the resource': {
+        objects: [evicted('ephemeral-storage', { volumes: [{ name: 'ephemeral-storage' }] }), ...full],
       },
       'inodes, with space to spare': {
         objects: [evicted('inodes'), pressed, thresholds, stats(800, [usage('hog', Mi)], { inodesFree: 10 })],

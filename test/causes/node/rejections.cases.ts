@@ -1,4 +1,4 @@
-import { asks, node, object, workload } from '../../builders';
+import { asks, container, node, object, workload } from '../../builders';
 import { event, failed, running } from '../../world';
 import { defineCases } from '../tester';
 import { onHealthyNode } from '../with-node';
@@ -6,7 +6,8 @@ import { onHealthyNode } from '../with-node';
 const OUT_OF_CPU =
   "Pod was rejected: Node didn't have enough resource: cpu, requested: 3000, used: 2500, capacity: 4000";
 const tooLarge = failed('web', 'OutOfcpu', OUT_OF_CPU, { containers: [asks({ cpu: '3' })] });
-const pinned = (spec) => ({
+const ON_PORT = { containers: [container({ ports: [{ containerPort: 80, hostPort: 8080 }] })] };
+const pinned = (spec = {}) => ({
   ...workload('ReplicaSet', 'web', { nodeName: 'node-a', ...spec }),
   status: { replicas: 0 },
 });
@@ -59,6 +60,16 @@ export default onHealthyNode([
         ],
         says: ['device plugin'],
       },
+      'a pinned pod whose host port is taken': {
+        objects: [pinned(ON_PORT), node('node-a'), running('other', ON_PORT)],
+        secondary: true,
+        says: ['has the host port 8080'],
+      },
+      'a pinned pod on a node that evicts it': {
+        objects: [pinned(), node('node-a', { taints: [{ key: 'gpu', effect: 'NoExecute' }] })],
+        secondary: true,
+        says: ['does not tolerate the taint gpu'],
+      },
       'before the pod exists': {
         objects: [
           pinned({ containers: [asks({ cpu: '3' })] }),
@@ -75,6 +86,9 @@ export default onHealthyNode([
         objects: [
           failed('web', 'SysctlForbidden', 'Pod was rejected: forbidden sysctl: "kernel.msgmax" not allowlisted'),
         ],
+      },
+      'a pinned pod with a device that the node does not list': {
+        objects: [pinned({ containers: [asks({ 'example.com/gpu': '1' })] }), node('node-a')],
       },
       'a pinned pod that fits': {
         objects: [

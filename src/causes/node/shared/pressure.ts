@@ -1,0 +1,158 @@
+import { conditionFailure } from '../../../evidence/filter-failure';
+import { kubeletErrorOf, type KubeletError } from '../../../facts/kubelet-error';
+import { pressureStatus, type PressureStatus } from '../../../facts/pressure';
+import { isCrossed, type Pressure } from '../../../facts/signals';
+import { parseQuantity, toUnits } from '../../../kube/quantity';
+import { wasEvictedWhileRunning } from '../../../kube/stages';
+import { isConditionTrue, isTerminal } from '../../../kube/status';
+import { SECOND } from '../../../kube/time';
+import { PRESSURE_EVICTIONS } from '../../../messages/kubelet-admission';
+import { matchMessage } from '../../../messages/match';
+import type { View } from '../../../snapshot/view';
+import {
+  fix,
+  listed,
+  manual,
+  nodeNoun,
+  observed,
+  quote,
+  secondary,
+  type Detection,
+  type PodContext,
+} from '../../authoring';
+import type { Cause } from '../../cause';
+import { howItPassedTheScheduler, isAdmittedUnder } from './pressure-admission';
+import { pressureEvidence, SHORT_OF } from './pressure-evidence';
+import { endPressure, fixesForFailedPod, LIST_NODES } from './pressure-fixes';
+
+const shortOf = (pressure: Pressure): string => `short of ${SHORT_OF[pressure]} (${pressure})`;
+
+/** What every finding about the pressure has. */
+function findingFor(view: View, status: PressureStatus, namespace?: string): Omit<Detection, 'summary'> {
+  const { node, state, signals, transition, usage } = status;
+  const { name, threshold, available, capacity } = (state === 'over' ? undefined : signals.find(isCrossed)) ?? {};
+  const clearsWithinSeconds = transition && transition.period / SECOND;
+  return {
+    blockedBy: [{ kind: 'Node', name: node }],
+    culprits: usage?.culprits,
+    details: {
+      node,
+      signal: name,
+      threshold,
+      available,
+      capacity,
+      unaccounted: usage?.unaccounted,
+      clearsWithinSeconds,
+    },
+    evidence: pressureEvidence(view, status),
+    fixes: endPressure(view, status, namespace),
+  };
+}
+
+function cannotBeScheduled(ctx: PodContext, pressure: Pressure): Detection | undefined {
+  const failure = conditionFailure(ctx, pressure);
+  if (!failure) return undefined;
+  const { nodes, evidence, ...ranking } = failure;
+  const [first, second] = nodes;
+  if (first === undefined) {
+    const advice = `Free ${SHORT_OF[pressure]} on those nodes. Tolerating the taint does not help`;
+    const summary = `It cannot be scheduled: nodes that could take it are ${shortOf(pressure)}.`;
+    const fixes = [fix('cluster', advice, LIST_NODES)];
+    return { ...ranking, summary, stage: 'scheduling', blockedBy: ['nodes'], evidence, fixes };
+  }
+  const status = pressureStatus(ctx.view, first, pressure);
+  const finding = findingFor(ctx.view, status, ctx.pod.metadata.namespace);
+  const [singular, plural] = status.state === 'clearing' || status.state === 'over' ? ['was', 'were'] : ['is', 'are'];
+  const retry = manual('The scheduler then tries again by itself');
+  return {
+    ...finding,
+    ...ranking,
+    summary: `It cannot be scheduled: ${listed(nodes, 3)} ${second ? plural : singular} ${shortOf(pressure)}.`,
+    stage: 'scheduling',
+    evidence: [
+      ...(second ? [observed(`node/${first}`, `On ${first}:`)] : []),
+      ...finding.evidence,
+      ...(finding.evidence.length > 1 ? evidence.map(secondary) : evidence),
+    ],
+    fixes: status.state === 'over' ? [fix('namespace', 'Wait: the taint is about to be lifted', retry)] : finding.fixes,
+  };
+}
+
+/** A pod with a node that its kubelet has yet to admit. */
+function willBeRejected({ view, pod, stage }: PodContext, name: string, pressure: Pressure): Detection | undefined {
+  if (stage !== 'creation' && (stage !== 'admission' || pod.partial)) return undefined;
+  const node = view.get('Node', name).value;
+  if (!node || !isConditionTrue(node, pressure) || isAdmittedUnder(pod, pressure)) return undefined;
+  const finding = findingFor(view, pressureStatus(view, name, pressure), pod.metadata.namespace);
+  return { ...finding, summary: `${name} will turn it away, being ${shortOf(pressure)}.` };
+}
+
+/** An eviction message names every container above its request, even one that uses 40Ki. */
+function innocentContainer(message: string): string | undefined {
+  const [largest] = [...message.matchAll(/Container (\S+) was using ([^\s,]+)/g)]
+    .map(([, name = '', use = '']) => ({ name, use, bytes: toUnits(parseQuantity(use) ?? 0n) }))
+    .sort((a, b) => b.bytes - a.bytes);
+  if (!largest || largest.bytes > 100 * 2 ** 20) return undefined;
+  return `The message names container ${largest.name}, but its ${largest.use} cannot be the cause; it leaves out emptyDir volumes and other pods.`;
+}
+
+function wasEvicted(ctx: PodContext, error: KubeletError, code: string, pressure: Pressure): Detection | undefined {
+  const rows = PRESSURE_EVICTIONS.filter((row) => row.code === code);
+  // The pod's names are not masked: one of its volumes may be called ephemeral-storage.
+  const match = matchMessage(rows, error.text);
+  if (!match) return undefined;
+  const { view, pod } = ctx;
+  const node = nodeNoun(ctx);
+  const status = pressureStatus(view, node, pressure);
+  const finding = findingFor(view, status);
+  const isActive = status.state === 'active';
+  const shortage =
+    match.groups.unnamed && !isActive
+      ? 'short of disk space, or else of memory: this kubelet does not say which'
+      : shortOf(pressure);
+  const wasRunning = wasEvictedWhileRunning(pod);
+  const reported = quote(error.source, error.message);
+  const remark = wasRunning ? innocentContainer(error.message) : howItPassedTheScheduler(ctx, node, pressure);
+  return {
+    ...finding,
+    summary: `${node} ${wasRunning ? 'evicted it while it ran' : 'turned it away'}, being ${shortage}.`,
+    stage: ctx.stage,
+    explains: error,
+    confidence: match.groups.unnamed ? 'likely' : 'confirmed',
+    evidence: [
+      isActive && finding.evidence.length > 1 && !wasRunning ? secondary(reported) : reported,
+      ...(remark ? [observed(`pod/${pod.metadata.name}`, remark)] : []),
+      ...finding.evidence,
+    ],
+    fixes: fixesForFailedPod(ctx, status),
+  };
+}
+
+export const definePressureCause = (pressure: Pressure, { code, explain }: Pick<Cause, 'code' | 'explain'>): Cause => ({
+  code,
+  stage: 'admission',
+  until: 'containers',
+  title: `The node is short of ${SHORT_OF[pressure]}.`,
+  explain,
+  details: {
+    node: 'The node.',
+    signal: 'The eviction signal that is below its threshold, such as nodefs.available.',
+    threshold: 'That threshold, as the kubelet has it.',
+    available: 'The measured value, in bytes, inodes or processes.',
+    capacity: 'The total, in the same unit.',
+    unaccounted: 'How much of what is in use belongs to no pod and no image.',
+    clearsWithinSeconds: 'Set once there is room again: how long the condition can still last.',
+  },
+  detect(ctx) {
+    const error = kubeletErrorOf(ctx);
+    if (error?.reason === 'Evicted') return wasEvicted(ctx, error, code, pressure);
+    if (isTerminal(ctx.pod)) return undefined;
+    return ctx.node ? willBeRejected(ctx, ctx.node, pressure) : cannotBeScheduled(ctx, pressure);
+  },
+  detectOnNode({ view, node }) {
+    if (!isConditionTrue(node, pressure)) return undefined;
+    const status = pressureStatus(view, node.metadata.name, pressure);
+    const summary = `${status.node} ${status.transition ? 'was' : 'is'} ${shortOf(pressure)}, and takes no new pods.`;
+    return { ...findingFor(view, status), summary };
+  },
+});
