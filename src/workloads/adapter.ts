@@ -43,6 +43,8 @@ export interface WorkloadAdapter {
   rollingUpdate?: (workload: Workload) => RollingUpdate | undefined;
   /** The patch of the workload that sets these. */
   rollingUpdatePatch?: (values: { maxSurge?: number; maxUnavailable: number | string }) => object;
+  /** What its spec needs in order to stop the old pods before it starts new ones. */
+  recreateSpec?: object;
   /** Which terminating pods it waits for before it creates `next`. Undefined where it waits for none. */
   awaitsDeletionOf?: (workload: Workload, controller: Workload, next: Pod) => ((old: Pod) => boolean) | undefined;
   /** The pod is from an older template, as far as its own controller keeps count. */

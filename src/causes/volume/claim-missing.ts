@@ -1,92 +1,58 @@
-import { captured } from '../../messages/match';
 import {
   defineCause,
+  editTemplate,
+  fix,
   inPodNamespace,
   listed,
   nearNames,
   observed,
+  quoteError,
   refTo,
-  type Detection,
-  type Evidence,
-  type PodContext,
+  replacePod,
 } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyChangePod, legacyReplacePod } from '../legacy/change-pod';
-import { claimStage, complaintAbout, usesOf, type Use } from './claims';
+import type { Detection, FixPlan, PodContext } from '../authoring';
+import { claimError, claimStage, claimUsesOf, type ClaimUse } from './shared/claims';
 
-const MISSING =
-  /persistentvolumeclaims? "([^"]+)" (?:not found|is being deleted)|pvc (?:\S{1,64}\/)?([\w.-]+):? (?:PVC )?is being deleted/i;
+function fixesInPod({ name, volume, generated }: ClaimUse, existing: string[]): FixPlan[] {
+  if (generated)
+    return [fix('namespace', 'Replace the pod, so that its controller makes a new and empty claim', replacePod)];
+  return nearNames(name, existing, 1).map((claimName) =>
+    editTemplate(`Use the claim ${claimName}`, {
+      spec: { volumes: [{ name: volume.name, persistentVolumeClaim: { claimName } }] },
+    }),
+  );
+}
 
-type Told = Pick<Detection, 'summary' | 'evidence' | 'fixes'>;
-
-function tellAbsent(ctx: PodContext, name: string, use: Use | undefined): Told {
-  const { namespace = 'its namespace' } = ctx.pod.metadata;
-  const names = ctx.view.optional
-    .list('PersistentVolumeClaim', { namespace })
-    .items.map(({ metadata }) => metadata.name);
-  const rename = (near: string, { volume }: Use): ReturnType<typeof legacyChangePod> =>
-    legacyChangePod(ctx, `Use the claim ${near}`, {
-      spec: { volumes: [{ name: volume.name, persistentVolumeClaim: { claimName: near } }] },
-    });
-  const own = use?.generated
-    ? [
-        legacyAdvise(
-          'namespace',
-          'Replace the pod, so that its controller makes a new and empty claim',
-          ...legacyReplacePod(ctx),
-        ),
-      ]
-    : nearNames(name, names, 1).flatMap((near) => (use ? rename(near, use) : []));
+function explainAbsent({ pod, view }: PodContext, name: string, use: ClaimUse | undefined): Detection {
+  const { namespace = 'its namespace' } = pod.metadata;
+  const names = view.optional.list('PersistentVolumeClaim', { namespace }).items.map(({ metadata }) => metadata.name);
+  const text =
+    names.length > 0 ? `The claims there are ${listed(names)}.` : 'A pod can use only the claims of its own namespace.';
   return {
     summary: `Its PersistentVolumeClaim ${name} does not exist in ${namespace}.`,
-    evidence: [
-      observed(
-        'persistentvolumeclaims',
-        names.length > 0
-          ? `The claims there are ${listed(names)}.`
-          : 'A pod can use only the claims of its own namespace.',
-      ),
-    ],
-    fixes: [...own, legacyAdvise('namespace', `Create the claim ${name} in ${namespace}`)],
+    evidence: [observed('persistentvolumeclaims', text)],
+    fixes: [...(use ? fixesInPod(use, names) : []), fix('namespace', `Create the claim ${name} in ${namespace}`)],
   };
 }
 
-function tellDeleted(ctx: PodContext, name: string): Told {
-  const { pod, view } = ctx;
-  const users = view.optional
-    .list('Pod', { namespace: pod.metadata.namespace })
-    .items.filter(
-      ({ spec }) => spec.nodeName && spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === name),
-    )
-    .map(({ metadata }) => metadata.name);
-  const held = users.length > 0 ? listed(users) : 'the pods that use it';
+function explainDeleted({ pod, view }: PodContext, name: string): Detection {
+  const { items } = view.optional.list('Pod', { namespace: pod.metadata.namespace });
+  const users = items.filter(
+    ({ spec }) => spec.nodeName && spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === name),
+  );
+  const holders = listed(users.map(({ metadata }) => metadata.name)) || 'the pods that use it';
+  const text = `A deletion cannot be called off. It ends once ${holders} ${users.length === 1 ? 'is' : 'are'} gone.`;
   return {
     summary: `Its PersistentVolumeClaim ${name} is being deleted, so no new pod can use it.`,
-    evidence: [
-      observed(
-        `persistentvolumeclaim/${name}`,
-        `A deletion cannot be called off. It ends once ${held} ${users.length === 1 ? 'is' : 'are'} gone.`,
-      ),
-    ],
+    evidence: [observed(`persistentvolumeclaim/${name}`, text)],
     fixes: [
-      legacyAdvise('namespace', `Save its data, delete ${held}, then create the claim again`),
-      legacyAdvise('cluster', "Keep the data by setting its volume's persistentVolumeReclaimPolicy to Retain first"),
+      fix('namespace', `Save its data, delete ${holders}, then create the claim again`),
+      fix('cluster', "Keep the data by setting its volume's persistentVolumeReclaimPolicy to Retain first"),
     ],
   };
 }
 
-function toDetection(ctx: PodContext, name: string, told: Told, said: Evidence | undefined): Detection {
-  return {
-    ...told,
-    stage: !ctx.exists && said ? 'creation' : claimStage(ctx),
-    rank: -1,
-    details: { claim: name },
-    culprits: [refTo(inPodNamespace(ctx, 'PersistentVolumeClaim', name))],
-    evidence: [...(said ? [said] : []), ...told.evidence],
-  };
-}
-
-export const claimMissing = defineCause({
+export default defineCause({
   code: 'volume/claim-missing',
   title: "The pod's PersistentVolumeClaim does not exist, or is being deleted.",
   explain:
@@ -95,23 +61,30 @@ export const claimMissing = defineCause({
     'made by controllers, and are not missing before their pod exists.',
   details: { claim: "The claim's name." },
   stage: 'volumes',
-  detect(subject) {
-    const uses = usesOf(subject);
-    const said = complaintAbout(subject, MISSING);
-    const named = captured(MISSING, said?.text ?? '');
-    const saidOf = (name: string): Evidence | undefined => (name === named ? said : undefined);
+  detect(ctx) {
+    const uses = claimUsesOf(ctx);
+    const error = claimError(ctx, 'volume/claim-missing');
+    const reported = error?.groups.claim;
+    const explain = (name: string, isDeleted: boolean, use?: ClaimUse): Detection => {
+      const { evidence, ...rest } = isDeleted ? explainDeleted(ctx, name) : explainAbsent(ctx, name, use);
+      const explains = name === reported ? error : undefined;
+      return {
+        ...rest,
+        explains,
+        stage: !ctx.exists && explains ? 'creation' : claimStage(ctx),
+        details: { claim: name },
+        culprits: [refTo(inPodNamespace(ctx, 'PersistentVolumeClaim', name))],
+        evidence: explains ? [quoteError(explains), ...evidence] : evidence,
+      };
+    };
     const seen = uses.flatMap((use) => {
       const { name, found, generated, volume } = use;
-      if (found.value?.metadata.deletionTimestamp)
-        return toDetection(subject, name, tellDeleted(subject, name), saidOf(name));
-      const isDue = !generated || (subject.exists && subject.overdue && !volume.ephemeral);
-      return found.state === 'absent' && isDue
-        ? toDetection(subject, name, tellAbsent(subject, name, use), saidOf(name))
-        : [];
+      const isDeleted = Boolean(found.value?.metadata.deletionTimestamp);
+      const isDue = !generated || (ctx.exists && ctx.overdue && !volume.ephemeral);
+      return isDeleted || (found.state === 'absent' && isDue) ? explain(name, isDeleted, use) : [];
     });
-    const use = uses.find(({ name }) => name === named);
-    if (!said || named === undefined || (use && use.found.state !== 'unknown')) return seen;
-    const told = said.text.includes('being deleted') ? tellDeleted(subject, named) : tellAbsent(subject, named, use);
-    return [toDetection(subject, named, told, said), ...seen];
+    const use = uses.find(({ name }) => name === reported);
+    if (!error || !reported || (use && use.found.state !== 'unknown')) return seen;
+    return [explain(reported, error.text.includes('being deleted'), use), ...seen];
   },
 });

@@ -1,29 +1,30 @@
+import type { Event } from '../../kube/objects/event';
 import type { Claim, StorageClass } from '../../kube/objects/storage';
 import { captured } from '../../messages/match';
 import { classNameOf } from '../../scheduler/claims';
 import {
   defineCause,
+  describeObjects,
+  editTemplate,
+  fix,
   formatDuration,
   listed,
+  manual,
   nearNames,
   observed,
+  quoteError,
   quoteEvent,
   refTo,
-  type Detection,
-  type PodContext,
 } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyChangePod } from '../legacy/change-pod';
+import type { Detection, FixPlan, PodContext } from '../authoring';
+import { claimError, claimStage, claimUsesOf, isPlanned, type ClaimUse } from './shared/claims';
+import { freeReleased, mismatches, nearVolumes } from './shared/static-volumes';
 import { detectDelayedClaim } from './shared/unschedulable';
-import { useClass } from './change-class';
-import { claimStage, complaintAbout, isPlanned, usesOf, type Use } from './claims';
-import { freeReleased, mismatches, nearVolumes } from './static-volumes';
 
 /** Its summary is the end of the sentence "Its claim is not bound: …". */
-type Reason = Pick<Detection, 'summary' | 'evidence' | 'fixes' | 'transient' | 'confidence' | 'culprits' | 'fault'>;
+type Reason = Pick<Detection, 'summary'> & Partial<Detection>;
 
-const UNBOUND =
-  /unbound (immediate )?PersistentVolumeClaims|(PersistentVolumeClaim|PVC) is not bound|non-bound phase|non-existent persistentvolume|binding volumes/;
+const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 
 const isDefault = ({ metadata }: StorageClass): boolean =>
@@ -31,29 +32,46 @@ const isDefault = ({ metadata }: StorageClass): boolean =>
     ([key, value]) => key.endsWith('/is-default-class') && value === 'true',
   );
 
+/** A claim's class cannot be changed. A claim that was never bound holds no data, so nothing is lost by replacing it. */
+function useClass({ generated }: ClaimUse, claim: Claim, name: string): FixPlan {
+  const summary = `Use the class ${name}`;
+  const set = `Set storageClassName: ${name} in the claim`;
+  if (isPlanned(claim)) return fix('namespace', summary, manual(`${set} or its template.`));
+  if (generated) {
+    const orphan = "To change a StatefulSet's, delete it with --cascade=orphan and create it again.";
+    return fix('namespace', summary, manual(`${set} template, then delete this claim and its pod. ${orphan}`));
+  }
+  const hasOldClass = claim.metadata.annotations?.[OLD_CLASS] !== undefined;
+  return fix('namespace', `${summary}, in a new claim of the same name`, {
+    do: 'recreate',
+    description: 'Replace the claim, which holds no data yet',
+    target: refTo(claim),
+    noun: 'claim',
+    patch: {
+      ...(hasOldClass && { metadata: { annotations: { [OLD_CLASS]: null } } }),
+      spec: { storageClassName: name },
+    },
+  });
+}
+
 /** With no class to provision from, only a volume that exists can serve it. */
-function withoutProvisioner(ctx: PodContext, claim: Claim, why: Reason): Reason | undefined {
-  const { items, complete } = ctx.view.list('PersistentVolume');
+function withoutProvisioner({ view }: PodContext, claim: Claim, why: Reason): Reason | undefined {
+  const { items, complete } = view.list('PersistentVolume');
   if (items.some((volume) => mismatches(claim, volume).length === 0)) return undefined;
-  const isNews =
-    complete ||
-    (!isPlanned(claim) &&
-      ctx.view.eventsOf(claim).items.some(({ reason }) => /^(ProvisioningFailed|FailedBinding)$/.test(reason)));
+  const hasFailed = ({ reason }: Event): boolean => /^(ProvisioningFailed|FailedBinding)$/.test(reason);
+  const isCertain = complete || (!isPlanned(claim) && view.eventsOf(claim).items.some(hasFailed));
+  const { evidence = [], fixes = [] } = why;
   const size = claim.spec.resources?.requests?.storage ?? 'its size';
+  const create = fix('cluster', `Create a PersistentVolume of ${size} that matches the claim`);
   return {
     ...why,
-    confidence: isNews ? why.confidence : 'likely',
-    transient: !isNews,
-    evidence: [...why.evidence, ...nearVolumes(claim, items)],
-    fixes: [
-      ...why.fixes,
-      ...freeReleased(ctx, claim, items),
-      legacyAdvise('cluster', `Create a PersistentVolume of ${size} that matches the claim`),
-    ],
+    ...(!isCertain && { confidence: 'likely', state: 'waiting' }),
+    evidence: [...evidence, ...nearVolumes(claim, items)],
+    fixes: [...fixes, ...freeReleased(claim, items), create],
   };
 }
 
-function withoutClass(ctx: PodContext, use: Use, claim: Claim): Reason | undefined {
+function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | undefined {
   const name = classNameOf(claim);
   const classes = ctx.view.list('StorageClass').items;
   const names = classes.map(({ metadata }) => metadata.name);
@@ -63,15 +81,11 @@ function withoutClass(ctx: PodContext, use: Use, claim: Claim): Reason | undefin
     ...(names.length === 1 ? names : []),
   ];
   const evidence = names.length > 0 ? [observed('storageclasses', `The cluster's classes are ${listed(names)}.`)] : [];
-  const fixes = preferred.slice(0, 1).map((other) => useClass(ctx, use, claim, other));
+  const fixes = preferred.slice(0, 1).map((other) => useClass(use, claim, other));
   if (name) {
     const culprits = [{ kind: 'StorageClass', name }];
-    return withoutProvisioner(ctx, claim, {
-      summary: `its StorageClass ${name} does not exist`,
-      culprits,
-      evidence,
-      fixes,
-    });
+    const summary = `its StorageClass ${name} does not exist`;
+    return withoutProvisioner(ctx, claim, { summary, culprits, evidence, fixes });
   }
   const summary =
     claim.spec.storageClassName === ''
@@ -84,36 +98,25 @@ function ofNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | un
   const { state, value: volume } = ctx.view.get('PersistentVolume', name);
   const culprits = [{ kind: 'PersistentVolume', name }];
   if (state === 'absent' || claim.status.phase === 'Lost') {
-    const fixes = [
-      legacyAdvise(
-        'cluster',
-        `Create the PersistentVolume ${name}, or replace the claim with one that names no volume`,
-      ),
-    ];
-    return {
-      summary: `its volume ${name} ${volume ? 'belongs to another claim' : 'does not exist'}`,
-      culprits,
-      evidence: [],
-      fixes,
-    };
+    const summary = `its volume ${name} ${volume ? 'belongs to another claim' : 'does not exist'}`;
+    const create = `Create the PersistentVolume ${name}, or replace the claim with one that names no volume`;
+    return { summary, culprits, fixes: [fix('cluster', create)] };
   }
-  const reasons = volume ? mismatches(claim, volume) : [];
-  if (!volume || reasons.length === 0) return undefined;
-  const fixes = [
-    ...freeReleased(ctx, claim, [volume]),
-    legacyAdvise('namespace', 'Replace the claim with one that matches the volume'),
-  ];
+  if (!volume || mismatches(claim, volume).length === 0) return undefined;
   return {
     summary: `the volume ${name} that it names does not fit`,
     culprits,
     evidence: nearVolumes(claim, [volume]),
-    fixes,
+    fixes: [...freeReleased(claim, [volume]), fix('namespace', 'Replace the claim with one that matches the volume')],
   };
 }
 
 /** Every CSI driver in common use has a CSIDriver object. Names with a slash are not CSI drivers. */
-function ofProvisioner(ctx: PodContext, claim: Claim, provisioner: string | undefined): Reason | undefined {
-  const { view, cli, stuckAfter } = ctx;
+function ofProvisioner(
+  { view, stuckAfter }: PodContext,
+  claim: Claim,
+  provisioner: string | undefined,
+): Reason | undefined {
   const events = isPlanned(claim) ? [] : view.eventsOf(claim).items;
   const failure = events.findLast(({ reason }) => /^(ProvisioningFailed|FailedBinding|VolumeMismatch)$/.test(reason));
   const waiting = events.findLast(({ reason }) => /^(ExternalProvisioning|Provisioning)$/.test(reason));
@@ -122,61 +125,51 @@ function ofProvisioner(ctx: PodContext, claim: Claim, provisioner: string | unde
     claim.metadata.annotations?.['volume.kubernetes.io/storage-provisioner'] ??
     captured(/provisioner ["']([^"']+)["']/, waiting?.message ?? '');
   const who = name ? `the provisioner ${name}` : 'its provisioner';
-  const look = { description: "Read the claim's events", command: cli.on('describe', claim) };
   if (failure) {
-    const summary =
-      failure.reason === 'ProvisioningFailed' && name
-        ? `${who} fails to create its volume`
-        : 'no volume can be found or made for it';
+    const isProvisioning = failure.reason === 'ProvisioningFailed' && name;
+    const look = describeObjects("Read the claim's events", refTo(claim));
     return {
-      summary,
+      summary: isProvisioning ? `${who} fails to create its volume` : 'no volume can be found or made for it',
       evidence: [quoteEvent(failure)],
       fixes: [
-        legacyAdvise('namespace', 'Correct what the message names, if it is in the claim', look),
-        legacyAdvise('cluster', `Read the logs of ${who}`),
+        fix('namespace', 'Correct what the message names, if it is in the claim', look),
+        fix('cluster', `Read the logs of ${who}`),
       ],
     };
   }
   if (isPlanned(claim)) return undefined;
   const hasAnswered = events.some(({ reason }) => reason === 'Provisioning');
   const isAbsent =
-    !hasAnswered &&
-    name !== undefined &&
-    !name.includes('/') &&
-    view.optional.get('CSIDriver', name).state === 'absent';
+    !hasAnswered && name && !name.includes('/') && view.optional.get('CSIDriver', name).state === 'absent';
   const age = view.age(claim.metadata.creationTimestamp);
   const isOld = (age ?? 0) >= stuckAfter && !claim.metadata.annotations?.[SELECTED_NODE];
   return {
     summary: isAbsent ? `${who} has not answered, and seems not to be installed` : `${who} has not made its volume yet`,
     confidence: isAbsent ? 'likely' : 'confirmed',
-    transient: !isAbsent && !isOld,
-    fault: name && `provisioner ${name}`,
+    state: isAbsent || isOld ? 'blocking' : 'waiting',
+    blockedBy: name ? [`provisioner ${name}`] : undefined,
     evidence: [
       ...(waiting ? [quoteEvent(waiting)] : []),
       ...(isAbsent ? [observed('csidrivers', `The cluster has no CSIDriver ${name}.`)] : []),
       ...(isOld ? [observed('claim', `It has waited for ${formatDuration(age ?? 0)}.`)] : []),
     ],
     fixes: [
-      legacyAdvise('namespace', 'Use another StorageClass, in a new claim'),
-      legacyAdvise('cluster', `Install ${who}, or find out why its controller pod does not answer`),
+      fix('namespace', 'Use another StorageClass, in a new claim'),
+      fix('cluster', `Install ${who}, or find out why its controller pod does not answer`),
     ],
   };
 }
 
-function bypassesScheduler(ctx: PodContext): Reason {
+function bypassesScheduler(node: string): Reason {
+  const spec = { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': node } };
   return {
     summary: 'its class waits for the scheduler to choose a node, and spec.nodeName bypasses the scheduler',
-    evidence: [],
-    fixes: [
-      legacyChangePod(ctx, 'Choose the node with a nodeSelector', {
-        spec: { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': ctx.pod.spec.nodeName } },
-      }),
-    ],
+    fixes: [editTemplate('Choose the node with a nodeSelector', { spec })],
   };
 }
 
-function reasonFor(ctx: PodContext, use: Use, claim: Claim): Reason | undefined {
-  const { view, pod } = ctx;
+function reasonFor(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | undefined {
+  const { view, node } = ctx;
   if (claim.status.phase === 'Bound' || claim.metadata.deletionTimestamp) return undefined;
   if (claim.spec.volumeName) return ofNamedVolume(ctx, claim, claim.spec.volumeName);
   const classes = view.list('StorageClass');
@@ -189,18 +182,16 @@ function reasonFor(ctx: PodContext, use: Use, claim: Claim): Reason | undefined 
   const waitsForPod = storageClass
     ? storageClass.volumeBindingMode === 'WaitForFirstConsumer'
     : view.eventsOf(claim).items.some(({ reason }) => /^WaitFor(FirstConsumer|PodScheduled)$/.test(reason)) ||
-      !complaintAbout(ctx, UNBOUND);
-  if (waitsForPod && !isSelected) return storageClass && pod.spec.nodeName ? bypassesScheduler(ctx) : undefined;
+      !claimError(ctx, 'volume/claim-unbound');
+  if (waitsForPod && !isSelected) return storageClass && node ? bypassesScheduler(node) : undefined;
   if (storageClass?.provisioner !== 'kubernetes.io/no-provisioner')
     return ofProvisioner(ctx, claim, storageClass?.provisioner);
   return withoutProvisioner(ctx, claim, {
     summary: `its class ${storageClass.metadata.name} makes no volumes, and no existing one fits`,
-    evidence: [],
-    fixes: [],
   });
 }
 
-export const claimUnbound = defineCause({
+export default defineCause({
   code: 'volume/claim-unbound',
   title: "The pod's PersistentVolumeClaim has no volume.",
   explain:
@@ -210,43 +201,43 @@ export const claimUnbound = defineCause({
     'provisioner that is at work is a note until --stuck-after has passed.',
   details: { claim: "The claim's name.", storageClass: 'The class that it asks for.' },
   stage: 'volumes',
-  detect(subject) {
-    const uses = usesOf(subject);
-    const said = complaintAbout(subject, UNBOUND);
-    const place = { stage: claimStage(subject), rank: -1 };
-    const seen = uses.flatMap((use): Detection[] => {
+  detect(ctx) {
+    const uses = claimUsesOf(ctx);
+    const error = claimError(ctx, 'volume/claim-unbound');
+    const stage = claimStage(ctx);
+    const seen = uses.flatMap((use): Detection | [] => {
       const claim = use.found.state === 'absent' ? use.template : use.found.value;
-      const reason = claim && reasonFor(subject, use, claim);
-      if (!reason || (reason.transient && !subject.exists)) return [];
-      const evidence = [
-        ...reason.evidence,
-        said ?? observed('claim', `The claim is ${claim.status.phase ?? 'yet to be created'}.`),
-      ];
-      const summary = `Its claim ${use.name} ${isPlanned(claim) ? 'will not be' : 'is not'} bound: ${reason.summary}.`;
-      const details = { claim: use.name, storageClass: classNameOf(claim) || undefined };
-      return [
-        { ...reason, ...place, summary, details, culprits: [refTo(claim), ...(reason.culprits ?? [])], evidence },
-      ];
+      const reason = claim && reasonFor(ctx, use, claim);
+      if (!reason || (reason.state === 'waiting' && !ctx.exists)) return [];
+      const { summary, culprits = [], evidence = [], fixes = [] } = reason;
+      const phase = observed('claim', `The claim is ${claim.status.phase ?? 'yet to be created'}.`);
+      return {
+        ...reason,
+        summary: `Its claim ${use.name} ${isPlanned(claim) ? 'will not be' : 'is not'} bound: ${summary}.`,
+        explains: error,
+        stage,
+        details: { claim: use.name, storageClass: classNameOf(claim) || undefined },
+        culprits: [refTo(claim), ...culprits],
+        evidence: [...evidence, error ? quoteError(error) : phase],
+        fixes,
+      };
     });
-    const delayed = seen.length === 0 ? detectDelayedClaim(subject) : undefined;
-    if (delayed) return delayed;
-    const unseen = uses.filter(({ found }) => found.state === 'unknown').map(({ name }) => name);
-    if (seen.length > 0 || !said || (uses.length > 0 && unseen.length === 0)) return seen;
-    const look = subject.cli.command(
-      'describe',
-      'persistentvolumeclaims',
-      ...unseen,
-      '-n',
-      subject.pod.metadata.namespace ?? 'default',
-    );
+    if (seen.length > 0) return seen;
+    const delayed = detectDelayedClaim(ctx);
+    const names = uses.filter(({ found }) => found.state === 'unknown').map(({ name }) => name);
+    if (delayed || !error || (uses.length > 0 && names.length === 0)) return delayed;
+    const look = describeObjects('Describe it', {
+      resource: 'persistentvolumeclaims',
+      names,
+      namespace: ctx.namespace,
+    });
     return {
-      ...place,
-      summary: `${unseen.length > 0 ? `Its claim ${listed(unseen, 5, 'or')}` : 'One of its claims'} is not bound to a volume.`,
-      transient: true,
-      evidence: [said],
-      fixes: [
-        legacyAdvise('namespace', "See why in the claim's events", { description: 'Describe it', command: look }),
-      ],
+      summary: `${names.length > 0 ? `Its claim ${listed(names, 5, 'or')}` : 'One of its claims'} is not bound to a volume.`,
+      explains: error,
+      stage,
+      state: 'waiting',
+      evidence: [quoteError(error)],
+      fixes: [fix('namespace', "See why in the claim's events", look)],
     };
   },
 });

@@ -1,4 +1,4 @@
 import type { Cause } from '../cause';
-import { volumeCauses } from './index';
+import { misplacedCauses } from './misplaced';
 
-export const volumeLegacy: Cause[] = [...volumeCauses];
+export const volumeLegacy: Cause[] = misplacedCauses;

@@ -1,12 +1,11 @@
-import type { VolumeFault } from '../../facts/volume-errors';
-import { volumeNoun } from '../../facts/volume-events';
+import type { VolumeError } from '../../facts/volume-errors';
 import { nodeNoun, nodeRefs, type Detection, type PodContext } from '../authoring';
 import type { Cause } from '../cause';
 import { legacyAdvise, legacyTryAnotherNode } from '../legacy/advice';
 import { nodeConflict, volumeLimit } from '../scheduling';
-import { each } from './mounts';
+import { explainEachError, volumeNoun } from './shared/errors';
 
-function tellLimit(ctx: PodContext, { volume }: VolumeFault): Detection {
+function tellLimit(ctx: PodContext, { volume }: VolumeError): Detection {
   const node = nodeNoun(ctx);
   const look = { description: 'See what is attached where', command: ctx.cli.command('get', 'volumeattachments') };
   return {
@@ -25,7 +24,7 @@ function tellLimit(ctx: PodContext, { volume }: VolumeFault): Detection {
   };
 }
 
-function tellConflict(ctx: PodContext, { volume }: VolumeFault): Detection {
+function tellConflict(ctx: PodContext, { volume }: VolumeError): Detection {
   const steps = volume ? [{ description: 'See where it is', command: ctx.cli.command('describe', 'pv', volume) }] : [];
   return {
     summary: `${nodeNoun(ctx)} is ruled out by the node affinity of ${volumeNoun(ctx, volume)}.`,
@@ -54,8 +53,8 @@ const alsoOnNode = (wall: Cause, onNode: (ctx: PodContext) => Detection[]): Caus
 });
 
 export const misplacedCauses: Cause[] = [
-  alsoOnNode(nodeConflict, each('node-conflict', tellConflict)),
+  alsoOnNode(nodeConflict, (ctx) => explainEachError(ctx, 'volume/node-conflict', tellConflict)),
   alsoOnNode(volumeLimit, (subject) =>
-    each('limit', tellLimit)(subject).map((found) => ({ ...found, details: undefined })),
+    explainEachError(subject, 'volume/limit', tellLimit).map((found) => ({ ...found, details: undefined })),
   ),
 ];

@@ -59,6 +59,7 @@ export default defineWorkload(
     },
     rollingUpdate: rollingStrategy,
     rollingUpdatePatch: (rollingUpdate): PatchOf<'Deployment'> => ({ spec: { strategy: { rollingUpdate } } }),
+    recreateSpec: { strategy: { type: 'Recreate', rollingUpdate: null } } satisfies PatchOf<'Deployment'>['spec'],
     awaitsDeletionOf: awaitsOldRevision,
     passesAnnotationsDown: true,
   },

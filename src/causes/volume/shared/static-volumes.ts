@@ -1,10 +1,8 @@
-import type { Claim, PersistentVolume } from '../../kube/objects/storage';
-import { parseQuantity } from '../../kube/quantity';
-import { selects } from '../../kube/selectors';
-import type { Fix } from '../../model/report';
-import { classNameOf } from '../../scheduler/claims';
-import { qualifiedName, refTo, type Evidence, type PodContext } from '../authoring';
-import { legacyAdvise } from '../legacy/advice';
+import type { Claim, PersistentVolume } from '../../../kube/objects/storage';
+import { parseQuantity } from '../../../kube/quantity';
+import { selects } from '../../../kube/selectors';
+import { classNameOf } from '../../../scheduler/claims';
+import { fix, patchObject, qualifiedName, refTo, type Evidence, type FixPlan } from '../../authoring';
 
 /** Why the PersistentVolume controller will not bind the two. Empty where it will. */
 export function mismatches(claim: Claim, volume: PersistentVolume): string[] {
@@ -47,14 +45,9 @@ export function nearVolumes(claim: Claim, volumes: readonly PersistentVolume[]):
 }
 
 /** A volume that was retained keeps the UID of its last claim, and so fits no other. */
-export function freeReleased({ cli }: PodContext, claim: Claim, volumes: readonly PersistentVolume[]): Fix[] {
+export function freeReleased(claim: Claim, volumes: readonly PersistentVolume[]): FixPlan[] {
   const volume = volumes.find((one) => one.status.phase === 'Released' && mismatches(claim, one).length === 1);
   if (!volume) return [];
-  const command = cli.on('patch', volume, '-p', JSON.stringify({ spec: { claimRef: null } }));
-  return [
-    legacyAdvise('cluster', `Free the volume ${refTo(volume).name}, if the claim may see its old data`, {
-      description: 'Drop its reservation',
-      command,
-    }),
-  ];
+  const drop = patchObject('Drop its reservation', refTo(volume), { spec: { claimRef: null } });
+  return [fix('cluster', `Free the volume ${volume.metadata.name}, if the claim may see its old data`, drop)];
 }

@@ -1,0 +1,24 @@
+import { matchError } from '../../facts/errors';
+import { ATTACH_ERRORS } from '../../messages/mount';
+import { defineCause, fix, nodeNoun } from '../authoring';
+import { explainEachError, listAttachments, VOLUME_DETAIL, volumeNoun } from './shared/errors';
+
+export default defineCause({
+  code: 'volume/attach',
+  title: 'The volume cannot be attached to the node.',
+  explain:
+    "A disk is attached to the node's machine by the driver's controller before the kubelet mounts it. The disk " +
+    "was deleted or is in another zone, the driver's cloud identity lacks a right, " +
+    'or its controller is not running. A machine with no free slot is volume/limit.',
+  details: { volume: VOLUME_DETAIL },
+  stage: 'volumes',
+  detect: (ctx) =>
+    explainEachError(ctx, 'volume/attach', (_, { source, text, volume }) => {
+      const { row } = matchError(ctx, ATTACH_ERRORS, { source, text });
+      const [access, advice] = row?.advice ?? ['cluster', "Read the logs of the storage driver's controller pod"];
+      return {
+        summary: `${nodeNoun(ctx)} cannot attach ${volumeNoun(ctx, volume)}${row ? `: ${row.meaning}` : ''}.`,
+        fixes: [fix(access, advice, listAttachments)],
+      };
+    }),
+});

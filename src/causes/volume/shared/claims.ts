@@ -1,0 +1,62 @@
+import { matchError, type MatchedError } from '../../../facts/errors';
+import { volumeErrorsOf } from '../../../facts/volume-errors';
+import { eventText } from '../../../kube/events';
+import type { Volume } from '../../../kube/objects/pod';
+import type { Claim } from '../../../kube/objects/storage';
+import { controllerOf } from '../../../kube/owners';
+import { conditionOf } from '../../../kube/status';
+import type { MessageRow } from '../../../messages/match';
+import { CLAIM_ERRORS } from '../../../messages/volume';
+import type { Stage } from '../../../model/report';
+import { claimNameOf } from '../../../scheduler/claims';
+import type { Lookup } from '../../../snapshot/view';
+import type { PodContext } from '../../authoring';
+
+export interface ClaimUse {
+  volume: Volume;
+  name: string;
+  found: Lookup<Claim>;
+  /** What a controller makes the claim from, where it is not the user's to create. */
+  template?: Claim;
+  /** A controller may make it, from a template that could not be read. */
+  generated: boolean;
+}
+
+export function claimUsesOf({ pod, view, controller }: PodContext): ClaimUse[] {
+  const { namespace } = pod.metadata;
+  return (pod.spec.volumes ?? []).flatMap((volume) => {
+    const name = claimNameOf(pod, volume);
+    if (name === undefined) return [];
+    const isOwn = name === `${volume.name}-${pod.metadata.name}` && controllerOf(pod)?.kind === 'StatefulSet';
+    const ofSet = isOwn
+      ? controller?.spec.volumeClaimTemplates?.find(({ metadata }) => metadata.name === volume.name)
+      : undefined;
+    const spec = ofSet?.spec ?? volume.ephemeral?.volumeClaimTemplate?.spec;
+    const template: Claim | undefined = spec && {
+      kind: 'PersistentVolumeClaim',
+      metadata: { ...ofSet?.metadata, name, namespace },
+      spec,
+      status: {},
+    };
+    const generated = template !== undefined || volume.ephemeral !== undefined || (isOwn && !controller);
+    return { volume, name, found: view.get('PersistentVolumeClaim', name, namespace), template, generated };
+  });
+}
+
+/** The scheduler checks claims before all else. A pod that was given its node meets them at the kubelet. */
+export const claimStage = ({ pod }: PodContext): Stage => (pod.spec.nodeName ? 'volumes' : 'scheduling');
+
+/** What the scheduler, the kubelet or a StatefulSet last reported, where it leads to this code. */
+export function claimError(ctx: PodContext, code: string): MatchedError<MessageRow> | undefined {
+  const { pod, node, events, createError, exists } = ctx;
+  if (exists && node) return volumeErrorsOf(ctx).find((error) => error.code === code);
+  const event = events.findLast(({ reason }) => reason === 'FailedScheduling');
+  const message = conditionOf(pod, 'PodScheduled')?.message ?? (event && eventText(event)) ?? '';
+  const text = message.replace(/\s?(no new claims to deallocate, )?preemption: .*/s, '');
+  const reported = exists ? { source: 'scheduler', text } : createError;
+  const error = reported && matchError(ctx, CLAIM_ERRORS, reported);
+  return error?.row?.code === code ? error : undefined;
+}
+
+/** It is in a manifest or a template, and the API server has not seen it. */
+export const isPlanned = ({ status, partial }: Claim): boolean => status.phase === undefined && !partial;

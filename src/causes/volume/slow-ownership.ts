@@ -1,0 +1,47 @@
+import { errorOfEvent } from '../../facts/errors';
+import { bareTimeout, podVolumeOf, unmountedIn } from '../../facts/volume-events';
+import { claimNameOf } from '../../scheduler/claims';
+import { defineCause, editTemplate, fix, observed, quoteEvent, type Detection, type PodContext } from '../authoring';
+import { explainEachError, VOLUME_DETAIL, volumeNoun, type Explained } from './shared/errors';
+
+function explainChange(ctx: PodContext, { volume }: { volume?: string }): Explained {
+  const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
+  const wait = fix('namespace', 'Let it finish: a new pod would start the change again from the beginning');
+  const skip = editTemplate('Skip the change where it has been made before, with fsGroupChangePolicy: OnRootMismatch', {
+    spec: { securityContext: { fsGroupChangePolicy: 'OnRootMismatch' } },
+  });
+  return {
+    summary: `The kubelet is giving every file in ${volumeNoun(ctx, volume)} to the pod's fsGroup${fsGroup === undefined ? '' : ` ${fsGroup}`}, which is slow.`,
+    fixes: fsGroupChangePolicy === 'OnRootMismatch' ? [wait] : [skip, wait],
+  };
+}
+
+/** Before 1.33 no event reports the change. A claim's volume that is attached and silently not mounted points to it. */
+function inferChange(ctx: PodContext): Detection | undefined {
+  const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
+  const timeout = bareTimeout(ctx);
+  if (!timeout || fsGroup === undefined || fsGroupChangePolicy === 'OnRootMismatch') return undefined;
+  const unmounted = unmountedIn(timeout).flatMap((name) => podVolumeOf(ctx, name) ?? []);
+  const volume = unmounted.find((one) => claimNameOf(ctx.pod, one))?.name;
+  if (!volume || !ctx.events.some(({ reason }) => reason === 'SuccessfulAttachVolume')) return undefined;
+  const why = observed('spec', 'The volume is attached, no error is reported, and the pod has an fsGroup.');
+  return {
+    ...explainChange(ctx, { volume }),
+    explains: errorOfEvent(timeout),
+    basis: 'inferred',
+    confidence: 'likely',
+    evidence: [quoteEvent(timeout), why],
+  };
+}
+
+export default defineCause({
+  code: 'volume/slow-ownership',
+  title: "The kubelet is changing the owner of the volume's files.",
+  explain:
+    'For a pod with an fsGroup the kubelet visits every file of the volume at every mount, which takes minutes to ' +
+    'hours for millions of files. fsGroupChangePolicy: OnRootMismatch skips that once the top folder is right. ' +
+    'Kubernetes 1.33 reports it in an event; on older releases it is inferred, and only likely.',
+  details: { volume: VOLUME_DETAIL },
+  stage: 'volumes',
+  detect: (ctx) => inferChange(ctx) ?? explainEachError(ctx, 'volume/slow-ownership', explainChange),
+});
