@@ -5,7 +5,7 @@ import { CACHE_MISS, VOLUME_ERRORS } from '../messages/volume';
 import { memoize } from './context';
 import { currentError, errorOfEvent, type MatchedError } from './errors';
 import { referencesIn } from './references';
-import { standingVolumeErrors, volumeIn } from './volume-events';
+import { currentVolumeFailures, volumeIn } from './volume-events';
 
 export interface VolumeError extends MatchedError<MessageRow> {
   /** The finding that it leads to. */
@@ -27,7 +27,7 @@ function codeOf(event: Event, { row, text }: MatchedError<MessageRow>): string {
 
 /** The current error of each volume, newest first. A cache miss counts only where there is nothing else. */
 export const volumeErrorsOf = memoize((ctx): VolumeError[] => {
-  const errors = [...groupBy(standingVolumeErrors(ctx), volumeIn)].flatMap(([volume, events]) => {
+  const errors = [...groupBy(currentVolumeFailures(ctx), volumeIn)].flatMap(([volume, events]) => {
     const oldestFirst = events.map((event) => ({ ...errorOfEvent(event), event })).reverse();
     const error = currentError(ctx, VOLUME_ERRORS, oldestFirst);
     return error ? { ...error, volume, code: codeOf(error.event, error) } : [];

@@ -23,7 +23,7 @@ export const unmountedIn = ({ message }: Event): string[] =>
     ?.split(/[\s,]+/)
     .filter(Boolean) ?? [];
 
-/** The pod's volume that an event's name for it stands for. */
+/** The pod's volume that an event's name for it refers to. */
 export function podVolumeOf({ pod, view }: PodContext, name: string | undefined): Volume | undefined {
   const isBoundTo = (volume: Volume): boolean => {
     const claim = claimNameOf(pod, volume);
@@ -50,8 +50,8 @@ function isOver(ctx: PodContext, error: Event, later: readonly Event[]): boolean
   return later.some(succeeds) || (own !== undefined && timeout !== undefined && !unmountedIn(timeout).includes(own));
 }
 
-/** The errors that still stand, newest first. The generic timeout is not among them. */
-export function standingVolumeErrors(ctx: PodContext): Event[] {
+/** The failures that are not over, newest first. The generic timeout is not among them. */
+export function currentVolumeFailures(ctx: PodContext): Event[] {
   const { events, exists, stage } = ctx;
   if (!exists || !stage || isBefore('volumes', stage)) return [];
   const hasTriedSandbox = events.some(isSandboxFailure);
@@ -66,5 +66,5 @@ export function standingVolumeErrors(ctx: PodContext): Event[] {
 /** The generic timeout, where no error is behind it. */
 export function bareTimeout(ctx: PodContext): Event | undefined {
   const timeout = ctx.exists && mayBeAt(ctx, 'volumes') ? ctx.events.findLast(isMountTimeout) : undefined;
-  return timeout && standingVolumeErrors(ctx).length === 0 ? timeout : undefined;
+  return timeout && currentVolumeFailures(ctx).length === 0 ? timeout : undefined;
 }

@@ -2,7 +2,7 @@ import { errorOfEvent } from '../../facts/errors';
 import { referencesIn, referencesOf, type Reference } from '../../facts/references';
 import { startErrorsOf } from '../../facts/start-errors';
 import { isAboutConfig } from '../../facts/volume-errors';
-import { standingVolumeErrors } from '../../facts/volume-events';
+import { currentVolumeFailures } from '../../facts/volume-events';
 import { groupBy } from '../../kube/group-by';
 import { isSidecar } from '../../kube/requests';
 import { isBefore } from '../../kube/stages';
@@ -59,7 +59,7 @@ function reportedMissing(ctx: PodContext, needs: Reference[]): Missing[] {
     );
     return { ...need, ...named, name: need?.name ?? named.name, whole: named.key === undefined, error };
   };
-  const ofVolumes = standingVolumeErrors(ctx).filter(isAboutConfig).map(errorOfEvent);
+  const ofVolumes = currentVolumeFailures(ctx).filter(isAboutConfig).map(errorOfEvent);
   return [...ofVolumes, ...startErrorsOf(ctx)].flatMap((error: ReportedError & { container?: string }) =>
     referencesIn(error.text).map((named) => complete({ ...named, container: error.container }, error)),
   );

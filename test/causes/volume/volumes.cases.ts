@@ -65,9 +65,9 @@ const FULL = attach(
 const CACHE_MISS = mount('failed to sync configmap cache: timed out waiting for the condition', 'kube-api-access-x');
 
 /** A pod on node-a with these events, oldest first. */
-function mounting(told, { spec = {}, others = [], ...expected } = {}) {
+function mounting(messages, { spec = {}, others = [], ...expected } = {}) {
   const pod = waiting('web', { ...uses, ...spec });
-  const events = told.map(([reason, message], index) => event(pod, reason, message, `${9 - index}m`));
+  const events = messages.map(([reason, message], index) => event(pod, reason, message, `${9 - index}m`));
   return { objects: [pod, ...events, boundClaim, disk, ...others], ...expected };
 }
 const holder = (node = 'node-b') => running('old', { ...uses, nodeName: node });
@@ -269,6 +269,14 @@ export default onHealthyNode([
     },
     silent: {
       'a missing ConfigMap': mounting([mount('configmap "settings" not found', 'files'), TIMEOUT]),
+      'the timeout alone, where a ConfigMap is absent': mounting([TIMEOUT], {
+        spec: { volumes: [{ name: 'files', configMap: { name: 'settings' } }] },
+        check: (_, item) => expect(item.findings[0].code).toBe('container/missing-config'),
+      }),
+      'a cache miss after a missing ConfigMap': mounting(
+        [mount('configmap "settings" not found', 'files'), mount('object "shop"/"settings" not registered', 'files')],
+        { spec: { volumes: [{ name: 'files', configMap: { name: 'settings' } }] } },
+      ),
       'a pod that has got further': mounting([
         nfs('mount.nfs: Connection timed out'),
         ['Pulling', 'Pulling image "localhost:5000/ok/app:1"'],
