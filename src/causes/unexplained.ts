@@ -4,6 +4,7 @@ import { describeSignal } from '../evidence/signals';
 import { allocationsOf } from '../facts/allocations';
 import { anyCurrentError } from '../facts/any-error';
 import type { PodContext } from '../facts/context';
+import type { ReportedError } from '../facts/errors';
 import { queueOn } from '../facts/pull-queue';
 import { signalsOf } from '../facts/signals';
 import { fix, resync, runOnNode } from '../fixes/actions';
@@ -104,6 +105,15 @@ export function explainNothing(ctx: PodContext): Detection {
     fixes: whereToLook(ctx),
   };
 }
+
+/** The ranking asks for this where other findings hold the pod, and none of them is what the API server answered. */
+export const explainCreateError = (ctx: PodContext, error: ReportedError): Detection => ({
+  summary: 'The API server also rejected the pod with an error that matches no known cause.',
+  stage: 'creation',
+  confidence: 'likely',
+  evidence: [quoteError(error)],
+  fixes: whereToLook(ctx),
+});
 
 export default defineCause({
   code: 'unexplained',

@@ -4,7 +4,7 @@ import { CAUSES } from '../causes/catalogue';
 import type { Cause } from '../causes/cause';
 import overcommitted from '../causes/node/overcommitted';
 import { judgeNodes } from '../causes/scheduling/nodes';
-import { explainNothing } from '../causes/unexplained';
+import { explainCreateError, explainNothing } from '../causes/unexplained';
 import { explainBackOff } from '../causes/workload/awaiting-retry';
 import { messageOf } from '../errors';
 import { anyCurrentError } from '../facts/any-error';
@@ -52,7 +52,7 @@ function detect(ctx: PodContext): { ranked: Candidate[]; isErrorExplained: boole
 
 export function diagnosePod(ctx: PodContext): Diagnosis {
   const { pod, view, since, stage, cli } = ctx;
-  const { ranked } = detect(ctx);
+  const { ranked, isErrorExplained } = detect(ctx);
   const findings = ranked.map((candidate) => toFinding(candidate.code, candidate, ctx, cli));
   const current = currentFinding(ranked, ctx);
 
@@ -63,6 +63,11 @@ export function diagnosePod(ctx: PodContext): Diagnosis {
     const node = ctx.exists && ctx.node ? view.get('Node', ctx.node).value : undefined;
     const crowding = node && overcommitted.detectOnNode?.({ ...ctx, node });
     if (crowding) findings.push(toFinding(overcommitted.code, crowding, ctx, cli));
+  } else if (ctx.createError && !isErrorExplained) {
+    // What was derived may be true, but fixing it will not satisfy the API server.
+    const blockers = findings.filter(({ severity }) => severity === 'blocker');
+    const finding = toFinding(unexplained.code, explainCreateError(ctx, ctx.createError), ctx, cli);
+    findings.splice(blockers.length, 0, finding);
   }
   if (stage && !current && pod.partial && ctx.exists) {
     const message = `The input does not show all of the pod; add the output of "${ctx.cli.on('get', pod, '-o', 'yaml')}".`;
