@@ -1,4 +1,3 @@
-import type { V1SecurityContext } from '@kubernetes/client-node';
 import type { Container, PodSpec } from '../kube/objects/pod';
 import { allContainers } from '../kube/requests';
 import type { Labels } from '../kube/selectors';
@@ -25,7 +24,7 @@ export interface Check {
   /** The names of the containers, volumes or fields at fault. */
   offenders(spec: PodSpec): string[];
   /** The securityContext that satisfies it, where setting that takes nothing away that the pod asked for. */
-  passedBy?: V1SecurityContext;
+  passedBy?: Container['securityContext'];
 }
 
 const containers =
