@@ -92,6 +92,7 @@ export const sysctlHostNamespace = defineCause({
         summary: `It has ${field}: true, so it may not set ${listed(names)}: that would change the node itself.`,
         stage: subject.exists ? 'admission' : 'creation',
         rank: named === undefined ? 1 : 0,
+        explains: invalidField === field ? createError : undefined,
         details: { sysctls: names, field },
         evidence: [...quoted, { source: 'pod spec', text: 'No allowlist changes this.' }],
         fixes: [

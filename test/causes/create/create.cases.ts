@@ -231,6 +231,10 @@ export default [
       }),
     },
     silent: {
+      'a sysctl of a host namespace explains it': refused(
+        `Pod "web-x" is invalid: spec.securityContext.sysctls[0].name: Invalid value: "net.core.somaxconn": may not be specified when 'hostNetwork' is true`,
+        { check: (_, { findings }) => expect(findings.map(({ code }) => code)).toEqual(['sysctl/host-namespace']) },
+      ),
       'a LimitRange explains it': refused(ABOVE_DEFAULT, {
         spec: { containers: [asks({ cpu: '500m' })] },
         others: [limits({ default: { cpu: '200m' } })],
