@@ -1,4 +1,7 @@
+import { errorOfEvent, type ReportedError } from '../../facts/errors';
+import { landingNodes } from '../../facts/placement';
 import { requestedSysctls } from '../../facts/sysctls';
+import { moveToNodes } from '../../fixes/move-pod';
 import { removeSysctls } from '../../fixes/sysctls';
 import { byLastSeen } from '../../kube/events';
 import { groupBy } from '../../kube/group-by';
@@ -6,24 +9,24 @@ import { isTerminal } from '../../kube/status';
 import { allowlistCovers, isNamespaced, isSafeForKubelet, isSameSysctl } from '../../kube/sysctls';
 import { minorOf } from '../../kube/version';
 import { kubeletOf } from '../../kubelet/effective';
-import type { Finding, Fix } from '../../model/report';
 import type { View } from '../../snapshot/view';
+import { adapterOf } from '../../workloads';
 import {
   defineCause,
+  fix,
   listed,
+  nodeNoun,
+  observed,
   plural,
-  quoteEvent,
+  quoteError,
+  replacePod,
   type Detection,
   type Evidence,
   type Node,
   type PodContext,
 } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
-import { legacyReplacePod } from '../legacy/change-pod';
-import { legacyMoveTo } from '../legacy/elsewhere';
-import { legacyChangeKubelet } from '../legacy/kubelet';
-import { landingNodes } from '../../facts/placement';
-import { kubeletRefusal } from './requested';
+import { kubeletRejection, rejectionIn, type Rejection } from './shared/errors';
 
 /** Each kubelet is a read of its own, so a large cluster is only sampled. */
 const MAX_NODES = 16;
@@ -47,7 +50,7 @@ function refusedOn(view: View, name: string, sysctls: string[]): string[] | unde
   return settings && unsafe.filter((sysctl) => !allowlistCovers(settings.allowedUnsafeSysctls ?? [], sysctl));
 }
 
-function elsewhere(
+function otherNodes(
   { view }: PodContext,
   refusing: string,
   sysctls: string[],
@@ -63,14 +66,7 @@ function elsewhere(
     allowing.length > 0
       ? `Allowed on ${listed(allowing.map(({ metadata }) => metadata.name))}${extent}.`
       : `No other node allows it${extent}.`;
-  return { allowing, evidence: asked.length > 0 ? [{ source: 'nodes', text }] : [] };
-}
-
-/** The allowlist was asked for, but did not take: its argument was ignored, or it has not been rolled out. */
-function lostAllowlist({ view }: PodContext, node: string): (Detection & { code: string }) | undefined {
-  const isAbout = ({ severity, details }: Detection): boolean =>
-    severity === 'blocker' && Array.isArray(details?.fields) && details.fields.includes('allowedUnsafeSysctls');
-  return kubeletProblems(view.optional, node).find(isAbout);
+  return { allowing, evidence: asked.length > 0 ? [observed('nodes', text)] : [] };
 }
 
 function describe(
@@ -78,128 +74,113 @@ function describe(
   node: string,
   refused: string[],
   all: string[],
-): Pick<Detection, 'details' | 'evidence' | 'fixes'> {
-  const { view, cli, pod } = ctx;
+  error?: ReportedError,
+): Omit<Detection, 'summary'> {
+  const { view, pod } = ctx;
   const settings = kubeletOf(view, node).value;
   const allowlist = settings?.allowedUnsafeSysctls ?? [];
-  const { allowing, evidence } = elsewhere(ctx, node, all);
-  const lost = lostAllowlist(ctx, node);
-  const allow: Fix = {
-    summary: `Add ${listed(refused, 3)} to allowedUnsafeSysctls on ${node}${settings ? '' : ', keeping what is there'}`,
-    access: 'node',
-    disruptive: false,
-    steps: [
-      ...legacyChangeKubelet(view, cli, node, { allowedUnsafeSysctls: [...allowlist, ...refused] }),
-      ...(isTerminal(pod) ? legacyReplacePod(ctx) : []),
-    ],
-  };
+  const { allowing, evidence } = otherNodes(ctx, node, all);
+  // An allowlist may have been asked for in an argument that was ignored, or that has not been rolled out.
+  const lost = kubeletProblems(view.optional, node).find(
+    ({ severity, details }) =>
+      severity === 'blocker' && Array.isArray(details?.fields) && details.fields.includes('allowedUnsafeSysctls'),
+  );
+  const allow = fix(
+    'node',
+    `Add ${listed(refused, 3)} to allowedUnsafeSysctls on ${node}${settings ? '' : ', keeping what is there'}`,
+    { do: 'setKubelet', node, settings: { allowedUnsafeSysctls: [...allowlist, ...refused] } },
+    ...(isTerminal(pod) ? [replacePod] : []),
+  );
   return {
+    explains: error,
     details: { node, sysctls: refused, allowedOn: allowing.map(({ metadata }) => metadata.name) },
     evidence: [
+      ...(error ? [quoteError(error)] : []),
       ...(settings
-        ? [
-            {
-              source: `node/${node}`,
-              text: `allowedUnsafeSysctls on ${node} is ${allowlist.length > 0 ? allowlist.join(', ') : 'empty'}.`,
-            },
-          ]
+        ? [observed(`node/${node}`, `allowedUnsafeSysctls on ${node} is ${allowlist.join(', ') || 'empty'}.`)]
         : []),
-      ...(lost
-        ? [{ source: lost.code, text: `An allowlist was asked for, but is not in effect. ${lost.summary}` }]
-        : []),
+      ...(lost ? [observed(lost.code, `An allowlist was asked for, but is not in effect. ${lost.summary}`)] : []),
       ...evidence,
     ],
     fixes: [
-      ...legacyMoveTo(ctx, allowing, 'where it is allowed'),
+      ...moveToNodes(ctx, allowing, 'where it is allowed'),
       removeSysctls(ctx, refused),
       ...(lost?.fixes.length ? lost.fixes : [allow]),
     ],
   };
 }
 
-function onItsNode(ctx: PodContext, node: string, requested: string[]): Detection | undefined {
+function onItsNode(ctx: PodContext, node: string, requested: string[], rejection?: Rejection): Detection | undefined {
   const { view } = ctx;
-  const refusal = kubeletRefusal(ctx);
-  const said = refusal && !refusal.host && isNamespaced(refusal.name) ? refusal : undefined;
-  const withSaid = (names: string[]): string[] =>
-    said ? [said.name, ...names.filter((name) => !isSameSysctl(name, said.name))] : names;
-  const now = refusedOn(view, node, withSaid(requested));
+  const error = rejection?.row?.code === 'sysctl/not-allowed' && isNamespaced(rejection.name) ? rejection : undefined;
+  const withReported = (names: string[]): string[] =>
+    error ? [error.name, ...names.filter((name) => !isSameSysctl(name, error.name))] : names;
+  const now = refusedOn(view, node, withReported(requested));
   if (
-    said &&
+    error &&
     now?.length === 0 &&
-    allowlistCovers(kubeletOf(view, node).value?.allowedUnsafeSysctls ?? [], said.name)
+    allowlistCovers(kubeletOf(view, node).value?.allowedUnsafeSysctls ?? [], error.name)
   ) {
     return {
-      summary: `${node} refused ${said.name}, and has allowed it since. A refused pod is never tried again.`,
-      details: { node, sysctls: [said.name] },
-      evidence: [said.evidence, { source: `node/${node}`, text: `allowedUnsafeSysctls on ${node} covers it now.` }],
-      fixes: [{ summary: 'Replace the pod', access: 'namespace', disruptive: false, steps: legacyReplacePod(ctx) }],
+      summary: `${node} refused ${error.name}, and has allowed it since. A refused pod is never tried again.`,
+      explains: error,
+      details: { node, sysctls: [error.name] },
+      evidence: [quoteError(error), observed(`node/${node}`, `allowedUnsafeSysctls on ${node} covers it now.`)],
+      fixes: [fix('namespace', 'Replace the pod', replacePod)],
     };
   }
-  const refused = withSaid(now ?? []);
+  const refused = withReported(now ?? []);
   if (refused.length === 0) return undefined;
-  const told = describe(ctx, node, refused, withSaid(requested));
   return {
-    ...told,
+    ...describe(ctx, node, refused, withReported(requested), error),
     summary: `${node} refuses the unsafe sysctl${refused.length > 1 ? 's' : ''} ${listed(refused)}, which its kubelet's allowedUnsafeSysctls does not list.`,
-    rank: said ? 0 : 1,
-    evidence: [...(said ? [said.evidence] : []), ...told.evidence],
   };
 }
 
-/** The scheduler ignores sysctls, so the pod may land on any node that it is meant for. */
+/** The scheduler ignores sysctls, so the pod may land on any node that it selects. */
 function whereItMayLand(ctx: PodContext, requested: string[]): Detection | undefined {
-  const { view } = ctx;
+  const { view, controller } = ctx;
   if (requested.every((name) => isSafeForKubelet(name, 0))) return undefined;
   const names = new Set(landingNodes(ctx));
   const candidates = view.optional.list('Node').items.filter(({ metadata }) => names.has(metadata.name));
-  const verdicts = sample(candidates).map(({ metadata: { name } }) => ({
+  const results = sample(candidates).map(({ metadata: { name } }) => ({
     name,
     refused: refusedOn(view, name, requested),
   }));
-  const refusing = verdicts.filter(({ refused }) => refused?.length);
+  const refusing = results.filter(({ refused }) => refused?.length);
   const [first] = refusing;
   if (!first?.refused) return undefined;
-  const isCertain = refusing.length === verdicts.length || ctx.owners[0]?.kind === 'DaemonSet';
-  const where = listed(
-    refusing.map(({ name }) => name),
-    3,
-  );
+  const isCertain = refusing.length === results.length || (controller && adapterOf(controller).onePerNode);
+  const where = refusing.map(({ name }) => name);
   return {
     ...describe(ctx, first.name, first.refused, requested),
-    summary: `${isCertain ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${where} does not list ${listed(first.refused)}.`,
+    summary: `${isCertain ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${listed(where, 3)} does not list ${listed(first.refused)}.`,
     severity: isCertain ? 'blocker' : 'warning',
-    confidence: verdicts.length === candidates.length ? 'confirmed' : 'likely',
-    rank: 1,
+    confidence: results.length === candidates.length ? 'confirmed' : 'likely',
   };
 }
 
-/** A StatefulSet deletes a refused pod at once, so only the events of earlier pods with the same name tell of it. */
-function asItsPredecessor(ctx: PodContext, requested: string[]): Detection | undefined {
-  const { view, pod, owners, predicted } = ctx;
-  if (owners[0]?.kind !== 'StatefulSet' || predicted) return undefined;
+/** A StatefulSet deletes a refused pod at once, so only the events of earlier pods with the same name show it. */
+function fromEarlierPod(ctx: PodContext, requested: string[]): Detection | undefined {
+  const { view, pod, controller, predicted } = ctx;
+  if (controller?.kind !== 'StatefulSet' || predicted) return undefined;
   const { name, namespace } = pod.metadata;
   const event = view
     .list('Event', { namespace, fields: [`involvedObject.name=${name}`] })
     .items.toSorted(byLastSeen)
     .findLast(({ source }) => source?.host);
-  const [node, refused] = [
-    event?.source?.host,
-    requested.filter((sysctl) => event?.message.includes(`"${sysctl}" not`)),
-  ];
-  if (
-    event?.reason !== 'SysctlForbidden' ||
-    !node ||
-    refused.length === 0 ||
-    refusedOn(view, node, refused)?.length === 0
-  )
+  const node = event?.source?.host;
+  const error = event?.reason === 'SysctlForbidden' ? rejectionIn(ctx, errorOfEvent(event)) : undefined;
+  if (!node || !error || !requested.includes(error.name) || refusedOn(view, node, [error.name])?.length === 0)
     return undefined;
-  const told = describe(ctx, node, refused, requested);
-  const summary = `${node} refused its last pod: allowedUnsafeSysctls there does not list ${listed(refused)}.`;
-  return { ...told, summary, confidence: 'likely', evidence: [quoteEvent(event), ...told.evidence] };
+  return {
+    ...describe(ctx, node, [error.name], requested, error),
+    summary: `${node} refused its last pod: allowedUnsafeSysctls there does not list ${error.name}.`,
+    confidence: 'likely',
+  };
 }
 
-export const sysctlNotAllowed = defineCause({
+export default defineCause({
   code: 'sysctl/not-allowed',
   stage: 'admission',
   title: "The node's kubelet does not allow an unsafe sysctl that the pod sets.",
@@ -214,14 +195,14 @@ export const sysctlNotAllowed = defineCause({
     sysctls: 'The refused sysctls.',
     allowedOn: 'Those of the nodes asked that allow them all.',
   },
-  detect(subject) {
-    const requested = requestedSysctls(subject)
+  detect(ctx) {
+    const requested = requestedSysctls(ctx)
       .map(({ name }) => name)
       .filter(isNamespaced);
-    const isRefused = kubeletRefusal(subject) !== undefined;
-    if (requested.length === 0 && !isRefused) return undefined;
-    const node = subject.pod.spec.nodeName ?? (isRefused ? 'its node' : undefined);
-    const found = node ? onItsNode(subject, node, requested) : whereItMayLand(subject, requested);
-    return found && found.severity !== 'warning' ? found : (asItsPredecessor(subject, requested) ?? found);
+    const rejection = kubeletRejection(ctx);
+    if (requested.length === 0 && !rejection) return undefined;
+    const found =
+      ctx.node || rejection ? onItsNode(ctx, nodeNoun(ctx), requested, rejection) : whereItMayLand(ctx, requested);
+    return found && found.severity !== 'warning' ? found : (fromEarlierPod(ctx, requested) ?? found);
   },
 });

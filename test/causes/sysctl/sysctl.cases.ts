@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { node, object, pod, sysctl, workload } from '../../builders';
-import { bound, event, failed, outsideNamespace, running, unschedulable, waiting } from '../../world';
+import { bound, event, failed, outsideNamespace, unschedulable, waiting } from '../../world';
 import { defineCases } from '../tester';
 
 const allowing = (name, allowedUnsafeSysctls = [], nodeInfo = {}) => [
@@ -179,7 +179,6 @@ export default [
         ],
       },
       'an annotation that this kubelet ignores': { objects: [alpha, ...allowing('node-a')] },
-      'a pod that runs': { objects: [running('web', sysctl('kernel.shm_rmid_forced', 'hello'))] },
     },
   }),
   defineCases('sysctl/policy', {

@@ -1,12 +1,12 @@
 import { expect } from 'vitest';
-import { container, object, workload } from '../../builders';
+import { container, object, sysctl, workload } from '../../builders';
 import { event, ownedBy, running, waiting } from '../../world';
 import { defineCases } from '../tester';
 import { onHealthyNode } from '../with-node';
 
 /** A pod whose sandbox failed with these errors, oldest first. */
-function failing(errors, { spec = {}, others = [], later = [], ...expected } = {}) {
-  const pod = waiting('web', spec);
+function failing(errors, { name = 'web', spec = {}, others = [], later = [], ...expected } = {}) {
+  const pod = waiting(name, spec);
   const events = [errors]
     .flat()
     .map((error, index) =>
@@ -35,6 +35,7 @@ const PAUSE =
 const PIPE =
   'container create failed: starting container process caused: process_linux.go:382: sending config to init process caused: write init-p: broken pipe';
 const RESERVED = 'failed to reserve sandbox name "web_shop_1_0": name "web_shop_1_0" is reserved for "7c54"';
+const BAD_SYSCTL = sysctl('kernel.shm_rmid_forced', 'hello');
 const limit = (memory: string) => ({
   containers: [container({ resources: { limits: { memory }, requests: { memory } } })],
 });
@@ -68,9 +69,7 @@ export default onHealthyNode([
     },
     silent: {
       'an IPAM agent that is down': failing(AGENT_DOWN),
-      'a pod that has got further': failing(RANGE_FULL, {
-        later: [['Pulling', 'Pulling image "localhost:5000/ok/app:1"']],
-      }),
+      'a newer error': failing([RANGE_FULL, AGENT_DOWN]),
     },
   }),
   defineCases('sandbox/network', {
@@ -105,6 +104,14 @@ export default onHealthyNode([
           check: ({ details }) => expect(details.network).toBe('shop/storage'),
         },
       ),
+      'beside a bad sysctl value that it does not mention': failing(AGENT_DOWN, {
+        spec: BAD_SYSCTL,
+        says: ['sysctl/invalid-value'],
+      }),
+      'a pod that is named after a plugin': failing(cni('[shop/calico-typha]: Unauthorized'), {
+        name: 'calico-typha',
+        lacks: ['(calico)'],
+      }),
       'behind "name is reserved"': failing([AGENT_DOWN, RESERVED]),
     },
     silent: { 'no addresses': failing(RANGE_FULL), 'the pause image': failing(PAUSE) },
@@ -133,6 +140,17 @@ export default onHealthyNode([
         says: ['0.512 bytes', '{"limits":{"memory":"512Mi"},"requests":{"memory":"512Mi"}}'],
       }),
       'written with no unit': failing(PIPE, { spec: limit('256'), says: ['no unit', '256Mi'] }),
+      'with a newer event about a mount': failing(PIPE, {
+        spec: limit('512m'),
+        later: [
+          [
+            'FailedMount',
+            'MountVolume.SetUp failed for volume "token" : failed to sync secret cache: timed out waiting for the condition',
+          ],
+        ],
+        secondary: true,
+        lacks: ['sandbox/runtime', 'unexplained'],
+      }),
       'a few megabytes': failing(PIPE, { spec: limit('4Mi'), says: ['(likely)', '64Mi'] }),
       'as what stops it next': failing(AGENT_DOWN, {
         spec: limit('512m'),
@@ -141,6 +159,10 @@ export default onHealthyNode([
       }),
     },
     silent: {
+      'a pod that has got further': failing(PIPE, {
+        spec: limit('4Mi'),
+        later: [['Pulling', 'Pulling image "localhost:5000/ok/app:1"']],
+      }),
       'an ordinary limit': failing(PIPE, { spec: limit('512Mi') }),
       'a small limit and no error': { objects: [waiting('web', limit('8Mi'))] },
     },
@@ -159,9 +181,22 @@ export default onHealthyNode([
         },
       ),
       'a runtime that is too busy': failing(RESERVED, { says: ['runtimeRequestTimeout'] }),
+      'a pod whose name is a word of another error': failing(RESERVED.replaceAll('web', 'seccomp-operator'), {
+        name: 'seccomp-operator',
+        says: ['does not answer in time'],
+        lacks: ['seccomp profile'],
+      }),
+      'a missing handler': failing('failed to get sandbox runtime: no runtime for "runsc" is configured', {
+        spec: { runtimeClassName: 'gvisor' },
+      }),
+      'a hostname that is too long': failing('failed to construct FQDN from pod hostname and cluster domain'),
       'an error of no known kind': failing(PIPE),
     },
     silent: {
+      'a bad sysctl value behind a follow-on error': failing(RESERVED, {
+        spec: BAD_SYSCTL,
+        says: ['sysctl/invalid-value'],
+      }),
       'a memory limit explains it': failing(PIPE, { spec: limit('512m') }),
       'a network error': failing(AGENT_DOWN),
     },

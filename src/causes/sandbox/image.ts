@@ -1,0 +1,49 @@
+import { matchError } from '../../facts/errors';
+import { captured, unescaped } from '../../messages/match';
+import { PULL_ERRORS } from '../../messages/pull';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../authoring';
+import { onSandboxError } from '../shared/sandbox-error';
+
+const IMAGE = /image "([^"]+)"|docker:\/\/(\S{1,500}):\s|No such image: (\S+)|pull failed for ([^\s,]+)/;
+const PULL_OUTCOMES: Record<string, string> = {
+  'image-pull/denied': 'the registry denies access',
+  'image-pull/not-found': 'the registry does not have it',
+  'image-pull/unreachable': 'the registry cannot be reached',
+  'image-pull/tls': "the registry's TLS is not accepted",
+  'image-pull/rate-limited': 'the registry is rate-limiting',
+  'image-pull/platform': "it is not built for the node's platform",
+  'image-pull/no-space': 'the disk is full',
+};
+
+export default defineCause({
+  code: 'sandbox/image',
+  title: 'The node cannot get the pause image.',
+  explain:
+    "Every sandbox runs a small pause image, which the runtime pulls with its own settings and without the pod's " +
+    'pull secrets. It fails on a node that cannot reach the default registry, or where image garbage collection ' +
+    'removed a copy that was loaded when the node was built. No new pod can start on that node.',
+  details: { image: 'The pause image.' },
+  stage: 'sandbox',
+  detect: onSandboxError('sandbox/image', (ctx, { source, text }) => {
+    const node = nodeNoun(ctx);
+    const image = captured(IMAGE, unescaped(text));
+    const outcome = PULL_OUTCOMES[matchError(ctx, PULL_ERRORS, { source, text }).row?.code ?? ''];
+    return {
+      summary: `${node} cannot get the pause image${image ? ` ${image}` : ''} that every pod needs${outcome ? `: ${outcome}` : ''}.`,
+      blockedBy: nodeRefs(ctx),
+      details: { image },
+      culprits: nodeRefs(ctx),
+      evidence: [
+        observed('node', "The runtime pulls this image by itself, so the pod's imagePullSecrets do not apply."),
+      ],
+      fixes: [
+        ...tryAnotherNode(ctx),
+        fix(
+          'node',
+          `Pull or load the pause image on ${node}, with credentials if it needs them, and pin it against garbage collection`,
+        ),
+        fix('node', "Point containerd's sandbox_image, or CRI-O's pause_image, to a copy that the node can pull"),
+      ],
+    };
+  }),
+});

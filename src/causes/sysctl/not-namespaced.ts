@@ -1,0 +1,53 @@
+import { requestedSysctls } from '../../facts/sysctls';
+import { removeSysctls } from '../../fixes/sysctls';
+import { isBefore } from '../../kube/stages';
+import { isNamespaced } from '../../kube/sysctls';
+import { defineCause, listed, observed, quoteError } from '../authoring';
+import { explaining } from '../shared/sandbox-error';
+import { failedWrite, kubeletRejection } from './shared/errors';
+import { setOnNode } from './shared/set-on-node';
+
+export default defineCause({
+  code: 'sysctl/not-namespaced',
+  stage: 'admission',
+  until: 'sandbox',
+  title: 'The pod sets a sysctl that only exists for the whole node.',
+  explain:
+    'A pod can set only sysctls that Linux keeps apart for each pod: `kernel.shm*`, `kernel.msg*`, `kernel.sem`, ' +
+    '`fs.mqueue.*` and most of `net.*`. The kubelet refuses others, such as `vm.max_map_count`, with the same message ' +
+    'as for an unlisted one, but putting them on its allowlist stops the kubelet. Some `net.*` sysctls pass the ' +
+    "kubelet and then turn out to be missing or read-only in the pod's network namespace. Set them on the node.",
+  details: { sysctls: 'The sysctls.' },
+  detect(ctx) {
+    const failed = failedWrite(ctx, 'sysctl/not-namespaced');
+    if (failed) {
+      return explaining(ctx, failed, {
+        summary: `The kernel has no ${failed.name} that a pod can set: it is misspelt, or exists only for the whole node.`,
+        stage: 'sandbox',
+        details: { sysctls: [failed.name] },
+        evidence: [quoteError(failed)],
+        fixes: [removeSysctls(ctx, [failed.name], ' from the pod'), setOnNode(ctx, [failed.name])],
+      });
+    }
+    const rejection = kubeletRejection(ctx);
+    const error = rejection && !isNamespaced(rejection.name) ? rejection : undefined;
+    const requested = isBefore(ctx.stage ?? 'containers', 'volumes') ? requestedSysctls(ctx) : [];
+    const names = (requested.length > 0 || !error ? requested : [error])
+      .map(({ name }) => name)
+      .filter((name) => !isNamespaced(name));
+    if (names.length === 0) return undefined;
+    return {
+      summary: `${listed(names)} ${names.length > 1 ? 'belong' : 'belongs'} to the whole node, so no kubelet lets a pod set ${names.length > 1 ? 'them' : 'it'}.`,
+      explains: error,
+      details: { sysctls: names },
+      evidence: [
+        ...(error ? [quoteError(error)] : []),
+        observed(
+          'kubelet',
+          'It is not namespaced. Do not put it on the allowlist: a kubelet with such an entry does not start.',
+        ),
+      ],
+      fixes: [removeSysctls(ctx, names, ' from the pod'), setOnNode(ctx, names)],
+    };
+  },
+});

@@ -1,0 +1,153 @@
+import type { AdviceRow, MessageRow } from './match';
+
+export interface AddressRow extends MessageRow, Pick<AdviceRow, 'advice'> {
+  confidence?: 'likely';
+  /** Where the plugin keeps a file for each address. */
+  leases?: string;
+}
+
+/** How IPAM plugins say that they have no address left. */
+export const ADDRESS_ERRORS: AddressRow[] = [
+  {
+    code: 'sandbox/no-addresses',
+    match: /addresses available in (range set|network)/,
+    advice: [
+      'node',
+      'Delete the address files whose sandbox `crictl pods` no longer lists, or give the node a larger range',
+    ],
+    leases: '/var/lib/cni/networks',
+    origin: 'host-local: lab scenario sandbox-no-addresses',
+    samples: ['no IP addresses available in range set: 10.245.0.1-10.245.0.2'],
+  },
+  {
+    code: 'sandbox/no-addresses',
+    match: /failed to assign an IP address|InsufficientFreeAddresses/i,
+    advice: [
+      'cluster',
+      "Check the free addresses of the node's subnet and the instance's ENI limit; add a subnet, or enable prefix delegation",
+    ],
+    confidence: 'likely',
+    origin: 'AWS VPC CNI: public report',
+    samples: ['add cmd: failed to assign an IP address to container'],
+  },
+  {
+    code: 'sandbox/no-addresses',
+    match: /not enough IPs|allocate address: No available|NoAvailableAddress/i,
+    advice: ['cluster', "Enlarge the pod subnet, or lower the node pool's maxPods"],
+    origin: 'Azure CNI: public report',
+    samples: ['Failed to allocate address: No available addresses'],
+  },
+  {
+    code: 'sandbox/no-addresses',
+    match: new RegExp(
+      [
+        'no (more )?(free |available )?(IPs?|IP addresses|addresses) (currently )?(available|left)',
+        'no (more )?(available|free) (IPs?|IP addresses|address(es)?|affine blocks)\\b',
+        '(IPs?( address(es)?)?|pool|subnet|ranges?|CIDRs?) (is |are )?exhausted',
+        'range is full|could not allocate IP in range|assigned 0 out of|failed to request \\d+ IPv[46] addresses',
+      ].join('|'),
+      'i',
+    ),
+    advice: ['cluster', "Enlarge the network plugin's address pool, or free the addresses of deleted pods"],
+    origin: 'Cilium, Whereabouts: public reports',
+    samples: [
+      '[POST /ipam][502] postIpamFailure  range is full',
+      'Could not allocate IP in range: ip: 192.168.122.145 / - 192.168.122.150',
+    ],
+  },
+];
+
+/** What else goes wrong in a sandbox error that is about the network. Multus' row names the missing `network`. */
+export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
+  {
+    code: 'sandbox/network',
+    match:
+      /(?:network-attachment-definitions\S{0,30} "(?=[^"]+" not found)|cannot find (?:a )?network-attachment-definition \()(?<network>[^"()]+)/,
+    raw: true,
+    origin: 'Multus: public report',
+    samples: ['network-attachment-definitions.k8s.cni.cncf.io "storage" not found'],
+  },
+  {
+    code: 'sandbox/network',
+    match:
+      /NetworkPluginNotReady|not initialized|config uninitialized|No CNI configuration|no networks found|default network/i,
+    raw: true,
+    meaning: 'no network plugin is ready there',
+    advice: ['node', "Install a CNI network plugin, or mend its DaemonSet's pod on the node"],
+    origin: 'kubelet: public report',
+    samples: ['NetworkReady=false reason:NetworkPluginNotReady'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /failed to find plugin/,
+    meaning: 'a CNI program is missing there',
+    advice: [
+      'node',
+      "Put the CNI plugins in the folder that the message names, or point the runtime's bin_dir to them",
+    ],
+    origin: 'libcni: lab scenario sandbox-no-plugin',
+    samples: ['failed to find plugin "absent" in path [/usr/lib/cni]'],
+  },
+  {
+    code: 'sandbox/network',
+    match:
+      /subnet\.env|\/var\/lib\/calico\/nodename|cilium\.sock|cilium.agent client|connect to Cilium|:(50051|6784|10090)\b(?!: bind)|\.sock(et)?: connect/i,
+    raw: true,
+    meaning: "the network plugin's agent is not running there",
+    advice: [
+      'node',
+      "Mend the network plugin's pod on the node, or remove its file from /etc/cni/net.d if it was uninstalled",
+    ],
+    origin: 'flannel: public report',
+    samples: ['open /run/flannel/subnet.env: no such file or directory'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /Unauthorized|x509: /,
+    raw: true,
+    meaning: "the API server does not accept the network plugin's credentials or certificate",
+    advice: ['node', "Delete the network plugin's pod on the node, which renews the kubeconfig in /etc/cni/net.d"],
+    origin: 'Calico: public report',
+    samples: ['error getting ClusterInformation: connection is unauthorized: Unauthorized'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /already has an IP address different/,
+    meaning: 'its bridge still has the address of an earlier pod range',
+    advice: ['node', 'Drain the node and delete the bridge that the message names, which is then made afresh'],
+    origin: 'bridge plugin: public report',
+    samples: ['"cni0" already has an IP address different from 10.244.0.1/24'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /failed to get pod annotation|waiting for (annotations|OVS)/,
+    meaning: "OVN-Kubernetes did not set up the pod's port in time",
+    advice: ['node', "Read the logs of the node's ovnkube-node pod and of the OVN control plane"],
+    origin: 'OVN-Kubernetes: public report',
+    samples: ['failed to get pod annotation: timed out waiting for annotations'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /incompatible CNI version|unsupported CNI result version|does not support config version/,
+    meaning: 'the CNI plugins do not support the cniVersion of their configuration',
+    advice: ['node', 'Upgrade the CNI plugins, or lower cniVersion in /etc/cni/net.d'],
+    origin: 'CNI plugins: public report',
+    samples: ['incompatible CNI versions; config is "1.0.0"'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /Link not found|failed to lookup master/,
+    meaning: 'the interface that the network is built on is not there',
+    advice: ['node', "Correct the master interface in the network's definition"],
+    origin: 'macvlan plugin: public report',
+    samples: ['plugin type="macvlan" failed (add): Link not found'],
+  },
+  {
+    code: 'sandbox/network',
+    match: /address already in use|port is already allocated/,
+    meaning: 'a host port that it needs is taken',
+    advice: ['node', 'Free the port on the node'],
+    origin: 'CRI-O: cri-o/cri-o issue 2342',
+    samples: ['listen tcp :50051: bind: address already in use'],
+  },
+];
