@@ -3,10 +3,10 @@ import unexplained from '../causes/unexplained';
 import { CAUSES } from '../causes/catalogue';
 import type { Cause } from '../causes/cause';
 import overcommitted from '../causes/node/overcommitted';
-import { judgeNodes } from '../causes/scheduling/nodes';
 import { explainCreateError, explainNothing } from '../causes/unexplained';
 import { explainBackOff } from '../causes/workload/awaiting-retry';
 import { messageOf } from '../errors';
+import { nodeFitsOf } from '../evidence/node-table';
 import { anyCurrentError } from '../facts/any-error';
 import type { PodContext } from '../facts/context';
 import { eventText } from '../kube/events';
@@ -84,7 +84,7 @@ export function diagnosePod(ctx: PodContext): Diagnosis {
     activity: stage && !stuck && last ? eventText(last) : undefined,
     predicted: ctx.predicted || undefined,
     findings,
-    nodes: stage === 'scheduling' || ctx.predicted ? guarded(ctx, 'scheduling', () => judgeNodes(ctx)) : undefined,
+    nodes: stage === 'scheduling' || ctx.predicted ? guarded(ctx, 'scheduling', () => nodeFitsOf(ctx)) : undefined,
     gaps: view.gaps,
   };
 }

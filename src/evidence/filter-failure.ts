@@ -1,1 +1,93 @@
-export { conditionFailure } from '../causes/scheduling/nodes';
+import type { PodContext } from '../facts/context';
+import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../facts/scheduling/diagnosis';
+import { injectedSelectorOf, type InjectedSelector } from '../facts/scheduling/injected-selector';
+import { autoscalerEventOf, usesDefaultScheduler } from '../facts/scheduling/queue';
+import { matchesNodeAffinity } from '../kube/selectors';
+import { conditionOf } from '../kube/status';
+import type { NodeCondition } from '../kube/taints';
+import type { Evidence, Finding } from '../model/report';
+import type { FilterFailure } from '../scheduler/failures';
+import type { FitError } from '../scheduler/fit-error';
+import { fits, isFeasible, namesOf, type NodeResult } from '../scheduler/replay';
+import { plural } from '../text/prose';
+import { nodeTable } from './node-table';
+import { nodeNames, podNames } from './obstacles';
+import { observed, quote, quoteEvent, secondary } from './quote';
+
+export const quoteFitError = ({ gist }: FitError): Evidence => quote('scheduler', gist);
+
+/** To follow "added by". */
+export function injectorOf({ source, annotation = '' }: InjectedSelector): string {
+  if (!source) return 'admission: a webhook, or a project or cluster default';
+  if (source.kind === 'Namespace') return `the annotation ${annotation} of namespace ${source.name}`;
+  return source.kind === 'Scheduler'
+    ? "the cluster's defaultNodeSelector (scheduler/cluster)"
+    : `RuntimeClass ${source.name}`;
+}
+
+export function describeWait({ for: end, pods = [], likely }: NonNullable<SchedulingDiagnosis['wait']>): string {
+  if (end === 'scale-up') return 'The autoscaler is adding a node for it.';
+  if (end === 'retry') return 'The scheduler tries again within five minutes.';
+  if (end === 'rollout')
+    return `The rollout is under way, and removes old pods such as ${podNames(pods.slice(0, 1))} as new ones become ready.`;
+  const leaving = pods.length === 1 ? `${podNames(pods)} is` : `${plural(pods.length, 'pod')}, ${podNames(pods)}, are`;
+  return `${leaving} already terminating, which ${likely ? 'may make' : 'makes'} room for this one.`;
+}
+
+function describeDisagreement(results: NodeResult[]): string {
+  const why = 'The message may be out of date, or this scheduler may have rules beyond the default ones.';
+  const [open, fitting] = [results.filter(isFeasible), results.filter(fits)];
+  if (open.length === 0) return `The scheduler names a reason that no node shows now. ${why}`;
+  const now =
+    fitting.length > 0 ? `it fits on ${nodeNames(fitting)}` : `nothing that was seen keeps it off ${nodeNames(open)}`;
+  return `As the cluster is now, ${now}. ${why}`;
+}
+
+/** What the first finding shows for all of them: the nodes, and what the scheduler and the autoscaler reported. */
+export function schedulingEvidence(diagnosis: SchedulingDiagnosis): Evidence[] {
+  const { ctx, results, fitError, cluster, disagrees, forecast, cursory } = diagnosis;
+  const injected = injectedSelectorOf(ctx);
+  const selector = injected?.keys.map((key) => `${key}=${ctx.pod.spec.nodeSelector?.[key] ?? ''}`).join() ?? '';
+  const isSeen = cluster.hasAllNodes && results.length > 0 && !results.some(isFeasible) && !disagrees;
+  const scope = cluster.hasAllNodes ? undefined : 'The nodes that were seen:';
+  const autoscaler = cursory ? undefined : autoscalerEventOf(ctx);
+  return [
+    ...(fitError ? [isSeen ? secondary(quoteFitError(fitError)) : quoteFitError(fitError)] : []),
+    ...(disagrees ? [observed('replay', describeDisagreement(results))] : []),
+    ...(injected ? [observed('pod', `Its node selector has ${selector}, added by ${injectorOf(injected)}.`)] : []),
+    ...nodeTable(results, forecast?.placed ? `With those ${forecast.placed} in place:` : scope),
+    ...(autoscaler ? [quoteEvent(autoscaler)] : []),
+  ];
+}
+
+/** A failure's place among the findings of the scheduling stage, how sure it is, and what shows it. */
+export type FailureEvidence = Pick<Finding, 'confidence' | 'evidence'> & { filterOrder: number };
+
+export function failureEvidence(diagnosis: SchedulingDiagnosis, failure: FilterFailure): FailureEvidence {
+  const { ctx, fitError, deadlock, preemption, cursory, pod } = diagnosis;
+  const place = failuresToReport(diagnosis).indexOf(failure);
+  const isLikely = failure.likely === true || (!fitError && !usesDefaultScheduler(pod)) || (cursory && !ctx.exists);
+  const own = [...(deadlock ? [] : nodeTable(failure.results)), ...(fitError ? [quoteFitError(fitError)] : [])];
+  return {
+    filterOrder: place + Number(Boolean(deadlock ?? preemption ?? cursory)),
+    confidence: isLikely ? 'likely' : 'confirmed',
+    evidence: place === 0 && !deadlock ? schedulingEvidence(diagnosis) : own.map(secondary),
+  };
+}
+
+/** Whether a condition, through its taint, keeps an unscheduled pod off its candidate nodes. They may have no names. */
+export function conditionFailure(
+  ctx: PodContext,
+  condition: NodeCondition,
+): (FailureEvidence & { nodes: string[] }) | undefined {
+  const diagnosis = diagnoseScheduling(ctx);
+  const failure = diagnosis && failuresToReport(diagnosis).find(({ name }) => name === condition);
+  if (!failure) return undefined;
+  const healthy = condition === 'Ready' ? 'True' : 'False';
+  const affected = diagnosis.results.filter(
+    ({ info: { node } }) =>
+      matchesNodeAffinity(diagnosis.pod.spec, node) && (conditionOf(node, condition)?.status ?? healthy) !== healthy,
+  );
+  const names = [namesOf(failure.results), failure.reasons.flatMap(({ nodes }) => nodes), namesOf(affected)];
+  return { ...failureEvidence(diagnosis, failure), nodes: [...new Set(names.find(({ length }) => length > 0))] };
+}

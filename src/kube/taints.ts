@@ -7,6 +7,7 @@ export const CONDITION_TAINTS = {
 };
 export type NodeCondition = keyof typeof CONDITION_TAINTS;
 
+export const CORDON = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 export const UNREACHABLE = 'node.kubernetes.io/unreachable';
 export const NETWORK_UNAVAILABLE = 'node.kubernetes.io/network-unavailable';
 

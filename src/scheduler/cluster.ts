@@ -8,7 +8,7 @@ import { minorOf } from '../kube/version';
 import type { View } from '../snapshot/view';
 
 /** What the scheduler charges a node for a pod: CPU in millicores, all else in whole units, and one pod slot. */
-export function chargeOf(pod: Pod): ResourceList {
+export function scheduledRequests(pod: Pod): ResourceList {
   const charge = podRequests(pod);
   for (const [resource, quantity] of charge) if (resource !== 'cpu') charge.set(resource, roundUp(quantity));
   return charge.set('pods', 1000n);
@@ -35,10 +35,10 @@ export class NodeInfo {
     this.allocatable = parseResources(node.status.allocatable ?? node.status.capacity);
   }
 
-  /** The totals of `describe node` stand in for the pods that were not seen. */
+  /** The totals of `describe node` make up for the pods that were not seen. */
   get requested(): ResourceList {
     return (this.total ??= new Map([
-      ...this.pods.reduce<ResourceList>((sum, pod) => addTo(sum, chargeOf(pod)), new Map()),
+      ...this.pods.reduce<ResourceList>((sum, pod) => addTo(sum, scheduledRequests(pod)), new Map()),
       ...parseResources(this.complete ? undefined : this.node.allocated?.requests),
     ]));
   }
@@ -49,7 +49,7 @@ export class NodeInfo {
 
   with(pod: Pod): NodeInfo {
     const placed = { ...pod, spec: { ...pod.spec, nodeName: this.name } };
-    const total = addTo(new Map(this.requested), chargeOf(pod));
+    const total = addTo(new Map(this.requested), scheduledRequests(pod));
     return new NodeInfo(this.node, [...this.pods, placed], this.complete, total);
   }
 

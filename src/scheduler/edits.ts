@@ -22,7 +22,7 @@ export const tolerate =
 
 /** Replaces an entry of the node selector, or removes it. */
 export const reselect =
-  (key: string, label?: Label): Edit =>
+  ({ key }: Requirement, label?: Label): Edit =>
   (spec) => {
     const entries = Object.entries(spec.nodeSelector ?? {});
     const replacement: [string, string][] = label ? [[label.key, label.value]] : [];

@@ -2,9 +2,9 @@ import type { Container, Pod, PodSpec, Resources } from '../kube/objects/pod';
 import { formatQuantity, isBytes, parseQuantity, type Quantity } from '../kube/quantity';
 import { allContainers } from '../kube/requests';
 import { labelOf } from '../kube/selectors';
-import { chargeOf } from './cluster';
+import { scheduledRequests } from './cluster';
 
-const MEBIBYTE = 1000n * 1024n * 1024n;
+export const MEBIBYTE = 1000n * 1024n * 1024n;
 
 export const isExtended = (resource: string): boolean => !/^(cpu|memory|ephemeral-storage|pods)$/.test(resource);
 
@@ -56,7 +56,7 @@ export function lowerTo(pod: Pod, resource: string, room: Quantity, editable: Co
     containers: own.filter((container) => requestOf(container, resource) > amount).map(({ name }) => name),
     podLevel: requestOf(pod.spec, resource) > amount,
   });
-  const needs = (spec: PodSpec): Quantity => chargeOf({ ...pod, spec }).get(resource) ?? 0n;
+  const needs = (spec: PodSpec): Quantity => scheduledRequests({ ...pod, spec }).get(resource) ?? 0n;
   const fits = (amount: Quantity): boolean => {
     const spec = lowered(pod.spec, ceiling(amount));
     // The API server refuses a pod-level request that is below the containers' sum.

@@ -68,3 +68,8 @@ export const ofKind = <K extends ObstacleKind>(obstacles: readonly Obstacle[], .
 
 /** The pods that are in the way. */
 export const holdersOf = (obstacle: Obstacle): Pod[] => ('holders' in obstacle ? obstacle.holders : []);
+
+export const freeOf = ({ allocatable, used }: Obstacle<'resources'>): Quantity =>
+  allocatable > used ? allocatable - used : 0n;
+
+export const unmetOf = ({ selector, term = [] }: Obstacle<'node-affinity'>): Requirement[] => [...selector, ...term];

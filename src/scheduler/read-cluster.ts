@@ -60,9 +60,9 @@ export function readCluster(view: View, pod: Pod, wholly = false): Cluster | und
     return undefined;
   }
   if (bare.nodes.length === 0) return bare;
-  const meant = bare.nodes.filter(({ node }) => matchesNodeAffinity(pod.spec, node));
-  const areFew = meant.length <= Math.min(FEW_NODES, bare.nodes.length / 2) && bare.nodes.length > SMALL_CLUSTER;
-  return areFew && !isWide ? withPodsOn(bare, meant) : withAllPods(bare, pod);
+  const candidates = bare.nodes.filter(({ node }) => matchesNodeAffinity(pod.spec, node));
+  const areFew = candidates.length <= Math.min(FEW_NODES, bare.nodes.length / 2) && bare.nodes.length > SMALL_CLUSTER;
+  return areFew && !isWide ? withPodsOn(bare, candidates) : withAllPods(bare, pod);
 }
 
 function withAllPods(bare: Cluster, { metadata }: Pod): Cluster | undefined {
@@ -75,10 +75,10 @@ function withAllPods(bare: Cluster, { metadata }: Pod): Cluster | undefined {
 }
 
 /** Reads the pods of a few more nodes. */
-export function withPodsOn(bare: Cluster, meant: NodeInfo[]): Cluster | undefined {
+export function withPodsOn(bare: Cluster, candidates: NodeInfo[]): Cluster | undefined {
   const { view } = bare;
-  const lists = new Map(meant.map(({ name }) => [name, view.podsOn(name)]));
-  const unbound = meant.length > 0 ? view.optional.podsOn('') : undefined;
+  const lists = new Map(candidates.map(({ name }) => [name, view.podsOn(name)]));
+  const unbound = candidates.length > 0 ? view.optional.podsOn('') : undefined;
   if ([...lists.values(), unbound].some((list) => list?.pending)) return undefined;
   const nodes = bare.nodes.map((info) => {
     const pods = lists.get(info.name);

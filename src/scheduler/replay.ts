@@ -43,6 +43,11 @@ export interface NodeResult {
 /** Nothing is known to keep the pod off the node. */
 export const isFeasible = ({ obstacles }: NodeResult): boolean => obstacles.length === 0;
 
+/** The node is known to take the pod. */
+export const fits = (result: NodeResult): boolean => isFeasible(result) && !result.unseen;
+
+export const namesOf = (results: readonly NodeResult[]): string[] => results.map(({ info }) => info.name);
+
 export const priorityOf = ({ spec }: Pod): number => spec.priority ?? 0;
 
 export const isSamePod = (a: Pod, b: Pod): boolean =>
@@ -51,14 +56,14 @@ export const isSamePod = (a: Pod, b: Pod): boolean =>
 function allFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => NodeResult {
   const judges = FILTERS.flatMap((filter) => filter(pod, cluster) ?? []);
   return (info) => {
-    const verdict: NodeResult = { info, obstacles: [], unseen: pod.partial ? "the pod's affinity" : undefined };
+    const result: NodeResult = { info, obstacles: [], unseen: pod.partial ? "the pod's affinity" : undefined };
     for (const judge of judges) {
       for (const found of judge(info)) {
-        if (found.kind === 'doubt') verdict.unseen ??= found.unseen;
-        else verdict.obstacles.push(found);
+        if (found.kind === 'doubt') result.unseen ??= found.unseen;
+        else result.obstacles.push(found);
       }
     }
-    return verdict;
+    return result;
   };
 }
 
@@ -70,12 +75,12 @@ export function runFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => Node
     const promised = cluster.nominated.get(info.name)?.filter(outranks) ?? [];
     if (promised.length === 0) return judge(info);
     const fuller = promised.reduce((sum, other) => sum.with(other), info);
-    const verdict = allFilters(pod, withNode(cluster, fuller))(fuller);
-    return isFeasible(verdict) ? judge(info) : verdict;
+    const result = allFilters(pod, withNode(cluster, fuller))(fuller);
+    return isFeasible(result) ? judge(info) : result;
   };
 }
 
-/** Every node's verdict on a pod. Unlike the scheduler, it does not stop at a node's first failure. */
+/** Every node's result for a pod. Unlike the scheduler, it does not stop at a node's first failure. */
 export const replay = (pod: Pod, cluster: Cluster): NodeResult[] => cluster.nodes.map(runFilters(pod, cluster));
 
 /** The obstacles that the scheduler would name: those of the first filter to fail, of which only two give several. */

@@ -33,6 +33,8 @@ export interface WorkloadAdapter {
   replicas: (workload: Workload) => number;
   /** The pod that it would submit next. */
   nextPod: (workload: Workload, isTaken: (name: string, index: number) => boolean) => Pod;
+  /** Adds what its controller adds to a pod, as far as the scheduler looks at it. */
+  asCreated?: (pod: Pod, isNewRevision: boolean) => Pod;
   /** Changes its template, and gets the stuck pod replaced. */
   editTemplate: (workload: Workload, edit: TemplateEdit) => Operation[];
   /** How its pods are stopped and brought back. */
@@ -45,6 +47,8 @@ export interface WorkloadAdapter {
   rollingUpdatePatch?: (values: { maxSurge?: number; maxUnavailable: number | string }) => object;
   /** What its spec needs in order to stop the old pods before it starts new ones. */
   recreateSpec?: object;
+  /** A rollout that has begun is not affected by that patch. */
+  rolloutKeepsStrategy?: boolean;
   /** Which terminating pods it waits for before it creates `next`. Undefined where it waits for none. */
   awaitsDeletionOf?: (workload: Workload, controller: Workload, next: Pod) => ((old: Pod) => boolean) | undefined;
   /** The pod is from an older template, as far as its own controller keeps count. */

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../src/kube/group-by';
 import { prune } from '../../src/kube/kinds';
-import { parseMessage } from '../../src/scheduler/message';
+import { parseFitError } from '../../src/scheduler/fit-error';
 import { readCluster } from '../../src/scheduler/read-cluster';
 import { firstFailures, replay } from '../../src/scheduler/replay';
 import { View } from '../../src/snapshot/view';
@@ -63,7 +63,7 @@ function namedFailures(verdict) {
 /** The scheduler's counts and ours, by reason. */
 function compare(pod, verdicts, message) {
   const [theirs, ours] = [{}, {}];
-  const reasons = parseMessage(message).reasons.filter(({ text }) => !/plugin\(s\)|prefilter/.test(text));
+  const reasons = parseFitError(message).reasons.filter(({ text }) => !/plugin\(s\)|prefilter/.test(text));
   const isBeforeNodes = reasons[0]?.kind.startsWith('claim-');
   const nodes = isBeforeNodes ? verdicts : examined(pod, verdicts);
   for (const reason of reasons) count(theirs, keyOf(reason), isBeforeNodes ? nodes.length : reason.count);

@@ -1,29 +1,38 @@
+import { injectorOf } from '../../evidence/filter-failure';
+import { formatDemand, formatLabel } from '../../evidence/obstacles';
+import { injectedSelectorOf, type InjectedSelector } from '../../facts/scheduling/injected-selector';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
 import type { Requirement } from '../../kube/objects/metadata';
 import { formatSelector, meets, requirementsOf } from '../../kube/selectors';
-import type { Fix } from '../../model/report';
 import type { NodeInfo } from '../../scheduler/cluster';
 import { requiredNodeAffinity } from '../../scheduler/filters/node-affinity';
-import { ofKind } from '../../scheduler/obstacle';
-import { listed, type Evidence } from '../authoring';
-import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
-import { legacyAdvise } from '../legacy/advice';
-import { legacyReplacePod } from '../legacy/change-pod';
-import type { SchedulingDiagnosis } from './assessment';
-import { formatLabel, unmetOf } from './describe';
-import { injectionOf, type Injection } from './injected-selector';
-import { nearLabels, valuesOf } from './near-labels';
-import type { FilterFailure } from './walls';
+import { nearLabels, valuesOf } from '../../scheduler/near-labels';
+import { ofKind, unmetOf } from '../../scheduler/obstacle';
+import {
+  defineCause,
+  fix,
+  getObjects,
+  listed,
+  manual,
+  observed,
+  replacePod,
+  type Action,
+  type Evidence,
+  type FixPlan,
+  type Pod,
+  type PodContext,
+} from '../authoring';
 
 const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): boolean =>
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);
 
 /** What the pod asks of a node, in words. */
-function demandsOf({ pod: { spec } }: SchedulingDiagnosis): string {
+function demandsOf({ spec }: Pod): string {
   const terms = (requiredNodeAffinity(spec)?.nodeSelectorTerms ?? []).map(
     ({ matchExpressions = [], matchFields = [] }) =>
-      [...matchExpressions, ...matchFields].map(formatLabel).join(' and ') || 'an empty term',
+      [...matchExpressions, ...matchFields].map(formatDemand).join(' and ') || 'an empty term',
   );
-  const selector = requirementsOf({ matchLabels: spec.nodeSelector }).map(formatLabel).join(', ');
+  const selector = requirementsOf({ matchLabels: spec.nodeSelector }).map(formatDemand).join(', ');
   return [selector && `node selector (${selector})`, terms.length > 0 && `node affinity (${terms.join('; or ')})`]
     .filter(Boolean)
     .join(' and ');
@@ -31,83 +40,80 @@ function demandsOf({ pod: { spec } }: SchedulingDiagnosis): string {
 
 function whatNodesHave(requirement: Requirement, nodes: readonly NodeInfo[]): Evidence {
   const { key } = requirement;
-  const near = nearLabels(requirement, nodes).map((label) => `${label.key}=${label.value || '""'}`);
+  const near = nearLabels(requirement, nodes).map(formatLabel);
   const values = valuesOf(key, nodes).map((value) => value || '""');
-  if (key === 'metadata.name') return remark('No node has that name.', 'nodes');
+  if (key === 'metadata.name') return observed('nodes', 'No node has that name.');
   const has =
     values.length > 0 ? `The nodes' values of ${key} are ${listed(values.sort())}.` : `No node has the label ${key}.`;
-  return remark(near.length > 0 ? `${has} Was ${listed(near, 2, 'or')} meant?` : has, 'nodes');
+  return observed('nodes', near.length > 0 ? `${has} Was ${listed(near, 2, 'or')} meant?` : has);
 }
 
-function injectionFix({ ctx }: SchedulingDiagnosis, { annotation, origin }: Injection): Fix {
-  const { cli, pod } = ctx;
-  if (!annotation) return legacyAdvise('cluster', `Change the selector that is added by ${origin}`);
-  const command = cli.command('annotate', 'namespace', pod.metadata.namespace ?? '', `${annotation}=`, '--overwrite');
+function clearInjected({ owner, namespace }: PodContext, injected: InjectedSelector): FixPlan {
+  const { annotation: key } = injected;
+  if (!key) return fix('cluster', `Change the selector that is added by ${injectorOf(injected)}`);
+  const clear: Action = {
+    do: 'annotate',
+    description: 'Clear it',
+    target: { kind: 'Namespace', name: namespace },
+    key,
+    value: '',
+  };
   // A bare pod's copy would bring the added selector along.
-  const again =
-    ctx.owners.length > 0 ? legacyReplacePod(ctx) : [{ description: 'Create the pod again from its manifest' }];
-  return legacyAdvise(
-    'cluster',
-    "Clear the project's node selector, if its pods may run anywhere",
-    { description: 'Clear it', command },
-    ...again,
-  );
+  const again = owner ? replacePod : manual('Create the pod again from its manifest');
+  return fix('cluster', "Clear the project's node selector, if its pods may run anywhere", clear, again);
 }
 
-function asSaid(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
-  const { pod, ctx, said } = assessment;
-  const { places, one } = nodesOf(wall);
-  const demands = demandsOf(assessment) || 'node selector or node affinity';
+function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext): FindingDraft {
+  const demands = demandsOf(pod) || 'node selector or node affinity';
   const selector = formatSelector({ matchLabels: pod.spec.nodeSelector });
-  const command = ctx.cli.command('get', 'nodes', ...(selector ? ['-l', selector] : ['--show-labels']));
-  const isAll = said?.reasons.length === 1;
-  const isEnforced = wall.reasons.some(({ text }) => text.includes('scheduler-enforced'));
+  const list = getObjects(
+    'List the nodes',
+    { resource: 'nodes' },
+    ...(selector ? ['-l', selector] : ['--show-labels']),
+  );
+  const which = fitError?.reasons.length === 1 ? 'No node matches' : `${places} ${isOneNode ? 'does' : 'do'} not match`;
   return {
-    summary: isEnforced
-      ? `${places} ${one ? 'is' : 'are'} excluded by a node affinity that the scheduler's profile adds.`
-      : isAll
-        ? `No node matches its ${demands}.`
-        : `${places} ${one ? 'does' : 'do'} not match its ${demands}.`,
+    summary: failure.reasons.some(({ variant }) => variant === 'enforced')
+      ? `${places} ${isOneNode ? 'is' : 'are'} excluded by a node affinity that the scheduler's profile adds.`
+      : `${which} its ${demands}.`,
     fixes: [
-      legacyAdvise('namespace', 'Check those labels for a slip, and correct or remove them'),
-      legacyAdvise('cluster', 'See which nodes match, and label one', { description: 'List the nodes', command }),
+      fix('namespace', 'Check those labels for a slip, and correct or remove them'),
+      fix('cluster', 'See which nodes match, and label one', list),
     ],
   };
 }
 
-function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
-  if (wall.reasons.length > 0) return asSaid(assessment, wall);
-  const { nodes } = assessment.cluster;
-  const misses = assessment.verdicts.flatMap(({ obstacles }) => ofKind(obstacles, 'node-affinity').map(unmetOf));
+function explain(filter: FilterContext): FindingDraft {
+  const { ctx, pod, failure, results, cluster } = filter;
+  if (failure.reasons.length > 0) return asReported(filter);
+  const { nodes } = cluster;
+  const misses = results.flatMap(({ obstacles }) => ofKind(obstacles, 'node-affinity').map(unmetOf));
   const [closest = []] = misses.sort((a, b) => a.length - b.length);
   const nowhere = closest.filter((requirement) => !nodes.some((info) => isMetBy(requirement, info)));
-  const injection = injectionOf(assessment.ctx);
-  const isInjected = injection && misses.flat().some(({ key }) => injection.keys.includes(key));
+  const injected = injectedSelectorOf(ctx);
+  const isInjected = injected && misses.flat().some(({ key }) => injected.keys.includes(key));
   const conflict =
     closest.length > 0
       ? 'Each of these is met by some node, but no node meets them together.'
       : 'An empty term matches no node.';
   return {
-    summary: `No node matches its ${demandsOf(assessment)}.`,
-    details: { unmet: closest.map(formatLabel) },
-    culprits: isInjected && injection.culprit ? [injection.culprit] : [],
+    summary: `No node matches its ${demandsOf(pod)}.`,
+    details: { unmet: closest.map(formatDemand) },
+    culprits: isInjected && injected.source ? [injected.source] : [],
     evidence:
       nowhere.length > 0
         ? nowhere.slice(0, 3).map((requirement) => whatNodesHave(requirement, nodes))
-        : [remark(conflict, 'nodes')],
-    fixes: [
-      isInjected ? injectionFix(assessment, injection) : legacyAdvise('namespace', 'Select labels that a node has'),
-    ],
+        : [observed('nodes', conflict)],
+    fixes: [isInjected ? clearInjected(ctx, injected) : fix('namespace', 'Select labels that a node has')],
   };
 }
 
-export const nodeAffinity = defineWall(
-  {
-    code: 'scheduling/node-affinity',
-    title: "No node matches the pod's node selector and required node affinity.",
-    explain:
-      'A node must have every label of `nodeSelector`, with exactly that value (an empty value is a value), and meet every requirement of at least one affinity term. Where some nodes match, the others are mere background, and the cause is what stops the pod on those that do.\n\nOpenShift adds the selector of the project, or else the cluster default, to each pod; a RuntimeClass can add one too. No change to the workload removes those.',
-    details: { unmet: 'The requirements that the closest node fails.' },
-  },
-  tell,
-);
+export default defineCause({
+  code: 'scheduling/node-affinity',
+  title: "No node matches the pod's node selector and required node affinity.",
+  explain:
+    'A node must have every label of `nodeSelector`, with exactly that value (an empty value is a value), and meet every requirement of at least one affinity term. Where some nodes match, the others are mere background, and the cause is what stops the pod on those that do.\n\nOpenShift adds the selector of the project, or else the cluster default, to each pod; a RuntimeClass can add one too. No change to the workload removes those.',
+  details: { unmet: 'The requirements that the closest node fails.' },
+  stage: 'scheduling',
+  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/node-affinity', explain),
+});

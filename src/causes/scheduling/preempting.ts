@@ -1,57 +1,59 @@
-import { defineCause, refTo, secondary, type Detection } from '../authoring';
-import { remark } from '../filter-failure';
-import { legacyAdvise } from '../legacy/advice';
-import { assess, type SchedulingDiagnosis } from './assessment';
-import { podNames } from './describe';
-import { nodeTable } from './node-table';
+import { quoteFitError } from '../../evidence/filter-failure';
+import { nodeTable } from '../../evidence/node-table';
+import { podNames } from '../../evidence/obstacles';
+import { diagnoseScheduling } from '../../facts/scheduling/diagnosis';
+import {
+  defineCause,
+  describeObjects,
+  fix,
+  getObjects,
+  observed,
+  refTo,
+  secondary,
+  type Evidence,
+  type Pod,
+} from '../authoring';
 
-function foreseen({ verdicts, forecast }: SchedulingDiagnosis): Detection {
-  return {
-    summary: 'It fits only by evicting pods of lower priority.',
-    severity: 'warning',
-    evidence: nodeTable(verdicts, `Without that, ${forecast?.placed ?? 0} of ${forecast?.wanted ?? 1} would fit:`),
-    fixes: [legacyAdvise('cluster', 'Add room first, to spare those pods')],
-  };
+function describeVictim(pod: Pod): Evidence {
+  const { finalizers = [], deletionGracePeriodSeconds: grace = 0 } = pod.metadata;
+  const held = finalizers.length > 0 ? `, and has the finalizer ${finalizers.join(', ')}` : '';
+  return observed('replay', `${podNames([pod])} is terminating, with a grace period of ${grace}s${held}.`);
 }
 
-export const preempting = defineCause({
+export default defineCause({
   code: 'scheduling/preempting',
   title: 'The pod waits while pods of lower priority are evicted for it.',
   explain:
     'The scheduler has promised the pod a node (`status.nominatedNodeName`) and deleted pods of lower priority there. It is placed when they are gone, which takes up to their termination grace period. This is a note until `--stuck-after` has passed; after that, a victim is probably held by a finalizer or a dead kubelet.',
   details: { node: 'The nominated node.' },
   stage: 'scheduling',
-  detect(subject) {
-    const assessment = assess(subject);
-    if (assessment?.forecast?.preempts) return foreseen(assessment);
-    if (!assessment?.preemption) return undefined;
-    const { node, victims } = assessment.preemption;
-    const lingering = victims.slice(0, 3).map((pod) => {
-      const { finalizers = [], deletionGracePeriodSeconds = 0 } = pod.metadata;
-      const held = finalizers.length > 0 ? `, and has the finalizer ${finalizers.join(', ')}` : '';
-      return remark(`${podNames([pod])} is terminating, with a grace period of ${deletionGracePeriodSeconds}s${held}.`);
-    });
-    const [victim] = victims;
-    const command = victim
-      ? subject.cli.on('describe', victim)
-      : subject.cli.command('get', 'pods', '-A', '--field-selector', `spec.nodeName=${node}`);
+  detect(ctx) {
+    const { forecast, preemption, fitError, results = [] } = diagnoseScheduling(ctx) ?? {};
+    if (forecast?.preempts)
+      return {
+        summary: 'It fits only by evicting pods of lower priority.',
+        severity: 'warning',
+        evidence: nodeTable(results, `Without that, ${forecast.placed} of ${forecast.wanted} would fit:`),
+        fixes: [fix('cluster', 'Add room first, to spare those pods')],
+      };
+    if (!preemption) return undefined;
+    const { node, victims } = preemption;
+    const [victim] = victims.map(refTo);
+    const look = victim
+      ? describeObjects('See what holds them up', victim)
+      : getObjects('See what holds them up', { resource: 'pods' }, '-A', '--field-selector', `spec.nodeName=${node}`);
+    const access = victim?.namespace === ctx.pod.metadata.namespace ? 'namespace' : 'cluster';
     return {
       summary: `It is promised ${node}, and waits for ${victim ? podNames(victims) : 'pods of lower priority'} to leave.`,
-      transient: true,
+      state: 'waiting',
       details: { node },
       culprits: victims.map(refTo),
       evidence: [
-        remark(`status.nominatedNodeName is ${node}.`, 'pod'),
-        ...lingering,
-        ...(assessment.said ? [secondary(assessment.said.quote)] : []),
+        observed('pod', `status.nominatedNodeName is ${node}.`),
+        ...victims.slice(0, 3).map(describeVictim),
+        ...(fitError ? [secondary(quoteFitError(fitError))] : []),
       ],
-      fixes: [
-        legacyAdvise(
-          victim?.metadata.namespace === subject.pod.metadata.namespace ? 'namespace' : 'cluster',
-          'Wait, and look at the evicted pods if they do not go',
-          { description: 'See what holds them up', command },
-        ),
-      ],
+      fixes: [fix(access, 'Wait, and look at the evicted pods if they do not go', look)],
     };
   },
 });

@@ -1,18 +1,28 @@
+import { formatRounded } from '../../evidence/obstacles';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
 import { groupBy } from '../../kube/group-by';
-import { formatQuantity, type Quantity } from '../../kube/quantity';
-import type { Fix } from '../../model/report';
-import { chargeOf, type NodeInfo } from '../../scheduler/cluster';
-import { isExtended } from '../../scheduler/lower-request';
-import { ofKind, type Obstacle } from '../../scheduler/obstacle';
-import { isFeasible } from '../../scheduler/replay';
-import { listed, plural, qualifiedName, refTo, type Pod } from '../authoring';
-import { defineWall, nodesOf, remark, type FindingDraft } from '../filter-failure';
-import { legacyAdvise } from '../legacy/advice';
-import type { SchedulingDiagnosis } from './assessment';
-import { breakdown } from './breakdown';
-import { formatRounded, freeOf } from './describe';
-import { nearKeys } from './near-labels';
-import { candidateNodes, type FilterFailure } from './walls';
+import { formatQuantity, parseQuantity, type Quantity } from '../../kube/quantity';
+import { allContainers, isSidecar } from '../../kube/requests';
+import { labelOf } from '../../kube/selectors';
+import { scheduledRequests, type NodeInfo } from '../../scheduler/cluster';
+import { candidateNodes } from '../../scheduler/failures';
+import { isExtended, requestOf } from '../../scheduler/lower-request';
+import { nearKeys } from '../../scheduler/near-labels';
+import { freeOf, ofKind, type Obstacle } from '../../scheduler/obstacle';
+import { isFeasible, type NodeResult } from '../../scheduler/replay';
+import {
+  defineCause,
+  fix,
+  getObjects,
+  listed,
+  observed,
+  plural,
+  qualifiedName,
+  refTo,
+  type Action,
+  type Evidence,
+  type Pod,
+} from '../authoring';
 
 type Shortage = Obstacle<'resources'> & { info: NodeInfo };
 
@@ -22,59 +32,74 @@ const descending = (a: Quantity, b: Quantity): number => Number(b > a) - Number(
 
 function holdersOn({ pods }: NodeInfo, resource: string): { pod: Pod; held: Quantity }[] {
   return pods
-    .map((pod) => ({ pod, held: chargeOf(pod).get(resource) ?? 0n }))
+    .map((pod) => ({ pod, held: scheduledRequests(pod).get(resource) ?? 0n }))
     .filter(({ held }) => held > 0n)
     .sort((a, b) => descending(a.held, b.held))
     .slice(0, MAX_HOLDERS);
 }
 
-function unoffered({ cluster, ctx }: SchedulingDiagnosis, { resource, requested }: Shortage): FindingDraft {
-  const offers = (one: string): NodeInfo[] => cluster.nodes.filter(({ allocatable }) => allocatable.get(one));
-  const offered = [...new Set(cluster.nodes.flatMap(({ allocatable }) => [...allocatable.keys()]))].filter(
-    (one) => offers(one).length > 0,
+/** How a request comes about, where it is not simply one container's. */
+function breakdown({ spec, metadata }: Pod, resource: string): Evidence[] {
+  const amount = (quantity: Quantity): string => formatQuantity(quantity, resource);
+  const overhead = parseQuantity(labelOf(spec.overhead, resource));
+  const own = allContainers(spec)
+    .filter((container) => requestOf(container, resource) > 0n)
+    .map((container) => {
+      const role = isSidecar(container) ? 'sidecar ' : spec.containers.includes(container) ? '' : 'init container ';
+      return `${role}${container.name} ${amount(requestOf(container, resource))}`;
+    });
+  const podLevel = requestOf(spec, resource);
+  const parts = [
+    ...(podLevel ? [`the pod-level request ${amount(podLevel)}`] : own),
+    ...(overhead ? [`overhead ${amount(overhead)}`] : []),
+  ];
+  const hasInit = parts.some((part) => part.startsWith('init '));
+  const defaulted = metadata.annotations?.['kubernetes.io/limit-ranger']?.includes(resource);
+  const origin = `The request comes from ${listed(parts)}.${hasInit ? ' An init container counts on its own, not on top.' : ''}`;
+  return [
+    ...(parts.length > 1 || hasInit || podLevel ? [observed('pod', origin)] : []),
+    ...(defaulted ? [observed('pod', `A LimitRange supplied a default for ${resource}.`)] : []),
+  ];
+}
+
+function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested }: Shortage): FindingDraft {
+  const namesWhere = (test: (amount?: Quantity) => boolean): string[] =>
+    nodes.filter(({ allocatable }) => test(allocatable.get(resource))).map(({ name }) => name);
+  const [elsewhere, lapsed] = [namesWhere(Boolean), namesWhere((amount) => amount === 0n)];
+  const offered = nodes.flatMap(({ allocatable }) =>
+    [...allocatable].flatMap(([name, amount]) => (amount ? name : [])),
   );
-  const [elsewhere, near] = [offers(resource), nearKeys(resource, offered)];
-  const lapsed = cluster.nodes.filter(({ allocatable }) => allocatable.get(resource) === 0n).map(({ name }) => name);
+  const near = nearKeys(resource, [...new Set(offered)]);
   const isPages = resource.startsWith('hugepages-');
   const evidence = [
     elsewhere.length > 0 &&
-      `Only ${listed(
-        elsewhere.map(({ name }) => name),
-        3,
-      )} can give it, and the pod does not select ${elsewhere.length > 1 ? 'those' : 'that node'}.`,
+      `Only ${listed(elsewhere, 3)} can give it, and the pod does not select ${elsewhere.length > 1 ? 'those' : 'that node'}.`,
     near.length > 0 && `Nodes do offer ${listed(near)}.`,
     !isPages &&
       lapsed.length > 0 &&
       `${listed(lapsed, 3)} once had it and now ${lapsed.length > 1 ? 'advertise' : 'advertises'} 0, as when a device plugin has stopped.`,
   ];
-  const plugins = { description: 'Look for its pods', command: ctx.cli.command('get', 'daemonsets', '-A') };
+  const plugins = getObjects('Look for its pods', { resource: 'daemonsets' }, '-A');
   return {
     summary: `It requests ${formatQuantity(requested, resource)} ${resource}, which no node ${elsewhere.length > 0 ? 'that it selects ' : ''}advertises.`,
     details: { resource, requested: formatQuantity(requested, resource), shape: 'not-offered' },
-    fault: `not-offered ${resource}`,
-    evidence: evidence.flatMap((text) => (text ? remark(text, 'nodes') : [])),
+    blockedBy: ['not offered', resource],
+    evidence: evidence.flatMap((text) => (text ? observed('nodes', text) : [])),
     fixes: [
-      legacyAdvise(
-        'namespace',
-        near[0]
-          ? `Request ${near[0]} in place of ${resource}`
-          : `Remove the request and the limit for ${resource}, if the pod can do without`,
-      ),
+      near[0]
+        ? fix('namespace', `Request ${near[0]} in place of ${resource}`)
+        : fix('namespace', `Remove the request and the limit for ${resource}, if the pod can do without`),
       isPages
-        ? legacyAdvise('node', `Reserve ${resource} on a node, and restart its kubelet`)
-        : legacyAdvise(
-            'cluster',
-            `Add a node with that device, or mend the device plugin that advertises ${resource}`,
-            plugins,
-          ),
+        ? fix('node', `Reserve ${resource} on a node, and restart its kubelet`)
+        : fix('cluster', `Add a node with that device, or mend the device plugin that advertises ${resource}`, plugins),
     ],
   };
 }
 
-function tooLarge(assessment: SchedulingDiagnosis, all: Shortage[], largest: Shortage): FindingDraft {
+function tooLarge({ pod, cluster }: FilterContext, all: Shortage[], largest: Shortage): FindingDraft {
   const { resource, requested, allocatable, info } = largest;
   const [asked, most] = [formatRounded(requested, resource, 'up'), formatRounded(allocatable, resource)];
-  const fitsElsewhere = assessment.cluster.nodes.some((other) => (other.allocatable.get(resource) ?? 0n) >= requested);
+  const fitsElsewhere = cluster.nodes.some((other) => (other.allocatable.get(resource) ?? 0n) >= requested);
   const lacksUnit = resource === 'cpu' && requested >= 100_000n && !asked.endsWith('m');
   const size = all.length > 1 ? `the largest, ${info.name}, has ${most}` : `${info.name} has ${most}`;
   return {
@@ -87,37 +112,32 @@ function tooLarge(assessment: SchedulingDiagnosis, all: Shortage[], largest: Sho
       shape: 'too-large',
     },
     evidence: [
-      ...(lacksUnit ? [remark(`That is ${asked} whole cores. Was ${asked}m meant?`, 'pod')] : []),
-      ...breakdown(assessment.pod, resource),
+      ...(lacksUnit ? [observed('pod', `That is ${asked} whole cores. Was ${asked}m meant?`)] : []),
+      ...breakdown(pod, resource),
     ],
     fixes: [
-      legacyAdvise('namespace', `Lower the ${resource} request below ${most}, less what other pods hold`),
-      legacyAdvise('cluster', `Add a node with more than ${asked} ${resource} allocatable`),
+      fix('namespace', `Lower the ${resource} request below ${most}, less what other pods hold`),
+      fix('cluster', `Add a node with more than ${asked} ${resource} allocatable`),
     ],
   };
 }
 
-function noRoom(
-  { pod, verdicts }: SchedulingDiagnosis,
-  wall: FilterFailure,
-  all: Shortage[],
-  best: Shortage,
-): FindingDraft {
+function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shortage[], best: Shortage): FindingDraft {
   const { resource, requested, info, exact } = best;
   const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
   const total = all.reduce((sum, one) => sum + freeOf(one), 0n);
   const isFragmented = total >= requested && all.every((one) => one.exact);
   const free = `${exact ? '' : 'at most '}${amount(freeOf(best))}`;
-  const nodes = `the ${all.length} nodes that it could ${candidateNodes(verdicts).length > all.length ? 'otherwise ' : ''}use`;
+  const nodes = `the ${all.length} nodes that it could ${candidateNodes(results).length > all.length ? 'otherwise ' : ''}use`;
   const state = isFragmented
     ? `no one node has that much free: of ${amount(total)} in all, ${info.name} has most, ${free}`
     : `${nodes} are full${freeOf(best) ? `: ${info.name} has most free, ${free}` : ''}`;
   const holders = holdersOn(info, resource);
   const largest = listed(holders.map(({ pod: holder, held }) => `${qualifiedName(refTo(holder))} (${amount(held)})`));
-  const isPart = all.length < wall.verdicts.length;
-  const others = listed([
-    ...new Set(wall.verdicts.flatMap(({ obstacles }) => ofKind(obstacles, 'resources').map((one) => one.resource))),
-  ]);
+  const isPart = all.length < failure.results.length;
+  const others = listed([...new Set(ofKind(obstacles, 'resources').map((one) => one.resource))]);
+  const lacking = formatRounded(requested + best.used - best.allocatable, resource, 'up');
+  const hint = observed(`node/${info.name}`, `Requests count, not use. The largest on ${info.name}: ${largest}.`);
   return {
     summary: isPart
       ? `No one node has enough free of all that it requests: each lacks some of ${others}.`
@@ -129,80 +149,55 @@ function noRoom(
       node: info.name,
       shape: isPart ? 'mixed' : isFragmented ? 'fragmented' : 'full',
     },
-    fault: `full ${resource} ${info.name}`,
+    blockedBy: [resource, refTo(info.node)],
     culprits: holders.map((holder) => refTo(holder.pod)),
-    evidence: [
-      ...breakdown(pod, resource),
-      ...(largest
-        ? [remark(`Requests count, not use. The largest on ${info.name}: ${largest}.`, `node/${info.name}`)]
-        : []),
-    ],
-    fixes: [
-      legacyAdvise(
-        'cluster',
-        `Free ${formatRounded(requested + best.used - best.allocatable, resource, 'up')} ${resource} on ${info.name} by moving or shrinking pods, or add a node`,
-      ),
-    ],
+    evidence: [...breakdown(pod, resource), ...(largest ? [hint] : [])],
+    fixes: [fix('cluster', `Free ${lacking} ${resource} on ${info.name} by moving or shrinking pods, or add a node`)],
   };
 }
 
-const lookAtNodes = ({ ctx: { cli } }: SchedulingDiagnosis, summary: string): Fix =>
-  legacyAdvise('cluster', summary, {
-    description: 'See what each node has left',
-    command: cli.command('node-conditions'),
-  });
+const SEE_NODES: Action = { do: 'ask', description: 'See what each node has left', command: 'node-conditions' };
 
-function noSlots(assessment: SchedulingDiagnosis, wall: FilterFailure, { allocatable }: Shortage): FindingDraft {
-  const { places, one } = nodesOf(wall);
+function noSlots({ places, isOneNode }: FilterContext, { allocatable }: Shortage): FindingDraft {
   const most = formatQuantity(allocatable, 'pods');
   return {
-    summary: `${places} already ${one ? 'runs as many pods as it' : 'run as many pods as they'} may (maxPods: ${most}).`,
+    summary: `${places} already ${isOneNode ? 'runs as many pods as it' : 'run as many pods as they'} may (maxPods: ${most}).`,
     details: { resource: 'pods', allocatable: most, shape: 'full' },
-    fault: 'full pods',
-    fixes: [lookAtNodes(assessment, "Remove pods, add a node, or raise the kubelet's maxPods")],
+    blockedBy: ['pods'],
+    fixes: [fix('cluster', "Remove pods, add a node, or raise the kubelet's maxPods", SEE_NODES)],
   };
 }
 
-function asSaid(assessment: SchedulingDiagnosis, { reasons }: FilterFailure): FindingDraft {
-  const charge = chargeOf(assessment.pod);
-  const short = reasons.toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0));
+function asReported({ pod, failure }: FilterContext): FindingDraft {
+  const short = failure.reasons.toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0));
   const lacks = short.map(({ resource = 'resources', count = 1 }) => {
-    const asked = charge.get(resource);
-    const what =
-      resource === 'pods'
-        ? 'no free pod slot'
-        : asked
-          ? `less than ${formatRounded(asked, resource, 'up')} ${resource} free`
-          : `too little ${resource} free`;
+    const asked = scheduledRequests(pod).get(resource);
+    const room = asked ? `less than ${formatRounded(asked, resource, 'up')}` : 'too little';
+    const what = resource === 'pods' ? 'no free pod slot' : `${room} ${resource} free`;
     return `${plural(count, 'node has', 'nodes have')} ${what}`;
   });
   const resource = short[0]?.resource ?? 'resource';
   const device = short.find((reason) => reason.resource && isExtended(reason.resource))?.resource;
   const own = short.flatMap((reason) => (reason.resource && reason.resource !== 'pods' ? reason.resource : []));
+  const lower = `Lower its ${listed(own)} request, or scale down other workloads; requests count, not use`;
   return {
     summary: `It finds no room: ${listed(lacks)}.`,
     details: { resource, shape: 'unknown' },
-    fault: `full ${resource}`,
+    blockedBy: [resource],
     evidence: [
-      ...breakdown(assessment.pod, resource),
-      ...(device ? [remark(`Nodes that advertise no ${device} at all count among them.`)] : []),
+      ...breakdown(pod, resource),
+      ...(device ? [observed('replay', `Nodes that advertise no ${device} at all count among them.`)] : []),
     ],
     fixes: [
-      ...(own.length > 0
-        ? [
-            legacyAdvise(
-              'namespace',
-              `Lower its ${listed(own)} request, or scale down other workloads; requests count, not use`,
-            ),
-          ]
-        : []),
-      lookAtNodes(assessment, 'Free some room, or add a node'),
+      ...(own.length > 0 ? [fix('namespace', lower)] : []),
+      fix('cluster', 'Free some room, or add a node', SEE_NODES),
     ],
   };
 }
 
-function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraft {
-  const shortages = wall.verdicts.flatMap(({ obstacles, info }) =>
+function explain(filter: FilterContext): FindingDraft {
+  const { failure, cluster, results } = filter;
+  const shortages = failure.results.flatMap(({ obstacles, info }) =>
     ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
   );
   const exceeds = (all: Shortage[]): number =>
@@ -212,34 +207,30 @@ function tell(assessment: SchedulingDiagnosis, wall: FilterFailure): FindingDraf
   );
   const [best] = all.toSorted((a, b) => descending(freeOf(a), freeOf(b)));
   const [largest] = all.toSorted((a, b) => descending(a.allocatable, b.allocatable));
-  if (!best || !largest || (wall.reasons[0]?.count ?? 0) > all.length) return asSaid(assessment, wall);
-  const isEverywhere = all.length === wall.verdicts.length;
-  if (best.resource === 'pods' && isEverywhere) return noSlots(assessment, wall, best);
-  const isComplete = assessment.cluster.hasAllNodes && isEverywhere && !assessment.verdicts.some(isFeasible);
-  if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return unoffered(assessment, largest);
-  const exceedsAll =
-    isComplete &&
-    candidateNodes(assessment.verdicts).every(
-      ({ info }) => (info.allocatable.get(best.resource) ?? 0n) < best.requested,
-    );
-  return exceedsAll ? tooLarge(assessment, all, largest) : noRoom(assessment, wall, all, best);
+  if (!best || !largest || (failure.reasons[0]?.count ?? 0) > all.length) return asReported(filter);
+  const isEverywhere = all.length === failure.results.length;
+  if (best.resource === 'pods' && isEverywhere) return noSlots(filter, best);
+  const isComplete = cluster.hasAllNodes && isEverywhere && !results.some(isFeasible);
+  if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return notOffered(filter, largest);
+  const isTooSmall = ({ info }: NodeResult): boolean => (info.allocatable.get(best.resource) ?? 0n) < best.requested;
+  const exceedsAll = isComplete && candidateNodes(results).every(isTooSmall);
+  return exceedsAll ? tooLarge(filter, all, largest) : noRoom(filter, all, best);
 }
 
-export const resources = defineWall(
-  {
-    code: 'scheduling/resources',
-    title: 'No node has room for what the pod requests.',
-    explain:
-      "The scheduler adds up the requests of a node's pods, terminating ones included, and compares what is left of its allocatable with the pod's own request. Actual use and limits play no part. Sidecars add to the containers, an ordinary init container counts on its own, and a RuntimeClass adds overhead.\n\nA request larger than any node needs a smaller request or a larger node. Where the free room is merely scattered, moving one pod can be enough. A device such as a GPU exists only while its device plugin advertises it.",
-    details: {
-      resource: 'The resource that is short on most nodes; `pods` for pod slots.',
-      requested: 'What the pod requests of it.',
-      shape:
-        '`too-large`, `not-offered`, `fragmented`, `full`, `mixed` (different nodes lack different resources) or `unknown`.',
-      node: 'The node that comes closest.',
-      free: 'What that node has free.',
-      allocatable: 'What that node has in all.',
-    },
+export default defineCause({
+  code: 'scheduling/resources',
+  title: 'No node has room for what the pod requests.',
+  explain:
+    "The scheduler adds up the requests of a node's pods, terminating ones included, and compares what is left of its allocatable with the pod's own request. Actual use and limits play no part. Sidecars add to the containers, an ordinary init container counts on its own, and a RuntimeClass adds overhead.\n\nA request larger than any node needs a smaller request or a larger node. Where the free room is merely scattered, moving one pod can be enough. A device such as a GPU exists only while its device plugin advertises it.",
+  details: {
+    resource: 'The resource that is short on most nodes; `pods` for pod slots.',
+    requested: 'What the pod requests of it.',
+    shape:
+      '`too-large`, `not-offered`, `fragmented`, `full`, `mixed` (different nodes lack different resources) or `unknown`.',
+    node: 'The node that comes closest.',
+    free: 'What that node has free.',
+    allocatable: 'What that node has in all.',
   },
-  tell,
-);
+  stage: 'scheduling',
+  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/resources', explain),
+});

@@ -1,54 +1,54 @@
-import type { Fix } from '../../model/report';
+import { schedulingEvidence } from '../../evidence/filter-failure';
+import { podNames, portsAt } from '../../evidence/obstacles';
+import { openedWithout } from '../../facts/scheduling/conflicting-pods';
+import { diagnoseScheduling, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
+import type { BlockedRollout } from '../../facts/scheduling/rollout';
+import { MAX_CULPRITS } from '../../fixes/filter-failure';
+import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';
 import { ofKind } from '../../scheduler/obstacle';
-import { defineCause, listed, plural, refTo } from '../authoring';
-import { MAX_CULPRITS, remark, sharedEvidence } from '../filter-failure';
-import { assess, type SchedulingDiagnosis } from './assessment';
-import { podNames } from './describe';
-import { portsAt } from './other-pods';
-import { openedWithout } from './rivals';
-import type { Deadlock } from './rollout';
-import { obstaclesAt } from './walls';
+import { adapterOf } from '../../workloads';
+import {
+  defineCause,
+  fix,
+  listed,
+  manual,
+  observed,
+  plural,
+  refTo,
+  typedName,
+  type FixPlan,
+  type Pod,
+} from '../authoring';
 
 /** The controller chooses which old pod goes, so several are tried. */
 const MAX_TRIED = 8;
 
-function contested(assessment: SchedulingDiagnosis, { wall }: Deadlock): string {
-  if (wall.name === 'scheduling/host-port') return `host port ${listed(portsAt(assessment, wall), 3)}`;
-  if (wall.name === 'volume/in-use') return 'the volume';
-  if (wall.name === 'scheduling/pod-anti-affinity') return 'the place that anti-affinity allows it';
-  const resources = new Set(
-    ofKind(obstaclesAt(wall), 'resources').map(({ resource }) => (resource === 'pods' ? 'pod slot' : resource)),
+function contested(pod: Pod, failure: FilterFailure): string {
+  if (failure.name === 'scheduling/host-port') return `host port ${listed(portsAt(pod, failure), 3)}`;
+  if (failure.name === 'volume/in-use') return 'the volume';
+  if (failure.name === 'scheduling/pod-anti-affinity') return 'the place that anti-affinity allows it';
+  const short = ofKind(obstaclesAt(failure), 'resources').map(({ resource }) => resource.replace(/^pods$/, 'pod slot'));
+  return `the ${listed([...new Set(short)]) || 'place'}`;
+}
+
+function unblock(diagnosis: SchedulingDiagnosis, deadlock: BlockedRollout): FixPlan {
+  const { workload, old, replicas, likely } = deadlock;
+  const { onePerNode, rollingUpdatePatch, rolloutKeepsStrategy } = adapterOf(workload);
+  const isOneEnough = likely || old.slice(0, MAX_TRIED).every((pod) => openedWithout(diagnosis, [pod]).length > 0);
+  const unavailable = replicas - Math.max(workload.status.availableReplicas ?? replicas, old.length);
+  const oneMore = Math.min(replicas, Math.max(deadlock.maxUnavailable, unavailable) + 1);
+  const maxUnavailable = onePerNode ? 1 : isOneEnough ? oneMore : '100%';
+  const patch = rollingUpdatePatch?.({ ...(onePerNode && { maxSurge: 0 }), maxUnavailable }) ?? {};
+  const restart = manual('Cancel this rollout and start another, since a running one keeps its strategy');
+  return fix(
+    'namespace',
+    `Let ${maxUnavailable === '100%' ? 'all old pods' : 'an old pod'} go first, with maxUnavailable: ${maxUnavailable}`,
+    { do: 'editOwner', description: 'Change the strategy', patch, disruptive: true },
+    ...(rolloutKeepsStrategy && !diagnosis.ctx.predicted ? [restart] : []),
   );
-  return resources.size > 0 ? `the ${listed([...resources])}` : 'the place';
 }
 
-function unblock(assessment: SchedulingDiagnosis, { update, likely }: Deadlock): Fix {
-  const { workload, old, replicas, maxUnavailable } = update;
-  const isOneEnough = likely || old.slice(0, MAX_TRIED).every((pod) => openedWithout(assessment, [pod]).length > 0);
-  const available = workload.status.availableReplicas ?? replicas;
-  const value = isOneEnough
-    ? Math.min(replicas, Math.max(maxUnavailable, replicas - Math.max(available, old.length)) + 1)
-    : '100%';
-  const { kind } = workload;
-  const spec =
-    kind === 'DaemonSet'
-      ? { updateStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } }
-      : { strategy: { [kind === 'Deployment' ? 'rollingUpdate' : 'rollingParams']: { maxUnavailable: value } } };
-  const patch = JSON.stringify({ spec });
-  const { cli, predicted } = assessment.ctx;
-  const steps = [
-    predicted
-      ? { description: `In the manifest, merge this into the ${kind}: ${patch}` }
-      : { description: 'Change the strategy', command: cli.on('patch', workload, '-p', patch) },
-    ...(kind === 'DeploymentConfig' && !predicted
-      ? [{ description: 'Cancel this rollout and start another, since a running one keeps its strategy' }]
-      : []),
-  ];
-  const summary = `Let ${isOneEnough || kind === 'DaemonSet' ? 'an old pod' : 'all old pods'} go first, with maxUnavailable: ${kind === 'DaemonSet' ? 1 : value}`;
-  return { summary, access: 'namespace', disruptive: true, steps };
-}
-
-export const rolloutDeadlock = defineCause({
+export default defineCause({
   code: 'scheduling/rollout-deadlock',
   title: 'The new pod waits for an old pod of its own workload, which waits for it.',
   explain:
@@ -58,29 +58,22 @@ export const rolloutDeadlock = defineCause({
     wall: 'The code of what the old pods hold.',
   },
   stage: 'scheduling',
-  detect(subject) {
-    const assessment = assess(subject);
-    if (!assessment?.deadlock) return undefined;
-    const { deadlock } = assessment;
-    const { pods, wall, likely, update } = deadlock;
-    const { setting, maxUnavailable, replicas, workload } = update;
-    const budget = setting.endsWith('%')
-      ? `${setting} of ${plural(replicas, 'replica')}, which is ${maxUnavailable}`
-      : setting;
+  detect(ctx) {
+    const diagnosis = diagnoseScheduling(ctx);
+    if (!diagnosis?.deadlock) return undefined;
+    const { pods, failure, likely, setting, maxUnavailable, replicas, workload } = diagnosis.deadlock;
+    const share = setting.endsWith('%') ? ` of ${plural(replicas, 'replica')}, which is ${maxUnavailable}` : '';
     const holders = pods.length > 1 ? `old pods ${podNames(pods)} hold` : `old pod ${podNames(pods)} holds`;
     return {
-      summary: `Its rollout is deadlocked: the ${holders} ${contested(assessment, deadlock)}, and may not go until a new one is ready.`,
+      summary: `Its rollout is deadlocked: the ${holders} ${contested(diagnosis.pod, failure)}, and may not go until a new one is ready.`,
       confidence: likely ? 'likely' : 'confirmed',
-      details: { maxUnavailable, wall: wall.name },
+      details: { maxUnavailable, wall: failure.name },
       culprits: pods.slice(0, MAX_CULPRITS).map(refTo),
       evidence: [
-        remark(
-          `The ${workload.kind}'s maxUnavailable is ${budget}.`,
-          `${workload.kind.toLowerCase()}/${workload.metadata.name}`,
-        ),
-        ...sharedEvidence(assessment),
+        observed(typedName(refTo(workload)), `The ${workload.kind}'s maxUnavailable is ${setting}${share}.`),
+        ...schedulingEvidence(diagnosis),
       ],
-      fixes: [unblock(assessment, deadlock)],
+      fixes: [unblock(diagnosis, diagnosis.deadlock)],
     };
   },
 });

@@ -117,7 +117,7 @@ export default defineCause({
   stage: 'volumes',
   detect(ctx) {
     const unschedulable = ctx.node ? undefined : detectExclusiveClaim(ctx);
-    if (unschedulable) return { ...unschedulable, stage: 'scheduling' };
+    if (unschedulable) return unschedulable;
     if (volumeErrorsOf(ctx).length > 0) return explainEachError(ctx, 'volume/in-use', explainError);
     const mayWait = ctx.exists && ctx.overdue && mayBeAt(ctx, 'volumes');
     return mayWait ? claimUsesOf(ctx).flatMap((use) => deriveFromClaim(ctx, use)) : undefined;

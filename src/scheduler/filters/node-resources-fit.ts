@@ -1,4 +1,4 @@
-import { chargeOf } from '../cluster';
+import { scheduledRequests } from '../cluster';
 import { doubt, type Filter, type Judge } from '../obstacle';
 
 /** Before this, a pod that asked for anything was kept off a node whose cpu, memory or disk was overcommitted. */
@@ -7,7 +7,7 @@ const ALWAYS_CHECKED = ['cpu', 'memory', 'ephemeral-storage'];
 
 /** A request of zero fits, and a resource that the node does not list counts as zero. */
 export const nodeResourcesFit: Filter = (pod, { minor }) => {
-  const asked = [...chargeOf(pod)].filter(([, requested]) => requested > 0n);
+  const asked = [...scheduledRequests(pod)].filter(([, requested]) => requested > 0n);
   const checksZero = minor < ZERO_FITS_FROM && asked.some(([resource]) => resource !== 'pods');
   const requests = new Map([
     ...(checksZero ? ALWAYS_CHECKED : []).map((resource) => [resource, 0n] as const),

@@ -1,10 +1,10 @@
-import type { Taint } from '../../kube/objects/node';
+import type { PodSpec } from '../../kube/objects/pod';
 import { tolerates } from '../../kube/selectors';
+import { CORDON } from '../../kube/taints';
 import type { Filter } from '../obstacle';
 
-export const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
+export const toleratesCordon = ({ tolerations = [] }: PodSpec): boolean =>
+  tolerations.some((toleration) => tolerates(toleration, CORDON));
 
-export const nodeUnschedulable: Filter = ({ spec }) => {
-  if (spec.tolerations?.some((toleration) => tolerates(toleration, CORDON))) return undefined;
-  return ({ node }) => (node.spec.unschedulable ? [{ kind: 'cordon' }] : []);
-};
+export const nodeUnschedulable: Filter = ({ spec }) =>
+  toleratesCordon(spec) ? undefined : ({ node }) => (node.spec.unschedulable ? [{ kind: 'cordon' }] : []);

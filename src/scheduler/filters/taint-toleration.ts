@@ -1,8 +1,8 @@
 import { untoleratedTaints } from '../../kube/selectors';
+import { CORDON } from '../../kube/taints';
 import type { Filter } from '../obstacle';
-import { CORDON } from './node-unschedulable';
 
-/** The taint that mirrors a cordon is left to that filter, so that one fault is not told twice. */
+/** The taint that mirrors a cordon is left to that filter, so that one fault is not reported twice. */
 export const taintToleration: Filter =
   ({ spec }) =>
   ({ node }) =>

@@ -1,6 +1,8 @@
+import type { Pod } from '../../kube/objects/pod';
 import type { Workload } from '../../kube/objects/workload';
 import { isControlledBy } from '../../kube/owners';
 import type { PatchOf } from '../../kube/patches';
+import { CONDITION_TAINTS, CORDON, NETWORK_UNAVAILABLE, UNREACHABLE } from '../../kube/taints';
 import type { View } from '../../snapshot/view';
 import { defineWorkload } from '../adapter';
 import { annotationOf, controlledPods, ownedObjects, type Revision } from '../revision';
@@ -14,10 +16,22 @@ function newestRevision(view: View, set: Workload): Revision {
   return { owners: [set], wanted: Math.max(desiredNumberScheduled, isRejected ? pods.items.length + 1 : 0), pods };
 }
 
+/** Mirrors AddOrUpdateDaemonPodTolerations. */
+function withDaemonTolerations({ spec, ...pod }: Pod): Pod {
+  const { Ready, ...pressures } = CONDITION_TAINTS;
+  const noSchedule = [...Object.values(pressures), CORDON.key, ...(spec.hostNetwork ? [NETWORK_UNAVAILABLE] : [])];
+  const added = [
+    ...[Ready, UNREACHABLE].map((key) => ({ key, operator: 'Exists', effect: 'NoExecute' })),
+    ...noSchedule.map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
+  ];
+  return { ...pod, spec: { ...spec, tolerations: [...(spec.tolerations ?? []), ...added] } };
+}
+
 export default defineWorkload(
   { kind: 'DaemonSet', apiVersion: 'apps/v1', resource: 'daemonsets', shortNames: ['ds'] },
   {
     revisions: (view, set) => [newestRevision(view, set)],
+    asCreated: withDaemonTolerations,
     stop: undefined,
     rollingUpdate: ({ spec: { updateStrategy } }) =>
       updateStrategy?.type === 'OnDelete'

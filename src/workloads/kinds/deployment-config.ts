@@ -106,6 +106,7 @@ export default defineWorkload(
       hasFailed(controller) ? [rollout('Start the rollout again', 'latest', config)] : [],
     rollingUpdate: rollingStrategy,
     rollingUpdatePatch: (rollingParams): PatchOf<'DeploymentConfig'> => ({ spec: { strategy: { rollingParams } } }),
+    rolloutKeepsStrategy: true,
     awaitsDeletionOf: awaitsOldRevision,
   },
 );

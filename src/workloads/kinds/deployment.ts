@@ -47,6 +47,10 @@ export default defineWorkload(
       (deployment.spec.selector ? ownedObjects(view, 'ReplicaSet', deployment).items : []).filter(
         (set) => isControlledBy(set, deployment) && set.status.readyReplicas,
       ),
+    asCreated: (pod, isNewRevision) =>
+      isNewRevision
+        ? { ...pod, metadata: { ...pod.metadata, labels: { 'pod-template-hash': 'new', ...pod.metadata.labels } } }
+        : pod,
     editTemplate(deployment, { patch, deleteStuckPod, deleteAfter }) {
       const { paused, strategy } = deployment.spec;
       const resume: Operation = { do: 'rollout', description: 'Resume it', verb: 'resume', target: refTo(deployment) };

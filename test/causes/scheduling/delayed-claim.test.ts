@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { delayedClaimWall } from '../../../src/causes/scheduling';
+import { detectDelayedClaim } from '../../../src/causes/volume/shared/unschedulable';
 import { existingPodContext } from '../../../src/diagnose/existing-pod';
 import { View } from '../../../src/snapshot/view';
 import { object } from '../../builders';
@@ -19,23 +19,23 @@ const free = (size) =>
     status: { phase: 'Available' },
   });
 
-function wallOf(message, objects, forbids = undefined) {
+function findingFor(message, objects, forbids = undefined) {
   const detect = (snapshot) => {
     const view = new View(snapshot);
     const pod = view.get('Pod', 'web', 'shop').value;
-    return pod && delayedClaimWall(existingPodContext(view, context, pod));
+    return pod && detectDelayedClaim(existingPodContext(view, context, pod));
   };
   return analyse([web(message, mounts('data')), inZone('n1', 'a'), claim, ...objects], detect, forbids);
 }
 
 test('the only free volume is too small', () => {
-  const { summary, confidence } = wallOf(NO_VOLUME, [waiting('kubernetes.io/no-provisioner'), free('1Gi')]);
+  const { summary, confidence } = findingFor(NO_VOLUME, [waiting('kubernetes.io/no-provisioner'), free('1Gi')]);
   expect([summary, confidence]).toEqual(['Its claim data cannot be bound: on n1 no free volume fits it.', 'confirmed']);
 });
 
 test('the class makes volumes in another zone', () => {
   const allowedTopologies = [{ matchLabelExpressions: [{ key: ZONE, values: ['b'] }] }];
-  expect(JSON.stringify(wallOf(NO_VOLUME, [waiting('csi', { allowedTopologies })]).evidence)).toContain(
+  expect(JSON.stringify(findingFor(NO_VOLUME, [waiting('csi', { allowedTopologies })]).evidence)).toContain(
     `only where ${ZONE}=b`,
   );
 });
@@ -43,18 +43,18 @@ test('the class makes volumes in another zone', () => {
 test('the driver has too little capacity', () => {
   const capacity = storage('CSIStorageCapacity', 'a', { storageClassName: 'local', nodeTopology: {}, capacity: '4Gi' });
   const objects = [waiting('csi'), storage('CSIDriver', 'csi', { spec: { storageCapacity: true } }), capacity];
-  expect(wallOf(refusal(1, '1 node(s) did not have enough free storage'), objects).summary).toContain(
+  expect(findingFor(refusal(1, '1 node(s) did not have enough free storage'), objects).summary).toContain(
     'on n1 there is too little storage',
   );
 });
 
 test('only the message and the claim can be read', () => {
-  expect(wallOf(NO_VOLUME, [], outsideNamespace).details).toEqual({ claim: 'data', storageClass: 'local' });
+  expect(findingFor(NO_VOLUME, [], outsideNamespace).details).toEqual({ claim: 'data', storageClass: 'local' });
 });
 
-test('a claim that must be bound first is not this wall', () => {
+test('a claim that must be bound first is left to another finding', () => {
   const immediate = storage('StorageClass', 'local', { provisioner: 'csi' });
   expect(
-    wallOf('0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims.', [immediate]),
+    findingFor('0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims.', [immediate]),
   ).toBeUndefined();
 });

@@ -78,7 +78,7 @@ test("only a StatefulSet's first replica is held by the first claim", () => {
   expect(findings.filter(({ code }) => /^scheduling|node-conflict/.test(code))).toEqual([]);
 });
 
-test('a claim that is missing hides no other wall', () => {
+test('a claim that is missing hides no other failure', () => {
   expect(codesOf(foresee([pod('web', { ...mounts('data'), ...wants({ cpu: '9' }) })], two))).toContain(
     'scheduling/resources',
   );

@@ -1,23 +1,26 @@
-import type { Requirement } from '../../kube/objects/metadata';
-import type { AffinityTerm } from '../../kube/objects/pod';
-import { formatQuantity, isBytes, type Quantity } from '../../kube/quantity';
-import { formatRequirement, formatSelector, formatTaint, labelOf } from '../../kube/selectors';
-import { isTerminating } from '../../kube/status';
-import { holdersOf, ofKind, type HostPort, type Obstacle } from '../../scheduler/obstacle';
-import type { NodeResult } from '../../scheduler/replay';
-import { listed, plural, qualifiedName, refTo, type Node, type Pod } from '../authoring';
+import type { Requirement } from '../kube/objects/metadata';
+import type { Node } from '../kube/objects/node';
+import type { AffinityTerm, Pod } from '../kube/objects/pod';
+import { formatQuantity, isBytes, type Quantity } from '../kube/quantity';
+import { formatRequirement, formatSelector, formatTaint, labelOf } from '../kube/selectors';
+import { isTerminating } from '../kube/status';
+import { qualifiedName, refTo } from '../model/refs';
+import type { Label } from '../scheduler/edits';
+import { obstaclesAt, type FilterFailure } from '../scheduler/failures';
+import { hostPortsOf } from '../scheduler/filters/node-ports';
+import { MEBIBYTE } from '../scheduler/lower-request';
+import { freeOf, holdersOf, ofKind, unmetOf, type HostPort, type Obstacle } from '../scheduler/obstacle';
+import { namesOf, type NodeResult } from '../scheduler/replay';
+import { listed, plural } from '../text/prose';
 
-export const podNames = (pods: readonly Pod[], most = 2): string =>
-  listed(
-    pods.map((pod) => qualifiedName(refTo(pod))),
-    most,
-  );
+export const podNames = (pods: readonly Pod[], most = 2): string => listed(pods.map(refTo).map(qualifiedName), most);
 
-export const nodeNames = (verdicts: readonly NodeResult[], most = 3): string =>
-  listed(
-    verdicts.map(({ info }) => info.name),
-    most,
-  );
+export const nodeNames = (results: readonly NodeResult[], most = 3): string => listed(namesOf(results), most);
+
+/** An empty value is easily missed at the end of a sentence. */
+export const formatLabel = ({ key, value }: Label): string => `${key}=${value || '""'}`;
+
+export const formatDemand = (requirement: Requirement): string => formatRequirement(requirement).replace(/=$/, '=""');
 
 export const formatPort = ({ port, protocol, ip }: HostPort): string =>
   `${ip === '0.0.0.0' ? '' : `${ip}:`}${port}${protocol === 'TCP' ? '' : `/${protocol}`}`;
@@ -29,16 +32,6 @@ export const formatTerm = ({ labelSelector }: AffinityTerm): string =>
 export const domainNoun = (key: string): string =>
   key === 'kubernetes.io/hostname' ? 'node' : (/\.kubernetes\.io\/(zone|region)$/.exec(key)?.[1] ?? key);
 
-export const freeOf = ({ allocatable, used }: Obstacle<'resources'>): Quantity =>
-  allocatable > used ? allocatable - used : 0n;
-
-export const unmetOf = ({ selector, term = [] }: Obstacle<'node-affinity'>): Requirement[] => [...selector, ...term];
-
-/** An empty value is easily missed at the end of a sentence. */
-export const formatLabel = (requirement: Requirement): string => formatRequirement(requirement).replace(/=$/, '=""');
-
-const MEBIBYTE = 1000n * 1024n * 1024n;
-
 /** Nodes count memory in odd kibibytes, which nobody can compare by eye. Needs are rounded up, and room down. */
 export function formatRounded(quantity: Quantity, resource: string, rounding: 'up' | 'down' = 'down'): string {
   const exact = formatQuantity(quantity, resource);
@@ -46,7 +39,7 @@ export function formatRounded(quantity: Quantity, resource: string, rounding: 'u
   return formatQuantity((quantity / MEBIBYTE + BigInt(rounding === 'up')) * MEBIBYTE, resource);
 }
 
-/** Pods that repel each other are told once. */
+/** Pods that repel each other are named once. */
 export function distinctObstacles({ obstacles }: NodeResult): Obstacle[] {
   const avoided = new Set(ofKind(obstacles, 'pod-anti-affinity').flatMap(holdersOf));
   return obstacles.filter(
@@ -86,7 +79,7 @@ export function describeKind(obstacle: Obstacle): string {
     case 'taint':
       return `untolerated taint ${formatTaint(obstacle.taint)}`;
     case 'node-affinity':
-      return `does not match ${unmetOf(obstacle).map(formatLabel).join(', ') || 'its node affinity, whose terms are empty'}`;
+      return `does not match ${unmetOf(obstacle).map(formatDemand).join(', ') || 'its node affinity, whose terms are empty'}`;
     case 'host-port':
       return `host port ${formatPort(obstacle.port)} is taken`;
     case 'resources':
@@ -123,14 +116,14 @@ export function describeKind(obstacle: Obstacle): string {
 }
 
 /** An obstacle with one node's own numbers and culprits. */
-export function describe(obstacle: Obstacle, { metadata }: Node): string {
+export function describeObstacle(obstacle: Obstacle, { metadata }: Node): string {
   switch (obstacle.kind) {
     case 'resources':
       return shortage(obstacle);
     case 'node-affinity': {
       const has = unmetOf(obstacle).flatMap(({ key }) => {
         const value = labelOf(metadata.labels, key);
-        return value === undefined ? [] : `${key}=${value || '""'}`;
+        return value === undefined ? [] : formatLabel({ key, value });
       });
       return `${describeKind(obstacle)}${has.length > 0 ? ` (has ${[...new Set(has)].join(', ')})` : ''}`;
     }
@@ -152,4 +145,10 @@ export function describe(obstacle: Obstacle, { metadata }: Node): string {
     default:
       return describeKind(obstacle);
   }
+}
+
+/** The host ports that are in the way, or else all that the pod asks for. */
+export function portsAt(pod: Pod, failure: FilterFailure): string[] {
+  const taken = ofKind(obstaclesAt(failure), 'host-port').map(({ port }) => port);
+  return [...new Set((taken.length > 0 ? taken : hostPortsOf(pod)).map(formatPort))];
 }

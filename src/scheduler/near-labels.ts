@@ -1,8 +1,8 @@
-import type { Requirement } from '../../kube/objects/metadata';
-import { labelOf } from '../../kube/selectors';
-import type { NodeInfo } from '../../scheduler/cluster';
-import type { Label } from '../../scheduler/edits';
-import { nearNames } from '../authoring';
+import type { Requirement } from '../kube/objects/metadata';
+import { labelOf } from '../kube/selectors';
+import { nearNames } from '../text/prose';
+import type { NodeInfo } from './cluster';
+import type { Label } from './edits';
 
 export const valuesOf = (key: string, nodes: readonly NodeInfo[]): string[] => [
   ...new Set(nodes.flatMap(({ node }) => labelOf(node.metadata.labels, key) ?? [])),
@@ -16,7 +16,7 @@ export function nearKeys(key: string, keys: string[]): string[] {
   return parts.flatMap((part) => keys.filter((other) => other !== key && lastPart(other) === part));
 }
 
-/** Labels that nodes do have, and that the author of a requirement which none meets may have meant. */
+/** Labels that nodes do have, and that the author of a requirement which none meets may have intended. */
 export function nearLabels({ key, operator, values = [] }: Requirement, nodes: readonly NodeInfo[]): Label[] {
   if (operator !== 'In') return [];
   const present = valuesOf(key, nodes);

@@ -1,14 +1,14 @@
+import type { Pod } from '../../kube/objects/pod';
 import { controllerOf } from '../../kube/owners';
-import { matchesNodeAffinity, untoleratedTaints } from '../../kube/selectors';
 import { claimsOf } from '../../scheduler/claims';
 import { withoutPods, type Cluster } from '../../scheduler/cluster';
-import { withDaemonTolerations } from '../../scheduler/daemon-set';
 import type { Edit } from '../../scheduler/edits';
 import { readCluster } from '../../scheduler/read-cluster';
-import { isFeasible, priorityOf, replay } from '../../scheduler/replay';
+import { isFeasible, priorityOf, replay, type NodeResult } from '../../scheduler/replay';
 import { placeReplicas } from '../../scheduler/replicas';
-import type { Pod, PodContext } from '../authoring';
-import type { FilterResults } from './survey';
+import type { PodContext } from '../context';
+import { canLandOn, isOnePerNode, podToSchedule } from '../placement';
+import type { FilterResults } from './filter-results';
 
 /** How the replicas of a manifest would fare. */
 export interface Forecast {
@@ -24,25 +24,15 @@ export interface Forecast {
   preempts?: boolean;
 }
 
-export const isDaemon = ({ owners }: PodContext): boolean => owners.at(-1)?.kind === 'DaemonSet';
-
-/** A pod that does not exist, with what its controller will add. */
-export function futurePod(ctx: PodContext): Pod {
-  const { pod, owners, predicted } = ctx;
-  if (isDaemon(ctx)) return { ...pod, spec: withDaemonTolerations(pod.spec) };
-  if (!predicted || owners.at(-1)?.kind !== 'Deployment') return pod;
-  return { ...pod, metadata: { ...pod.metadata, labels: { 'pod-template-hash': 'new', ...pod.metadata.labels } } };
-}
-
 /** Claims that are not bound yet hold the pod to no node. A StatefulSet's later replicas have claims of their own. */
 function replicasOf(ctx: PodContext): (index: number) => Pod {
-  const pod = futurePod(ctx);
+  const pod = podToSchedule(ctx);
   const usable = claimsOf(ctx.view, pod).filter(({ state }) => state !== 'missing' && state !== 'unbound');
   const volumes = (pod.spec.volumes ?? []).filter(
     ({ ephemeral, persistentVolumeClaim: source }) =>
       !ephemeral && (!source || usable.some(({ name }) => name === source.claimName)),
   );
-  const templates = ctx.owners.at(-1)?.spec.volumeClaimTemplates ?? [];
+  const templates = ctx.owner?.spec.volumeClaimTemplates ?? [];
   const shared = volumes.filter(({ name }) => !templates.some(({ metadata }) => metadata.name === name));
   return (index) => ({ ...pod, spec: { ...pod.spec, volumes: index === 0 ? volumes : shared } });
 }
@@ -64,18 +54,15 @@ function afterEarlier(cluster: Cluster, { rollout }: PodContext): Cluster {
 function forecastDaemons(ctx: PodContext, pod: Pod, start: Cluster): FilterResults {
   const isOwn = (other: Pod): boolean =>
     other.metadata.namespace === pod.metadata.namespace && controllerOf(other)?.name === controllerOf(pod)?.name;
-  const wanted = start.nodes.filter(
-    ({ node, pods }) =>
-      matchesNodeAffinity(pod.spec, node) && untoleratedTaints(pod.spec, node).length === 0 && !pods.some(isOwn),
-  );
+  const wanted = start.nodes.filter(({ node, pods }) => canLandOn(pod.spec, node) && !pods.some(isOwn));
   const names = new Set(wanted.map(({ name }) => name));
-  const judge = (cluster: Cluster, edit: Edit): FilterResults['verdicts'] =>
+  const judge = (cluster: Cluster, edit: Edit): NodeResult[] =>
     replay({ ...pod, spec: edit(pod.spec) }, cluster).filter(({ info }) => names.has(info.name));
   const place = (cluster: Cluster, edit: Edit): number => judge(cluster, edit).filter(isFeasible).length;
   const all = judge(start, (spec) => spec);
-  const refusing = all.filter((verdict) => !isFeasible(verdict));
+  const refusing = all.filter((result) => !isFeasible(result));
   const forecast = { wanted: wanted.length, placed: all.length - refusing.length, start, place };
-  return { ctx, pod, cluster: start, verdicts: refusing.length > 0 ? refusing : all, forecast };
+  return { ctx, pod, cluster: start, results: refusing.length > 0 ? refusing : all, forecast };
 }
 
 function forecastReplicas(
@@ -89,28 +76,23 @@ function forecastReplicas(
     placeReplicas((index) => ({ ...first, spec: edit(replica(index).spec) }), wanted, cluster).placed;
   const { placed, cluster, left } = placeReplicas(replica, wanted, start);
   const forecast = { wanted, placed, start, place };
-  if (left) return { ctx, pod: left, cluster, verdicts: replay(left, cluster), forecast };
+  if (left) return { ctx, pod: left, cluster, results: replay(left, cluster), forecast };
   const surge = ctx.rollout?.mustSurge && wanted > 0 ? replay(first, before) : undefined;
-  if (!surge || surge.some(isFeasible))
-    return { ctx, pod: first, cluster: start, verdicts: replay(first, start), forecast };
-  return {
-    ctx,
-    pod: first,
-    cluster: before,
-    verdicts: surge,
-    forecast: { ...forecast, placed: 0, deadlocked: true },
-  };
+  const deadlocked = { ...forecast, placed: 0, deadlocked: true };
+  return surge && !surge.some(isFeasible)
+    ? { ctx, pod: first, cluster: before, results: surge, forecast: deadlocked }
+    : { ctx, pod: first, cluster: start, results: replay(first, start), forecast };
 }
 
 /** Places the replicas of a manifest on the cluster as it is. */
-export function forecast(ctx: PodContext): FilterResults | undefined {
+export function forecastManifest(ctx: PodContext): FilterResults | undefined {
   const replica = replicasOf(ctx);
   const pod = replica(0);
   const read = readCluster(ctx.view, pod);
   if (!read) return undefined;
   const before = afterEarlier(read, ctx);
   const start = without(before, ctx.rollout?.replaces ?? []);
-  const found = isDaemon(ctx) ? forecastDaemons(ctx, pod, start) : forecastReplicas(ctx, replica, before, start);
+  const found = isOnePerNode(ctx) ? forecastDaemons(ctx, pod, start) : forecastReplicas(ctx, replica, before, start);
   const { forecast: outcome } = found;
   if (!outcome || outcome.placed === outcome.wanted || pod.spec.preemptionPolicy === 'Never') return found;
   const evicted = withoutPods(start, (other) => priorityOf(other) < priorityOf(pod));

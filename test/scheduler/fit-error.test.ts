@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseMessage } from '../../src/scheduler/message';
+import { parseFitError } from '../../src/scheduler/fit-error';
 
 const brief = (text) =>
-  parseMessage(text).reasons.map(({ count, kind, resource, taint, nodes }) =>
+  parseFitError(text).reasons.map(({ count, kind, resource, taint, nodes }) =>
     [count, kind, resource, taint?.key, taint?.value, ...nodes].filter(Boolean).join(' '),
   );
 
@@ -74,7 +74,7 @@ test.for([
 
 test('keeps the number of nodes, and drops the verdict on preemption', () => {
   expect(
-    parseMessage('0/7 nodes are available: 7 Insufficient cpu. preemption: 0/7 nodes are available: 7 x.'),
+    parseFitError('0/7 nodes are available: 7 Insufficient cpu. preemption: 0/7 nodes are available: 7 x.'),
   ).toMatchObject({
     total: 7,
     gist: '0/7 nodes are available: 7 Insufficient cpu.',
@@ -96,7 +96,7 @@ test('takes any text', () => {
   ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...parts), { maxLength: 30 }), (words) => {
-      for (const { text } of parseMessage(words.join('')).reasons) expect(text).not.toBe('');
+      for (const { text } of parseFitError(words.join('')).reasons) expect(text).not.toBe('');
     }),
   );
 });

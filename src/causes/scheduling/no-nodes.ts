@@ -1,0 +1,35 @@
+import { quoteFitError } from '../../evidence/filter-failure';
+import { diagnoseScheduling } from '../../facts/scheduling/diagnosis';
+import { autoscalerEventOf, isGated, isScalingUp } from '../../facts/scheduling/queue';
+import { defineCause, fix, getObjects, observed, quoteEvent } from '../authoring';
+
+export default defineCause({
+  code: 'scheduling/no-nodes',
+  title: 'The cluster has no nodes.',
+  explain:
+    'No kubelet has registered a Node, or all nodes were deleted, as when a node pool is scaled to zero. Very old releases say the same when no node is ready.',
+  stage: 'scheduling',
+  detect(ctx) {
+    const diagnosis = diagnoseScheduling(ctx);
+    if (!diagnosis) return undefined;
+    const { fitError, cluster, pod, failures } = diagnosis;
+    const isReported = fitError?.reasons.some(({ kind }) => kind === 'no-nodes');
+    const isEmpty = cluster.hasAllNodes
+      ? cluster.nodes.length === 0 && (isReported ?? (ctx.predicted && !isGated(pod)))
+      : isReported;
+    if (!isEmpty && !(isReported && failures.length === 0 && ctx.overdue)) return undefined;
+    const autoscaler = autoscalerEventOf(ctx);
+    const list = getObjects('List the nodes', { resource: 'nodes' });
+    return {
+      summary: 'The scheduler has no node to put it on.',
+      confidence: isEmpty ? 'confirmed' : 'likely',
+      state: isScalingUp(ctx) ? 'waiting' : 'blocking',
+      blockedBy: ['cluster'],
+      evidence: [
+        fitError ? quoteFitError(fitError) : observed('nodes', 'The list of nodes is empty.'),
+        ...(autoscaler ? [quoteEvent(autoscaler)] : []),
+      ],
+      fixes: [fix('cluster', 'Add a node, or find out why the kubelets do not register', list)],
+    };
+  },
+});

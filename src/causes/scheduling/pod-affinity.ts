@@ -1,0 +1,57 @@
+import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
+import { affinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
+import { ofKind } from '../../scheduler/obstacle';
+import { podsIn } from '../../scheduler/read-cluster';
+import { defineCause, fix, listed, observed, refTo, type Action } from '../authoring';
+
+function explain({ pod, ctx, obstacles, places }: FilterContext): FindingDraft {
+  const [seen] = ofKind(obstacles, 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
+  const terms = affinityTerms(pod);
+  const term = seen?.term ?? terms[0];
+  const start = fix('namespace', 'Start the pod that it wants to be near, or correct the rule');
+  if (!term) return { summary: `Its pod affinity rules out ${places}.`, fixes: [start] };
+  const noun = domainNoun(term.topologyKey);
+  const partners = seen?.partners ?? [];
+  const matches = matcherOf(ctx.view.optional, term, pod);
+  const waiting = podsIn(ctx.view.optional, pod.metadata.namespace).items.filter(
+    (other) => !other.spec.nodeName && other.metadata.name !== pod.metadata.name && matches(other),
+  );
+  const where = listed([...new Set(partners.map(({ spec }) => spec.nodeName ?? ''))], 3);
+  const scope = term.namespaceSelector
+    ? 'the namespaces that it selects'
+    : listed(term.namespaces?.length ? term.namespaces : [ctx.namespace]);
+  const state = seen?.lacksLabel
+    ? `no node that it could use has the label ${term.topologyKey}`
+    : partners.length > 0
+      ? `those run only on ${where}, where it cannot follow`
+      : seen
+        ? `none is scheduled in ${scope}`
+        : `that rules out ${places}`;
+  const { namespace } = ctx;
+  const about = waiting[0]?.metadata.name;
+  const ask: Action = { do: 'ask', description: 'Ask about it', command: 'why-pending', about, namespace };
+  return {
+    summary: `It must share a ${noun} with a pod labelled ${(terms.length > 1 ? terms : [term]).map(formatTerm).join(' and ')}, and ${state}.`,
+    details: { topologyKey: term.topologyKey, selector: formatTerm(term) },
+    culprits: [...partners, ...waiting].map(refTo),
+    evidence:
+      waiting.length > 0 ? [observed('replay', `${podNames(waiting)} would do, but has no node yet either.`)] : [],
+    // The rule is more often right than not, so relaxing it does not lead.
+    leadingFixes: [about ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
+    fixes: [],
+  };
+}
+
+export default defineCause({
+  code: 'scheduling/pod-affinity',
+  title: 'The pod must run near a pod that is not there, or that is where it cannot follow.',
+  explain:
+    "A required pod affinity needs a scheduled pod that matches all of its terms, in the same node, zone or other domain. By default only the pod's own namespace is searched. A pod that matches its own terms may be the first of its kind anywhere.",
+  details: {
+    topologyKey: 'The node label that defines "together".',
+    selector: 'The labels of the pods that the rule is about.',
+  },
+  stage: 'scheduling',
+  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/pod-affinity', explain),
+});

@@ -1,0 +1,45 @@
+import type { VolumeError } from '../../facts/volume-errors';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
+import { ofKind } from '../../scheduler/obstacle';
+import { defineCause, fix, getObjects, nodeNoun, nodeRefs, tryAnotherNode, type PodContext } from '../authoring';
+import { explainEachError, volumeNoun, type Explained } from './shared/errors';
+
+const SEE_ATTACHMENTS = getObjects('See what is attached where', { resource: 'volumeattachments' });
+
+function explain({ obstacles, places }: FilterContext): FindingDraft {
+  const [seen] = ofKind(obstacles, 'volume-limit');
+  return {
+    summary: seen
+      ? `Its volumes would take ${places} past the limit of ${seen.limit} attached ${seen.driver} volumes.`
+      : `${places} cannot attach any more volumes.`,
+    details: seen && { driver: seen.driver, limit: seen.limit, attached: seen.attached },
+    blockedBy: ['cluster'],
+    fixes: [fix('cluster', 'Add a node, or move pods with volumes off one', SEE_ATTACHMENTS)],
+  };
+}
+
+/** The driver has told the scheduler a higher limit than the machine has. */
+function explainOnNode(ctx: PodContext, { volume }: VolumeError): Explained {
+  const node = nodeNoun(ctx);
+  const advice = `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`;
+  return {
+    summary: `${node} cannot attach ${volumeNoun(ctx, volume)}: it has as many disks as it can take.`,
+    details: undefined,
+    blockedBy: nodeRefs(ctx),
+    culprits: nodeRefs(ctx),
+    fixes: [...tryAnotherNode(ctx), fix('cluster', advice, SEE_ATTACHMENTS)],
+  };
+}
+
+export default defineCause({
+  code: 'volume/limit',
+  title: 'The nodes have as many volumes attached as their storage driver allows.',
+  explain:
+    'A CSI driver publishes, in each CSINode object, how many volumes that node can attach. Distinct volumes count, and in recent releases also those that are still attached although their pods are gone. The limit usually follows from the machine type.',
+  details: { driver: 'The CSI driver.', limit: "The first such node's limit.", attached: 'How many that node has.' },
+  stage: 'volumes',
+  detect: (ctx) =>
+    ctx.exists && ctx.node
+      ? explainEachError(ctx, 'volume/limit', explainOnNode)
+      : detectFilterFailure(ctx, 'volume/limit', explain),
+});

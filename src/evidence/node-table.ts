@@ -1,0 +1,73 @@
+import type { PodContext } from '../facts/context';
+import { diagnoseScheduling } from '../facts/scheduling/diagnosis';
+import { groupBy } from '../kube/group-by';
+import { CODES } from '../messages/scheduler';
+import type { Evidence, NodeFit } from '../model/report';
+import { candidateNodes, exclusionOf } from '../scheduler/failures';
+import { freeOf, ofKind, type Obstacle } from '../scheduler/obstacle';
+import { fits, isFeasible, type NodeResult } from '../scheduler/replay';
+import { describeKind, describeObstacle, distinctObstacles, formatRounded, nodeNames } from './obstacles';
+
+/** Up to this many nodes are each shown with their own numbers. */
+const FEW = 6;
+/** Longer names go one to a row, to leave room for the reasons. */
+const SHORT_NAMES = 30;
+
+const describeOpen = ({ unseen }: NodeResult): string =>
+  unseen ? `not ruled out, but ${unseen} could not be read` : 'fits';
+
+function groupName(group: NodeResult[]): string {
+  const names = nodeNames(group);
+  return names.length <= SHORT_NAMES ? names : nodeNames(group, 1);
+}
+
+/** A shortage on many nodes is shown by the one that has most. */
+function describeShared(obstacle: Obstacle, group: NodeResult[]): string {
+  if (obstacle.kind !== 'resources' || obstacle.resource === 'pods' || obstacle.allocatable === 0n)
+    return describeKind(obstacle);
+  const { resource, requested } = obstacle;
+  const most = group
+    .flatMap(({ obstacles }) => ofKind(obstacles, 'resources').filter((one) => one.resource === resource))
+    .reduce((best, one) => (freeOf(one) > best ? freeOf(one) : best), 0n);
+  return `${resource}: at most ${formatRounded(most, resource)} free, needs ${formatRounded(requested, resource, 'up')}`;
+}
+
+function rowsOf(results: NodeResult[], inDetail: boolean): string[][] {
+  const wordsOf = (result: NodeResult, own: boolean): string =>
+    distinctObstacles(result)
+      .map((one) => (own ? describeObstacle(one, result.info.node) : describeKind(one)))
+      .join('; ') || describeOpen(result);
+  return [...groupBy(results, (result) => wordsOf(result, inDetail))]
+    .flatMap(([words, group]) => group.slice(0, 1).map((first) => ({ words, group, first })))
+    .sort((a, b) => a.first.obstacles.length - b.first.obstacles.length || b.group.length - a.group.length)
+    .map(({ words, group, first }) => {
+      const shared = distinctObstacles(first).map((one) => describeShared(one, group));
+      return [groupName(group), inDetail || group.length === 1 ? wordsOf(first, true) : shared.join('; ') || words];
+    });
+}
+
+/** Nodes with the same reasons share a row. Those that are no candidates come last, with that reason alone. */
+export function nodeTable(results: NodeResult[], text = 'Node by node:'): Evidence[] {
+  if (results.length === 0) return [];
+  const candidates = new Set(candidateNodes(results));
+  const others = results
+    .filter((result) => !candidates.has(result))
+    .map((result) => ({ ...result, obstacles: exclusionOf(result) }));
+  const rows = [...rowsOf([...candidates], candidates.size <= FEW), ...rowsOf(others, false)];
+  return [{ source: 'nodes', text, table: { head: ['NODES', 'WHY NOT'], rows } }];
+}
+
+/** Every node with all its reasons; undefined where the nodes cannot be read, or the scheduler has not been asked. */
+export function nodeFitsOf(ctx: PodContext): NodeFit[] | undefined {
+  const diagnosis = diagnoseScheduling(ctx);
+  if (!diagnosis?.results.length || (diagnosis.cursory && diagnosis.failures.length === 0)) return undefined;
+  return diagnosis.results.map((result) => {
+    const { name, node } = result.info;
+    const reasons: NodeFit['reasons'] = distinctObstacles(result).map((one) => ({
+      code: CODES[one.kind],
+      message: describeObstacle(one, node),
+    }));
+    if (isFeasible(result) && result.unseen) reasons.push({ code: 'unexplained', message: describeOpen(result) });
+    return { name, fits: fits(result), reasons };
+  });
+}

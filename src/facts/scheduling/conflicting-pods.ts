@@ -1,0 +1,88 @@
+import type { Pod } from '../../kube/objects/pod';
+import { claimsOf } from '../../scheduler/claims';
+import { withoutPods } from '../../scheduler/cluster';
+import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';
+import { antiAffinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
+import { clash, hostPortsOf } from '../../scheduler/filters/node-ports';
+import { heldClaims } from '../../scheduler/filters/volume-restrictions';
+import { holdersOf } from '../../scheduler/obstacle';
+import { podsIn } from '../../scheduler/read-cluster';
+import { isFeasible, replay, type NodeResult } from '../../scheduler/replay';
+import type { FilterResults } from './filter-results';
+
+/** The scheduled pods of the pod's own namespace, as far as they were read. */
+export function neighboursOf({ ctx: { view }, pod, cluster }: FilterResults): Pod[] {
+  const { namespace } = pod.metadata;
+  const pods = cluster.narrowed ? cluster.nodes.flatMap((info) => info.pods) : podsIn(view.optional, namespace).items;
+  return pods.filter(({ metadata, spec }) => spec.nodeName && metadata.namespace === namespace);
+}
+
+/** Where only the scheduler's message shows a failure, the pods of the namespace that conflict with this one. */
+function suspectsAt(replayed: FilterResults, { name }: FilterFailure): Pod[] {
+  const { pod, ctx } = replayed;
+  const view = ctx.view.optional;
+  const repels = (owner: Pod, other: Pod): boolean =>
+    antiAffinityTerms(owner).some((term) => matcherOf(view, term, owner)(other));
+  switch (name) {
+    case 'scheduling/host-port':
+      return neighboursOf(replayed).filter((other) =>
+        hostPortsOf(other).some((held) => hostPortsOf(pod).some((port) => clash(port, held))),
+      );
+    case 'scheduling/pod-anti-affinity':
+      return neighboursOf(replayed).filter((other) => repels(pod, other) || repels(other, pod));
+    case 'volume/in-use':
+      return heldClaims(pod, claimsOf(view, pod), neighboursOf(replayed)).flatMap(holdersOf);
+    default:
+      return [];
+  }
+}
+
+/** The pods that hold the port, the claim or the place that this one needs. */
+export const conflictingPods = (replayed: FilterResults, failure: FilterFailure): Pod[] => [
+  ...new Set([
+    ...obstaclesAt(failure).flatMap(holdersOf),
+    ...(failure.reasons.length > 0 ? suspectsAt(replayed, failure) : []),
+  ]),
+];
+
+/** The present results of the nodes that would open to the pod if some pods left. */
+export function openedWithout({ pod, cluster, results }: FilterResults, leaving: readonly Pod[]): NodeResult[] {
+  if (leaving.length === 0) return [];
+  const gone = new Set(leaving);
+  const emptier = withoutPods(cluster, (other) => gone.has(other));
+  const opened = new Set(
+    replay(pod, emptier)
+      .filter(isFeasible)
+      .map(({ info }) => info.name),
+  );
+  return results.filter((result) => !isFeasible(result) && opened.has(result.info.name));
+}
+
+/** Pods whose leaving would let this one in, and the failure that they cause. */
+export interface BlockingPods {
+  failure: FilterFailure;
+  pods: Pod[];
+  /** It rests on the scheduler's message, not on a replay. */
+  likely: boolean;
+}
+
+/** Whether it is these pods that keep the pod waiting. */
+export function blockingPods(
+  replayed: FilterResults,
+  failures: FilterFailure[],
+  suspects: readonly Pod[],
+): BlockingPods | undefined {
+  if (suspects.length === 0) return undefined;
+  const opened = new Set(openedWithout(replayed, suspects));
+  const isSuspect = new Set(suspects);
+  for (const failure of failures) {
+    const results = failure.results.filter((result) => opened.has(result));
+    const atStake = results.length > 0 ? { ...failure, results, reasons: [] } : failure;
+    const holders = conflictingPods(replayed, atStake).filter((pod) => isSuspect.has(pod));
+    const residents = results.flatMap(({ info }) => info.pods).filter((pod) => isSuspect.has(pod));
+    const pods = [holders, residents, [...suspects]].find(({ length }) => length > 0) ?? [];
+    if (results.length > 0) return { failure, pods, likely: false };
+    if (failure.reasons.length > 0 && holders.length > 0) return { failure, pods, likely: true };
+  }
+  return undefined;
+}

@@ -1,0 +1,79 @@
+import type { Pod } from '../../kube/objects/pod';
+import { isTerminating } from '../../kube/status';
+import { compareWithScheduler, type Comparison } from '../../scheduler/compare';
+import { isCondition, obstaclesAt, type FilterFailure } from '../../scheduler/failures';
+import { fits, priorityOf } from '../../scheduler/replay';
+import { memoize } from '../context';
+import { blockingPods, neighboursOf, type BlockingPods } from './conflicting-pods';
+import { filterResultsOf, type FilterResults } from './filter-results';
+import { isGated, isScalingUp, usesDefaultScheduler } from './queue';
+import { blockedRolloutOf, isSibling, type BlockedRollout } from './rollout';
+
+/** All that the scheduling causes know of a pod. */
+export interface SchedulingDiagnosis extends FilterResults, Comparison {
+  /** A wait that ends by itself. */
+  wait?: Partial<BlockingPods> & { for: 'termination' | 'rollout' | 'scale-up' | 'retry' };
+  deadlock?: BlockedRollout;
+  /** The pods that are being evicted for it, as far as they were seen. */
+  preemption?: { node: string; victims: Pod[] };
+}
+
+/** A nomination is out of date once its node has no victim left and still no room. */
+function preemptionOf({ pod, results, fitError }: FilterResults): SchedulingDiagnosis['preemption'] {
+  const node = pod.status.nominatedNodeName;
+  if (!node || !fitError) return undefined;
+  const result = results.find(({ info }) => info.name === node);
+  const victims = result?.info.terminating.filter((other) => priorityOf(other) < priorityOf(pod)) ?? [];
+  const isOver = result?.info.complete && victims.length === 0 && result.obstacles.length > 0;
+  return isOver ? undefined : { node, victims };
+}
+
+function blockingTerminations(replayed: FilterResults, failures: FilterFailure[]): BlockingPods | undefined {
+  const { nodes, hasAllNodes } = replayed.cluster;
+  const neighbours = hasAllNodes ? [] : neighboursOf(replayed).filter(isTerminating);
+  const seen = [...new Set([...nodes.flatMap(({ terminating }) => terminating), ...neighbours])];
+  const failure = failures.find(({ name, reasons }) => name === 'scheduling/resources' && reasons.length > 0);
+  const pods = seen.filter((other) => isSibling(replayed.ctx, other));
+  return (
+    blockingPods(replayed, failures, seen) ?? (failure && pods.length > 0 ? { failure, pods, likely: true } : undefined)
+  );
+}
+
+function waitOrDeadlock(diagnosis: SchedulingDiagnosis): Pick<SchedulingDiagnosis, 'wait' | 'deadlock'> {
+  const { ctx, failures, forecast, disagrees, results } = diagnosis;
+  const leaving = blockingTerminations(diagnosis, failures);
+  if (leaving) return { wait: { ...leaving, for: 'termination' } };
+  const rollout = forecast && !forecast.deadlocked ? undefined : blockedRolloutOf(diagnosis, failures);
+  if (rollout)
+    return rollout.canProceed && !forecast ? { wait: { ...rollout, for: 'rollout' } } : { deadlock: rollout };
+  if (isScalingUp(ctx)) return { wait: { for: 'scale-up' } };
+  return disagrees && results.some(fits) ? { wait: { for: 'retry' } } : {};
+}
+
+/** Whoever holds a gate may still change the pod, and another scheduler has rules of its own. */
+function isBeyondReplay({ pod, fitError, forecast, ctx }: FilterResults): boolean {
+  if (forecast && (forecast.preempts || forecast.placed === forecast.wanted)) return true;
+  return isGated(pod) || (!fitError && !usesDefaultScheduler(pod) && !ctx.overdue);
+}
+
+export const diagnoseScheduling = memoize((ctx): SchedulingDiagnosis | undefined => {
+  const replayed = filterResultsOf(ctx);
+  if (!replayed || isBeyondReplay(replayed)) return replayed && { ...replayed, failures: [] };
+  const { pod, cluster, results, fitError, cursory } = replayed;
+  const diagnosis = { ...replayed, ...compareWithScheduler(pod, cluster, results, fitError) };
+  const preemption = preemptionOf(replayed);
+  if (preemption) return { ...diagnosis, preemption, failures: ctx.overdue ? diagnosis.failures : [] };
+  return diagnosis.failures.length === 0 || cursory ? diagnosis : { ...diagnosis, ...waitOrDeadlock(diagnosis) };
+});
+
+/** A claim that stops the pod before any node is examined is left to the causes of its own family. */
+const isAboutClaim = (failure: FilterFailure): boolean =>
+  [...obstaclesAt(failure), ...failure.reasons].some(({ kind }) => kind.startsWith('claim-'));
+
+/** The failure that a wait will end comes first, and is enough until the pod is overdue. */
+export function failuresToReport({ failures, wait, deadlock, ctx }: SchedulingDiagnosis): FilterFailure[] {
+  const shown = failures
+    .filter((failure) => !isAboutClaim(failure) && failure !== deadlock?.failure)
+    .sort((a, b) => Number(b === wait?.failure) - Number(a === wait?.failure));
+  return wait && !ctx.overdue ? shown.filter(({ name }) => !isCondition(name)).slice(0, 1) : shown;
+}

@@ -1,0 +1,46 @@
+// Whether a scheduler is to take the pod, and what it and the autoscaler have reported.
+import { eventText } from '../../kube/events';
+import type { Event } from '../../kube/objects/event';
+import type { Pod } from '../../kube/objects/pod';
+import { conditionOf } from '../../kube/status';
+import { deviceClaimsOf, type DeviceClaim } from '../../scheduler/filters/dynamic-resources';
+import { parseFitError, type FitError } from '../../scheduler/fit-error';
+import type { PodContext } from '../context';
+
+export const DEFAULT_SCHEDULER = 'default-scheduler';
+
+export const awaitsScheduler = ({ pod, stage }: PodContext): boolean =>
+  !pod.spec.nodeName && (stage === 'creation' || stage === 'scheduling');
+
+export const usesDefaultScheduler = ({ spec }: Pod): boolean =>
+  (spec.schedulerName || DEFAULT_SCHEDULER) === DEFAULT_SCHEDULER;
+
+export const isGated = (pod: Pod): boolean =>
+  !!pod.spec.schedulingGates?.length ||
+  (pod.partial === true && conditionOf(pod, 'PodScheduled')?.reason === 'SchedulingGated');
+
+/** Karpenter uses the scheduler's event reason for its own errors. */
+const isFromKarpenter = (event: Event): boolean => eventText(event).startsWith('Failed to schedule pod, ');
+
+/** The condition comes first: repeated events keep their first message, however the reasons change. */
+export function fitErrorOf({ pod, events, exists }: PodContext): FitError | undefined {
+  const condition = conditionOf(pod, 'PodScheduled');
+  if (!exists || condition?.reason === 'SchedulingGated') return undefined;
+  const event = events.findLast((one) => one.reason === 'FailedScheduling' && !isFromKarpenter(one));
+  const text = condition?.message || (event && eventText(event));
+  return text ? parseFitError(text) : undefined;
+}
+
+/** The last event of the cluster autoscaler or of Karpenter. */
+export const autoscalerEventOf = ({ events }: PodContext): Event | undefined =>
+  events.findLast(
+    (event) =>
+      /^(TriggeredScaleUp|NotTriggerScaleUp|FailedScaleUp|Nominated)$/.test(event.reason) || isFromKarpenter(event),
+  );
+
+export const isScalingUp = (ctx: PodContext): boolean =>
+  /^(TriggeredScaleUp|Nominated)$/.test(autoscalerEventOf(ctx)?.reason ?? '');
+
+/** The scheduler does not so much as queue a pod whose claim is missing, and so reports nothing. */
+export const missingDeviceClaim = (ctx: PodContext): DeviceClaim | undefined =>
+  awaitsScheduler(ctx) ? deviceClaimsOf(ctx.view, ctx.pod).find(({ absent }) => absent) : undefined;

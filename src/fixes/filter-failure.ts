@@ -1,0 +1,105 @@
+// Completes what a cause has to say about a failed filter with the fixes and the evidence that all such causes share.
+import { describeWait, failureEvidence, type FailureEvidence } from '../evidence/filter-failure';
+import { nodeNames } from '../evidence/obstacles';
+import { observed } from '../evidence/quote';
+import type { PodContext } from '../facts/context';
+import { isOnePerNode } from '../facts/placement';
+import { conflictingPods } from '../facts/scheduling/conflicting-pods';
+import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../facts/scheduling/diagnosis';
+import type { Pod } from '../kube/objects/pod';
+import type { FixPlan } from '../model/action';
+import { refTo } from '../model/refs';
+import type { Finding, Ref } from '../model/report';
+import { obstaclesAt, type FailureName, type FilterFailure } from '../scheduler/failures';
+import type { Obstacle } from '../scheduler/obstacle';
+import { plural } from '../text/prose';
+import { describeObjects, fix } from './actions';
+import { checkedFixes } from './checked-fixes';
+
+export const MAX_CULPRITS = 10;
+
+export interface FilterContext extends SchedulingDiagnosis {
+  failure: FilterFailure;
+  obstacles: Obstacle[];
+  /** The pods that hold the port, the claim or the place that this one needs. */
+  holders: Pod[];
+  /** `n1 and n2`, or `3 nodes` where only the scheduler's count is known. */
+  places: string;
+  isOneNode: boolean;
+}
+
+/** What is particular to one filter. Its fixes are advice, and follow those that the replay has checked. */
+export interface FindingDraft extends Partial<Pick<Finding, 'details' | 'culprits' | 'evidence'>> {
+  summary: string;
+  blockedBy?: (Ref | string)[];
+  fixes: FixPlan[];
+  /** Advice that comes even before the checked fixes. */
+  leadingFixes?: FixPlan[];
+  /** It has placed the checked fixes among its own. */
+  hasChecked?: boolean;
+}
+
+export type FilterFinding = FindingDraft &
+  FailureEvidence & { stage: 'scheduling'; state?: 'waiting'; severity?: 'warning' };
+
+function placesOf({ results, reasons }: FilterFailure): Pick<FilterContext, 'places' | 'isOneNode'> {
+  const count = Math.max(results.length, ...reasons.map((reason) => reason.count ?? 0));
+  if (count === 0) return { places: 'every node', isOneNode: true };
+  const named = count === 1 ? reasons.flatMap(({ nodes }) => nodes)[0] : undefined;
+  const places = count === results.length && count <= 2 ? nodeNames(results) : named || plural(count, 'node');
+  return { places, isOneNode: count === 1 };
+}
+
+/** A checked fix removes all that is wrong on its node, so it goes with the first of that node's failures only. */
+function withoutEarlierNodes(diagnosis: SchedulingDiagnosis, failure: FilterFailure): FilterFailure {
+  const failures = failuresToReport(diagnosis);
+  const earlier = new Set(failures.slice(0, failures.indexOf(failure)).flatMap(({ results }) => results));
+  return { ...failure, results: failure.results.filter((result) => !earlier.has(result)) };
+}
+
+const awaitTermination = (pod: Ref): FixPlan =>
+  fix(
+    'namespace',
+    'Wait for the terminating pod, and look at it if it does not go',
+    describeObjects('See what holds it up', pod),
+  );
+
+export function detectFilterFailure(
+  ctx: PodContext,
+  code: FailureName,
+  explain: (filter: FilterContext) => FindingDraft,
+): FilterFinding | undefined {
+  const diagnosis = diagnoseScheduling(ctx);
+  const failure = diagnosis && failuresToReport(diagnosis).find(({ name }) => name === code);
+  if (!failure) return undefined;
+  const holders = conflictingPods(diagnosis, failure);
+  const draft = explain({ ...diagnosis, ...placesOf(failure), failure, obstacles: obstaclesAt(failure), holders });
+  const { summary, details, blockedBy, evidence = [], culprits = [], leadingFixes = [] } = draft;
+  const shared = failureEvidence(diagnosis, failure);
+  const checked = draft.hasChecked ? [] : checkedFixes(diagnosis, withoutEarlierNodes(diagnosis, failure));
+  const advice = draft.fixes.filter(({ access }) => !checked.some((plan) => plan.access === access));
+
+  // The wait and the forecast are about the pod as a whole, so only its first finding has them.
+  const { wait, forecast }: Partial<SchedulingDiagnosis> = shared.filterOrder === 0 ? diagnosis : {};
+  const { placed = 0, wanted = 0 } = forecast ?? {};
+  const leaving = wait?.for === 'termination' ? (wait.pods ?? []).map(refTo) : [];
+  const blamed = new Map([...leaving, ...culprits].map((ref) => [JSON.stringify(ref), ref]));
+  const scaleDown = fix('namespace', `Ask for ${plural(wanted - placed, 'replica')} fewer`);
+  return {
+    ...shared,
+    ...(diagnosis.wait && (ctx.predicted ? { severity: 'warning' } : { state: 'waiting' })),
+    stage: 'scheduling',
+    summary: placed ? `Only ${placed} of ${wanted} pods would fit. ${summary}` : summary,
+    details,
+    blockedBy,
+    culprits: [...blamed.values()].slice(0, MAX_CULPRITS),
+    evidence: [...(wait ? [observed('replay', describeWait(wait))] : []), ...evidence, ...shared.evidence],
+    fixes: [
+      ...leaving.slice(0, 1).map(awaitTermination),
+      ...leadingFixes,
+      ...checked,
+      ...(placed && !isOnePerNode(ctx) ? [scaleDown] : []),
+      ...(diagnosis.wait && !ctx.overdue ? [] : advice),
+    ],
+  };
+}

@@ -1,0 +1,95 @@
+import { groupBy } from '../kube/group-by';
+import type { Pod } from '../kube/objects/pod';
+import type { Cluster } from './cluster';
+import {
+  byImportance,
+  candidateNodes,
+  exclusionOf,
+  failureNameOf,
+  failuresOf,
+  isCondition,
+  type FilterFailure,
+} from './failures';
+import type { FitError, Reason } from './fit-error';
+import type { Obstacle } from './obstacle';
+import { firstFailures, isFeasible, type NodeResult } from './replay';
+import { reportedFailures } from './reported-failures';
+
+export interface Comparison {
+  /** The one that matters most comes first. */
+  failures: FilterFailure[];
+  /** The replay contradicts the scheduler. */
+  disagrees?: boolean;
+}
+
+const keyOf = (one: Obstacle | Reason): string => `${one.kind} ${('resource' in one && one.resource) || ''}`;
+
+/** These are read off a node and the pod's spec, so nothing unseen can hide one. */
+const isPlain = ({ kind }: Reason): boolean => kind === 'cordon' || kind === 'taint' || kind === 'node-affinity';
+
+/** The scheduler's failures, with what the nodes that were seen add, such as the name of a taint that it hides. */
+function ledByScheduler(fitError: FitError, results: NodeResult[]): FilterFailure[] {
+  const seen = failuresOf(results.filter((result) => exclusionOf(result).length === 0));
+  const failures = reportedFailures(fitError).flatMap((failure) => {
+    const hidesTaint = failure.reasons.some(({ kind, taint }) => kind === 'taint' && !taint);
+    const same = seen.filter(({ name }) => name === failure.name || (hidesTaint && isCondition(name)));
+    return same.length > 0 ? same.map(({ name, results: on }) => ({ ...failure, name, results: on })) : [failure];
+  });
+  return failures.filter((failure, index) => failures.findIndex(({ name }) => name === failure.name) === index);
+}
+
+/** The scheduler's failures that the replay does not account for. */
+function unaccounted(fitError: FitError, results: NodeResult[]): FilterFailure[] {
+  const counts = groupBy(results.flatMap(firstFailures), keyOf);
+  const anywhere = new Set(results.flatMap(({ obstacles }) => obstacles.map(({ kind }) => kind)));
+  const hasOpenNode = results.some(isFeasible);
+  const isUnseen = (reason: Reason): boolean =>
+    hasOpenNode && !isPlain(reason)
+      ? (reason.count ?? 1) > (counts.get(keyOf(reason))?.length ?? 0)
+      : !(anywhere as Set<string>).has(reason.kind);
+  return reportedFailures(fitError).filter(({ reasons }) => reasons.some(isUnseen));
+}
+
+function merged(seen: FilterFailure[], unseen: FilterFailure[]): FilterFailure[] {
+  const joined = unseen.map((failure) => {
+    const same = seen.find(({ name }) => name === failure.name);
+    return { ...failure, results: same?.results ?? [], weight: Math.max(failure.weight, same?.weight ?? 0) };
+  });
+  return [...joined, ...seen.filter(({ name }) => !unseen.some((failure) => failure.name === name))];
+}
+
+const doubted = (failures: FilterFailure[]): FilterFailure[] =>
+  failures.map((failure) => ({ ...failure, likely: true }));
+
+/** Before 1.17 the scheduler read conditions and not their taints, which is all that the replay does. */
+const isOldCondition = ({ name, reasons }: FilterFailure): boolean =>
+  isCondition(name) && reasons.every(({ conditionTaint }) => conditionTaint);
+
+/** Weighs the replay against the scheduler's message. Where they differ, the scheduler is trusted. */
+export function compareWithScheduler(
+  pod: Pod,
+  cluster: Cluster,
+  results: NodeResult[],
+  fitError?: FitError,
+): Comparison {
+  const seen = byImportance(failuresOf(results));
+  const open = results.filter(isFeasible);
+  if (!fitError?.reasons.some((reason) => failureNameOf(reason))) {
+    return { failures: cluster.hasAllNodes && open.length === 0 ? seen : [] };
+  }
+  const excluded = results.filter((result) => firstFailures(result)[0]?.kind === 'node-affinity').length;
+  const hidesAffinity =
+    pod.partial && fitError.reasons.some(({ kind, count = 0 }) => kind === 'node-affinity' && count > excluded);
+  if (!cluster.hasAllNodes || results.length === 0 || hidesAffinity)
+    return { failures: ledByScheduler(fitError, results) };
+
+  const unseen = unaccounted(fitError, results);
+  if (unseen.length === 0 && open.length === 0) return { failures: seen };
+  const isBlind = candidateNodes(results).some((result) => result.unseen);
+  const couldHide = ({ reasons }: FilterFailure): boolean => isBlind && !reasons.every(isPlain);
+  if (unseen.length > 0 && unseen.every((failure) => couldHide(failure) || isOldCondition(failure))) {
+    return { failures: byImportance(merged(seen, unseen)) };
+  }
+  if (open.length === 0) return { failures: merged(seen, doubted(unseen)), disagrees: true };
+  return { failures: doubted(unseen.length > 0 ? unseen : reportedFailures(fitError)), disagrees: true };
+}

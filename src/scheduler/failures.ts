@@ -1,0 +1,100 @@
+import { groupBy } from '../kube/group-by';
+import { conditionOfTaint, isControlPlaneTaint, stateBehind, type NodeCondition } from '../kube/taints';
+import { CODES } from '../messages/scheduler';
+import type { Reason } from './fit-error';
+import { isExtended } from './lower-request';
+import type { Obstacle, ObstacleKind } from './obstacle';
+import type { NodeResult } from './replay';
+
+/** A failure is named by its finding code, or by the node condition behind its taint. */
+export type FailureName = (typeof CODES)[ObstacleKind] | NodeCondition;
+
+export const isCondition = (name: FailureName): name is NodeCondition => !name.includes('/');
+
+export function failureNameOf(one: Obstacle | Reason): FailureName | undefined {
+  if (one.kind === 'other' || one.kind === 'no-nodes') return undefined;
+  return (one.kind === 'taint' ? conditionOfTaint(one.taint?.key) : undefined) ?? CODES[one.kind];
+}
+
+/** One kind of obstacle, on the candidate nodes. */
+export interface FilterFailure {
+  name: FailureName;
+  /** The nodes where it was seen, and where the least else is in the way. */
+  results: NodeResult[];
+  /** The scheduler's words for it, where it names more than was seen. */
+  reasons: Reason[];
+  /** The number of nodes on which it counts towards the ranking. */
+  weight: number;
+  likely?: boolean;
+}
+
+export const obstaclesAt = ({ name, results }: FilterFailure): Obstacle[] =>
+  results.flatMap(({ obstacles }) => obstacles.filter((obstacle) => failureNameOf(obstacle) === name));
+
+const failedFilters = ({ obstacles }: NodeResult): Set<FailureName> =>
+  new Set(obstacles.flatMap((obstacle) => failureNameOf(obstacle) ?? []));
+
+type Test = (obstacle: Obstacle) => boolean;
+
+/** What makes a node no candidate: the pod's selector, a device that it needs, the control plane's taint. */
+const EXCLUDING: Test[] = [
+  ({ kind }) => kind === 'node-affinity',
+  (one) => one.kind === 'resources' && one.allocatable === 0n && isExtended(one.resource),
+  (one) => one.kind === 'taint' && isControlPlaneTaint(one.taint),
+];
+
+/** What makes a node a second choice: the pod's data is elsewhere, or the node is reserved for others. */
+const SECOND_CHOICE: Test[] = [
+  ({ kind }) => kind === 'volume-affinity' || kind === 'volume-zone',
+  (one) => one.kind === 'taint' && !stateBehind(one.taint),
+];
+
+/** A test that would leave no node is itself the failure. */
+function narrow(results: NodeResult[], tests: Test[]): NodeResult[] {
+  return tests.reduce((left, test) => {
+    const passing = left.filter(({ obstacles }) => !obstacles.some(test));
+    return passing.length > 0 ? passing : left;
+  }, results);
+}
+
+export const candidateNodes = (results: NodeResult[]): NodeResult[] => narrow(results, EXCLUDING);
+
+/** The obstacle that makes a node no candidate. */
+export const exclusionOf = ({ obstacles }: NodeResult): Obstacle[] =>
+  EXCLUDING.flatMap((test) => obstacles.filter(test)).slice(0, 1);
+
+/** A node that is out of service is what changed, so it outweighs a few that are merely full. */
+const FAULT_FACTOR = 4;
+/** A node that already has its replica works as intended, so a failure on any other node comes first. */
+const BY_DESIGN = 0.5;
+const KEEPS_APART: FailureName[] = [
+  'scheduling/pod-anti-affinity',
+  'scheduling/host-port',
+  'scheduling/topology-spread',
+];
+
+function scoreOf({ name, weight }: FilterFailure): number {
+  if (isCondition(name) || name === 'scheduling/cordon') return weight * FAULT_FACTOR;
+  return KEEPS_APART.includes(name) ? Math.min(weight, BY_DESIGN) : weight;
+}
+
+export function byImportance(failures: FilterFailure[]): FilterFailure[] {
+  const order: FailureName[] = Object.values(CODES);
+  return failures.toSorted((a, b) => scoreOf(b) - scoreOf(a) || order.indexOf(a.name) - order.indexOf(b.name));
+}
+
+/** The failures of the nodes that come closest to taking the pod. Those of second-choice nodes have no weight. */
+export function failuresOf(results: NodeResult[]): FilterFailure[] {
+  const candidates = candidateNodes(results);
+  const first = new Set(narrow(candidates, SECOND_CHOICE));
+  const fewest = [...first].reduce((least, result) => Math.min(least, failedFilters(result).size), Infinity);
+  const hits = candidates.flatMap((result) => {
+    const names = [...failedFilters(result)];
+    return names.length <= Math.max(fewest, 1) ? names.map((name) => ({ name, result })) : [];
+  });
+  return [...groupBy(hits, ({ name }) => name)].map(([name, same]) => {
+    const all = same.map(({ result }) => result);
+    const chosen = all.filter((result) => first.has(result));
+    return { name, results: chosen.length > 0 ? chosen : all, reasons: [], weight: chosen.length };
+  });
+}
