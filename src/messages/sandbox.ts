@@ -1,10 +1,9 @@
-import type { KubeletSettings } from '../kubelet/effective';
 import { ADDRESS_ERRORS, type AddressRow } from './cni';
 import type { AdviceRow, MessageRow } from './match';
 
 export interface SandboxRow extends MessageRow, Partial<Omit<AdviceRow & AddressRow, keyof MessageRow>> {
   /** The kubelet setting that bears on it, and the value that fixes it where there is just one. */
-  setting?: keyof KubeletSettings;
+  setting?: 'cgroupDriver' | 'podPidsLimit' | 'runtimeRequestTimeout';
   value?: string;
 }
 
