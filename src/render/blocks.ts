@@ -10,8 +10,6 @@ export type Block =
   /** The cluster's own words. */
   | { type: 'quote'; source: string; text: string }
   | ({ type: 'table' } & Table)
-  /** Names with their values, where a table would be too wide. */
-  | { type: 'definitions'; entries: { name: string; text: string; style?: Style }[] }
   | { type: 'list'; title: string; items: string[] }
   /** A `terse` step with a command of one line leaves out its description. */
   | { type: 'steps'; steps: Step[]; terse: boolean }

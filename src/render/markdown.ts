@@ -38,13 +38,14 @@ function linesOf(block: Block): string[] {
         ? [`### ${escapeMarkdown(block.text)}`, '', `${block.finding.severity}: ${escapeMarkdown(block.finding.tag)}`]
         : [`## ${escapeMarkdown(block.text)}`];
     case 'paragraph':
-      return [(block.label ?? '') + (block.strong ? `**${escapeMarkdown(block.text)}**` : escapeMarkdown(block.text))];
+      return [
+        (block.label?.trimStart() ?? '') +
+          (block.strong ? `**${escapeMarkdown(block.text)}**` : escapeMarkdown(block.text)),
+      ];
     case 'quote':
       return [`${escapeMarkdown(block.source)}:`, '', ...fenced(block.text.split('\n'))];
     case 'table':
       return markdownTable(block);
-    case 'definitions':
-      return block.entries.map(({ name, text }) => `- ${escapeMarkdown(`${name}: ${text}`)}`);
     case 'list':
       return [`**${block.title}**`, '', ...block.items.map((item) => `- ${escapeMarkdown(item)}`)];
     case 'steps':

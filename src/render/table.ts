@@ -10,7 +10,7 @@ const style = { head: [], border: [], 'padding-left': 0, 'padding-right': GAP - 
 /** cli-table3 takes time quadratic in the rows, so long tables are laid out in batches with the same widths. */
 const ROWS_AT_ONCE = 50;
 /** A last column that would be wrapped narrower than this, or has a longer word than fits, goes on lines of its own. */
-const LEAST_ROOM = 24;
+const MIN_ROOM = 24;
 
 const textOf = (cell: Cell | undefined): string => sanitize(cellText(cell));
 const styleOf = (cell: Cell | undefined): Style | undefined => (typeof cell === 'object' ? cell.style : undefined);
@@ -25,7 +25,7 @@ export function table(screen: Screen, head: string[], rows: Cell[][], indent = 0
   const width = (screen.width ?? Infinity) - indent;
   const room = widths.reduce((left, taken) => left - taken - GAP, width);
   const fits = (text: string): boolean =>
-    widthOf(text) <= room || (room >= LEAST_ROOM && text.split(' ').every((word) => widthOf(word) <= room));
+    widthOf(text) <= room || (room >= MIN_ROOM && text.split(' ').every((word) => widthOf(word) <= room));
   const isBeside = rows.every((row) => fits(textOf(row[last])));
   const cellsOf = (row: Cell[]): CliTable.HorizontalTableRow[] => {
     const leading = columns.map((column) => paint(screen, styleOf(row[column]), textOf(row[column])));

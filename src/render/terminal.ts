@@ -3,8 +3,6 @@ import { MARKS, type Block, type Mark } from './blocks';
 import { paint, paragraph, sanitize, stack, widthOf, type Screen } from './screen';
 import { table } from './table';
 
-const MAX_NAME = 34;
-
 const glyph = (screen: Screen, mark: Mark): string => paint(screen, MARKS[mark][1], MARKS[mark][0]);
 const command = (screen: Screen, text: string): string => paint(screen, 'cyan', sanitize(text));
 
@@ -35,18 +33,6 @@ function linesOf(screen: Screen, block: Block, margin: string): string[] {
       return paragraph(screen, `${block.source}: ${block.text}`, { lead, style: 'dim' });
     case 'table':
       return table(screen, block.head, block.rows, margin.length);
-    case 'definitions': {
-      const column =
-        margin.length + Math.min(MAX_NAME, Math.max(...block.entries.map(({ name }) => widthOf(name)))) + 2;
-      return block.entries.flatMap(({ name, text, style }) => {
-        const term = margin + sanitize(name);
-        const isBeside = term.length + 2 <= column;
-        return [
-          ...(isBeside ? [] : [term]),
-          ...paragraph(screen, text, { lead: (isBeside ? term : '').padEnd(column), style }),
-        ];
-      });
-    }
     case 'list':
       return [
         margin + paint(screen, 'yellow', block.title),

@@ -39,6 +39,11 @@ test.for([
   expect(print('text')).not.toContain(more);
 });
 
+test.for(['text', 'markdown'])('triage in %s names a shared cause once, with all that it holds up', (format) => {
+  const { stdout } = plugin('why-pending', [...recording('triage'), '-o', format]);
+  expect(stdout.match(/Holds up: .*/g)).toEqual(['Holds up: deployment/api and statefulset/db']);
+});
+
 test('the schema refuses a report with a wrong field', () => {
   const validate = new Ajv().compile(JSON.parse(readFileSync(inProject('schema/report.schema.json'), 'utf8')));
   const report = JSON.parse(plugin('why-pending', [...recording('in-queue'), '-o', 'json']).stdout);

@@ -5,7 +5,7 @@ import { listed } from '../../text/prose';
 import { tight, type Block, type DocumentOptions, type Mark } from '../blocks';
 import { ageAt } from './age';
 import { findingBlock, gapBlocks } from './finding';
-import { triageDocument, triageTable } from './triage';
+import { triageDocument, triageSummary } from './triage';
 
 const PASSED: Partial<Record<Stage, string>> = { creation: 'created', scheduling: 'scheduled', admission: 'admitted' };
 
@@ -79,6 +79,6 @@ export function diagnosisDocument(report: Report<Diagnosis>, options: DocumentOp
   if (items.length > 1 && !options.named && !options.markdown) return triageDocument(report, options);
   const blocks = items.flatMap((item) => diagnosisBlocks(item, observedAt, options));
   if (items.length === 0) blocks.push({ type: 'paragraph', text: 'Nothing is stuck or starting.' });
-  if (items.length > 1 && options.markdown) blocks.unshift(triageTable(report));
+  if (items.length > 1 && options.markdown) blocks.unshift(...triageSummary(report));
   return [...blocks, ...gapBlocks(gaps, options.wide)];
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../kube/group-by';
 import { isRecord } from '../../kube/objects/shape';
-import type { Finding, KubeletReport, Setting } from '../../model/report';
+import { SEVERITIES, type Finding, type KubeletReport, type Setting } from '../../model/report';
 import { listed, plural } from '../../text/prose';
 import type { Table } from '../blocks';
 
@@ -112,7 +112,7 @@ export function sharedFindings(items: KubeletReport[]): { finding: Finding; pref
   const groups = groupBy(all, ({ finding }) =>
     JSON.stringify([finding.summary, finding.evidence.map(({ text }) => text)]),
   );
-  const rank = ({ severity }: Finding): number => ['blocker', 'warning', 'note'].indexOf(severity);
+  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
   return [...groups.values()]
     .map((group) => {
       const labels = group.map(({ label }) => label);

@@ -4,7 +4,7 @@ import { tight, type Block, type DocumentOptions, type Style } from '../blocks';
 import { findingBlock, gapBlocks, headline } from './finding';
 import { comparePools, settingRows, sharedFindings, type SettingRow } from './kubelet-settings';
 
-const LEAST_FOR_COLUMNS = 110;
+const MIN_WIDTH_FOR_FLAGS = 110;
 /** Under a blocker, more settings than this would push it out of sight. */
 const MAX_OTHERS = 8;
 
@@ -28,14 +28,10 @@ function settingsUnder(title: string, settings: SettingRow[], width = Infinity):
     const remark = [flag, from === 'set' ? '' : from, byDefault && `default ${byDefault}`].filter(Boolean).join('; ');
     return { text: remark ? `${value}  (${remark})` : value, style: byDefault ? undefined : 'dim' };
   };
-  const body: Block =
-    width >= LEAST_FOR_COLUMNS
-      ? {
-          type: 'table',
-          head: ['SETTING', 'FLAG', 'VALUE'],
-          rows: settings.map((row) => [row.name, row.flag, valueOf(row)]),
-        }
-      : { type: 'definitions', entries: settings.map((row) => ({ name: row.name, ...valueOf(row, row.flag) })) };
+  const rows = settings.map((row) =>
+    width >= MIN_WIDTH_FOR_FLAGS ? [row.name, row.flag, valueOf(row)] : [row.name, '', valueOf(row, row.flag)],
+  );
+  const body: Block = { type: 'table', head: ['SETTING', 'FLAG', 'VALUE'], rows };
   return tight([{ type: 'heading', text: title }, tight([body], 2)]);
 }
 

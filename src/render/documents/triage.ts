@@ -1,8 +1,8 @@
+import { groupBy } from '../../kube/group-by';
 import { typedName } from '../../model/refs';
-import type { Diagnosis, Report, Verdict } from '../../model/report';
+import type { Diagnosis, Finding, Report, Verdict } from '../../model/report';
 import { listed, plural } from '../../text/prose';
 import { tight, type Block, type DocumentOptions, type Style } from '../blocks';
-import { sharedCauses, type SharedCause } from '../shared-causes';
 import { ageAt } from './age';
 import { findingBlock, gapBlocks, headline } from './finding';
 
@@ -11,7 +11,27 @@ const MAX_CAUSES = 10;
 
 const VERDICT_STYLES: Record<Verdict, Style> = { stuck: 'red', starting: 'yellow', started: 'green', idle: 'dim' };
 
-export function triageTable({ items, observedAt }: Report<Diagnosis>): Block {
+/** The stuck items that have one root cause. */
+interface SharedCause {
+  finding: Finding;
+  items: [Diagnosis, ...Diagnosis[]];
+}
+
+/** Those that hold up the most come first. The item that is blamed, if it is among them, speaks for the rest. */
+function sharedCauses({ items }: Report<Diagnosis>): SharedCause[] {
+  const keyOf = ({ findings: [first], subject }: Diagnosis): string =>
+    first?.fault ?? JSON.stringify([first?.code, first?.summary, subject.namespace]);
+  const culpritCount = ({ findings: [first] }: Diagnosis): number => first?.culprits.length ?? 0;
+  const stuck = items.filter(({ verdict }) => verdict === 'stuck');
+  return [...groupBy(stuck, keyOf).values()]
+    .flatMap((group) => {
+      const finding = group.sort((a, b) => culpritCount(a) - culpritCount(b))[0].findings[0];
+      return finding ? [{ finding, items: group }] : [];
+    })
+    .sort((a, b) => b.items.length - a.items.length);
+}
+
+function triageTable({ items, observedAt }: Report<Diagnosis>): Block {
   const spansNamespaces = new Set(items.map(({ subject }) => subject.namespace)).size > 1;
   const rows = items.map(({ subject, verdict, since, pods, findings: [first] }) => [
     spansNamespaces ? (subject.namespace ?? '') : '',
@@ -30,6 +50,12 @@ function causeBlock({ finding, items }: SharedCause, wide: boolean): Block {
   const blocks = [wide ? findingBlock(finding, wide, { prefix }) : headline(finding, prefix)];
   if (items.length > 1) blocks.push({ type: 'paragraph', label: '  Holds up: ', text: listed(names, 3) });
   return tight(blocks);
+}
+
+/** What Markdown puts above the items in full: the table, and the causes that hold up more than one. */
+export function triageSummary(report: Report<Diagnosis>): Block[] {
+  const shared = sharedCauses(report).filter(({ items }) => items.length > 1);
+  return [triageTable(report), ...shared.map((cause) => causeBlock(cause, false))];
 }
 
 /** One row for each item, and each root cause once. */
