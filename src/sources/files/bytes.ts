@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { Readable, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { decode } from '../decode';
@@ -34,7 +35,7 @@ export async function collect(chunks: Chunks, file: string, limit = LIMITS.fileB
 }
 
 /** The first bytes, by which the format is known. Reading may fail after them. */
-export async function headOf(chunks: Chunks): Promise<Buffer> {
+async function headOf(chunks: Chunks): Promise<Buffer> {
   let head = Buffer.alloc(0);
   for await (const chunk of chunks) {
     head = Buffer.concat([head, chunk]);
@@ -55,6 +56,25 @@ export async function* gunzipped(chunks: Chunks, file: string, free = LIMITS.fre
     checkExpansion(file, gunzip.bytesWritten, unpacked, free);
     yield chunk;
   }
+}
+
+/** A file that can be read more than once: one on disk, or its bytes. */
+export interface RawFile {
+  label: string;
+  from: string | Buffer;
+  size: number;
+  /** Its first bytes, and all of them, after gzip is undone. */
+  head: Buffer;
+  chunks: (freeBytes?: number) => Chunks;
+}
+
+export async function rawFile(label: string, from: string | Buffer): Promise<RawFile> {
+  const size = typeof from === 'string' ? (await stat(from)).size : from.length;
+  const packed = (): Chunks => (typeof from === 'string' ? chunksOfFile(from) : chunksOf(from));
+  const head = await headOf(packed());
+  if (!hasMagic(head, '1f8b')) return { label, from, size, head, chunks: packed };
+  const chunks = (freeBytes?: number): Chunks => gunzipped(packed(), label, freeBytes);
+  return { label, from, size, head: await headOf(chunks()), chunks };
 }
 
 /** All of a file, a pipe or standard input. */

@@ -35,7 +35,7 @@ export function parseDocuments(passage: Passage): Documents {
   const yaml = parseYamlDocuments(passage);
   const [error] = yaml.errors;
   if (error === undefined) return yaml;
-  // JSON.parse does not always tell where it failed.
+  // JSON.parse does not always say where it failed.
   return json.errors[0]?.endsWith(UNPLACED)
     ? { ...json, errors: [error.replace('the YAML cannot be read', 'the JSON is damaged')] }
     : json;

@@ -9,7 +9,8 @@ export { readManifests } from './manifests';
 
 const ACCEPTED =
   '--from takes the output of describe, get pods, get events and get -o json or yaml; a must-gather, cluster-info dump ' +
-  "or support bundle, as a folder, .tar, .tar.gz or .zip; a --save file; and a kubelet's config, flags or journal.";
+  "or support bundle, as a folder, .tar, .tar.gz or .zip; a --save file; and a kubelet's config, flags or journal. " +
+  'Text must be UTF-8, or UTF-16 with a byte order mark.';
 
 const isUsable = ({ objects = [], paste, saved, collection }: Contents): boolean =>
   objects.length > 0 || (paste ?? saved ?? collection) !== undefined;
@@ -19,10 +20,7 @@ async function readAll(reader: InputReader, paths: string[]): Promise<Contents[]
   for (const path of new Set(paths)) {
     const own = await reader.read(path);
     const isUnknown = !own.some((found) => isUsable(found) || found.damage?.length);
-    const why = own.some(({ isUndecodable }) => isUndecodable)
-      ? ': it is neither UTF-8 nor UTF-16 with a byte order mark'
-      : '';
-    contents.push(isUnknown ? [{ damage: [`${inputLabel(path)} holds nothing that can be read${why}.`] }] : own);
+    contents.push(isUnknown ? [{ damage: [`${inputLabel(path)} holds nothing that can be read.`] }] : own);
   }
   const all = contents.flat();
   if (!all.some(isUsable)) throw new UsageError(`${all.flatMap(({ damage = [] }) => damage)[0] ?? ''} ${ACCEPTED}`);

@@ -1,24 +1,12 @@
 import { stat } from 'node:fs/promises';
-import * as registry from './formats/registry';
 import { UsageError } from '../../errors';
 import { openFolder } from './archives/folder';
 import type { Member, Tree } from './archives/tree';
-import {
-  STDIN,
-  chunksOf,
-  chunksOfFile,
-  collect,
-  fileText,
-  gunzipped,
-  hasMagic,
-  headOf,
-  inputLabel,
-  readBytes,
-  type Chunks,
-} from './bytes';
+import { STDIN, collect, fileText, inputLabel, rawFile, readBytes } from './bytes';
 import { openCollections } from './collections/open';
 import { cannotRead, describeDamage } from './damage';
 import type { ArchiveFormat, Contents, TextFormat } from './format';
+import * as registry from './formats/registry';
 import { LIMITS, LimitError, checkCount, tooLarge } from './limits';
 import { TextFile } from './text-file';
 
@@ -28,7 +16,7 @@ const TEXT_FORMATS = formats.filter((format) => 'open' in format).sort((a, b) =>
 
 function readText(file: TextFile): Contents[] {
   const format = TEXT_FORMATS.find((candidate) => candidate.recognises(file));
-  return format?.open(file) ?? [{ damage: file.damage, isUndecodable: file.text.includes('\ufffd') }];
+  return format?.open(file) ?? [{ damage: file.damage }];
 }
 
 /** Finds what the inputs hold. Their names do not matter, only their first bytes and the paths inside them. */
@@ -41,8 +29,7 @@ export class InputReader {
       path === STDIN ? undefined : await stat(path).catch((error: unknown) => Promise.reject(cannotRead(path, error)));
     if (status?.isDirectory()) return this.readTree(openFolder(path), label, 0);
     const from = status?.isFile() ? path : await readBytes(path, LIMITS.pipedBytes);
-    const size = typeof from === 'string' ? (status?.size ?? 0) : from.length;
-    return this.readFile(label, from, size, 0).catch((error: unknown) => {
+    return this.readFile(label, from, 0).catch((error: unknown) => {
       if (error instanceof UsageError) throw error;
       return [{ damage: [describeDamage(label, error)] }];
     });
@@ -53,17 +40,12 @@ export class InputReader {
   }
 
   /** @param depth how many archives it lies in */
-  private async readFile(label: string, from: string | Buffer, size: number, depth: number): Promise<Contents[]> {
-    const raw = (): Chunks => (typeof from === 'string' ? chunksOfFile(from) : chunksOf(from));
-    const head = await headOf(raw());
-    const isGzip = hasMagic(head, '1f8b');
-    const unpacked = (free?: number): Chunks => (isGzip ? gunzipped(raw(), label, free) : raw());
-    const unpackedHead = isGzip ? await headOf(unpacked()) : head;
-    const file = { label, from, size, head, unpackedHead, chunks: () => unpacked(LIMITS.freeArchiveBytes) };
+  private async readFile(label: string, from: string | Buffer, depth: number): Promise<Contents[]> {
+    const file = await rawFile(label, from);
     const archive = ARCHIVE_FORMATS.find((format) => format.recognises(file));
     if (!archive) {
-      if (size > LIMITS.fileBytes) throw tooLarge(label);
-      return readText(new TextFile(fileText(await collect(unpacked(), label)), label));
+      if (file.size > LIMITS.fileBytes) throw tooLarge(label);
+      return readText(new TextFile(fileText(await collect(file.chunks(), label)), label));
     }
     if (depth >= LIMITS.archiveDepth)
       throw new LimitError(`${label} lies inside more than ${depth - 1} archives. Unpack the outer ones.`);
@@ -82,14 +64,10 @@ export class InputReader {
     const { label, path } = member;
     try {
       // A member of a plain folder is a file on disk, under its label.
-      if (depth === 0)
-        return await member.scan(async () => this.readFile(label, label, (await stat(label)).size, depth));
+      if (depth === 0) return await member.scan(() => this.readFile(label, label, depth));
       const limit = /\.(tar|tgz|gz|zip)$/.test(path) ? LIMITS.pipedBytes : LIMITS.fileBytes;
       if ((member.size ?? 0) > limit) throw tooLarge(label, limit);
-      return await member.scan(async (chunks) => {
-        const from = await collect(chunks, label, limit);
-        return this.readFile(label, from, from.length, depth);
-      });
+      return await member.scan(async (chunks) => this.readFile(label, await collect(chunks, label, limit), depth));
     } catch (error) {
       return [{ damage: [describeDamage(label, error)] }];
     }

@@ -56,7 +56,7 @@ export class TextFile {
 
   /** A log or a note can start as YAML does, and is not damaged for failing to go on so. */
   get damage(): string[] {
-    const isMeant = /\.(json|ya?ml)$/i.test(this.label) || /\b(apiVersion|kind|items)"?:/.test(this.text);
-    return isMeant ? this.parsed.errors : [];
+    const isStructured = /\.(json|ya?ml)$/i.test(this.label) || /\b(apiVersion|kind|items)"?:/.test(this.text);
+    return isStructured ? this.parsed.errors : [];
   }
 }

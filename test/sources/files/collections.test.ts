@@ -111,7 +111,7 @@ describe('a must-gather', () => {
     expect(namesOf(await all(source, 'MachineConfigPool'))).toEqual(['worker']);
   });
 
-  test("gives the telling lines of a kubelet's journal", async () => {
+  test("gives the relevant lines of a kubelet's journal", async () => {
     expect(await all(await FORMS['a tar.gz'](gather), 'NodeJournal', { name: 'node-a' })).toMatchObject([
       { lines: [expect.stringContaining('--max-pods')] },
     ]);

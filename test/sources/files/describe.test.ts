@@ -4,7 +4,7 @@ import { diagnose } from './diagnose';
 import { all, contradictions, everything, fileOf, namesOf, one, open, sample } from './scratch';
 
 const text = sample('shop.describe.txt');
-const sheet = (name: string) =>
+const outputOf = (name: string) =>
   text.split(/^(?=Name: |\$ )/m).find((part) => new RegExp(`^Name: +${name}\n`).test(part));
 
 describe('against the JSON of the same objects', async () => {
@@ -14,13 +14,13 @@ describe('against the JSON of the same objects', async () => {
   test.for(objects.map((object) => [object.kind, object.metadata.name, object]))(
     '%s %s is partial and says nothing false',
     async ([kind, name, object]) => {
-      const told = await one(pasted, kind, name);
-      expect(told.partial).toBe(true);
-      expect(contradictions(told, object)).toEqual([]);
+      const described = await one(pasted, kind, name);
+      expect(described.partial).toBe(true);
+      expect(contradictions(described, object)).toEqual([]);
     },
   );
 
-  test('the present is within seconds of the newest time in the JSON', () => {
+  test('the time of the paste is within seconds of the newest time in the JSON', () => {
     expect(Math.abs(pasted.clock().now - real.clock().now)).toBeLessThan(10_000);
   });
 
@@ -118,9 +118,11 @@ describe.for(['web-5fd7664695-qj78b', 'ds-82f2l', 'refused-7d9896c4c', 'node-b']
     test.for(Object.keys(PASTINGS))('%s', async (way) => {
       const withoutLabels = (objects) =>
         objects.map((object) => (object.kind === 'ReplicaSet' && way.includes('lost') ? object.status : object));
-      const expected = await everything(await open(sheet(name)));
+      const expected = await everything(await open(outputOf(name)));
       expect(expected.length).toBeGreaterThan(1);
-      expect(withoutLabels(await everything(await open(PASTINGS[way](sheet(name)))))).toEqual(withoutLabels(expected));
+      expect(withoutLabels(await everything(await open(PASTINGS[way](outputOf(name)))))).toEqual(
+        withoutLabels(expected),
+      );
     });
   },
 );
@@ -226,7 +228,7 @@ test("a cluster quota's output gives its totals", async () => {
 });
 
 describe('part of the output', () => {
-  const web = sheet('web-5fd7664695-qj78b');
+  const web = outputOf('web-5fd7664695-qj78b');
   const eventsOf = (source, name) =>
     source.read({ kind: 'Event', namespace: 'shop', fields: [`involvedObject.name=${name}`] });
 
@@ -262,7 +264,7 @@ describe('part of the output', () => {
   });
 
   test('of a Deployment names the ReplicaSet whose events hold the reason', async () => {
-    const source = await open(sheet('refused'));
+    const source = await open(outputOf('refused'));
     expect(await all(source, 'ReplicaSet')).toMatchObject([
       {
         metadata: { creationTimestamp: '2026-12-25T13:23:36Z' },
@@ -277,7 +279,7 @@ describe('part of the output', () => {
 
   test("of a container's termination message is neither structure nor kept", async () => {
     const message = '      Message:      panic: s3cret\nImage: other\n  extra:\n    at main\n      Exit Code:';
-    const [pod] = await all(await open(sheet('ds-82f2l').replace('      Exit Code:', message)), 'Pod');
-    expect(pod).toEqual((await all(await open(sheet('ds-82f2l')), 'Pod'))[0]);
+    const [pod] = await all(await open(outputOf('ds-82f2l').replace('      Exit Code:', message)), 'Pod');
+    expect(pod).toEqual((await all(await open(outputOf('ds-82f2l')), 'Pod'))[0]);
   });
 });

@@ -86,7 +86,7 @@ describe('objects', () => {
     );
   });
 
-  test('set the present by their newest time, but not by a deadline', async () => {
+  test('are dated by their newest time, but not by a deadline', async () => {
     const dated = pod(
       'a',
       {},

@@ -2,14 +2,14 @@ import { describe, expect, test } from 'vitest';
 import { all, namesOf, one, open, sample } from './scratch';
 
 const [events, pods] = [sample('shop.events.txt'), `$ oc get pods -n shop\n${sample('shop.pods.txt')}`];
-const told = (list) =>
+const essentials = (list) =>
   new Set(list.map(({ involvedObject: { kind, name }, reason, message }) => `${kind} ${name} ${reason} ${message}`));
 
 describe('get events', () => {
   test.for(['shop.events.txt', 'shop.events-wide.txt'])('%s has the events of the JSON', async (name) => {
     const real = await all(await open(sample('shop.json.txt')), 'Event', { namespace: 'shop' });
-    expect(told(await all(await open(sample(name)), 'Event'))).toEqual(
-      told(real.map((event) => ({ ...event, message: event.message.trim() }))),
+    expect(essentials(await all(await open(sample(name)), 'Event'))).toEqual(
+      essentials(real.map((event) => ({ ...event, message: event.message.trim() }))),
     );
   });
 
@@ -36,7 +36,7 @@ describe('get events', () => {
     expect(source.clock().now - Date.parse(event.lastTimestamp)).toBe(120_000);
   });
 
-  test('alone gives stand-ins for the pods, and for a workload that was refused', async () => {
+  test('alone gives the pods, and a workload that was refused', async () => {
     const source = await open(events);
     expect(await one(source, 'Pod', 'web-5fd7664695-qj78b')).toMatchObject({
       partial: true,
@@ -54,7 +54,7 @@ describe('get events', () => {
     expect(await all(source, 'Pod')).toMatchObject([{ status: { phase: 'Failed', reason: 'Evicted' } }]);
   });
 
-  test('gives no stand-in for a pod that may be gone', async () => {
+  test('gives no pod that may be gone', async () => {
     const gone = '9m  Warning  FailedScheduling  pod/old-x2x2x  no nodes available to schedule pods\n';
     expect(await one(await open(pods, events + gone), 'Pod', 'old-x2x2x')).toBeUndefined();
     const deleted = '8m  Normal  SuccessfulDelete  replicaset/old  Deleted pod: old-x2x2x\n';

@@ -1,9 +1,6 @@
-import { promisify } from 'node:util';
 import pLimit from 'p-limit';
-import yauzl from 'yauzl';
-import type { Entry, Options, ZipFile } from 'yauzl';
+import yauzl, { type Entry, type Options, type ZipFile } from 'yauzl';
 import { UsageError } from '../../../errors';
-import type { Chunks } from '../bytes';
 import { LIMITS, checkCount, checkExpansion } from '../limits';
 import { isClutter, type Member, type Tree } from './tree';
 
@@ -13,23 +10,14 @@ const OPTIONS: Options = { autoClose: false, lazyEntries: true, decodeStrings: f
 
 const isLink = ({ externalFileAttributes }: Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
-function entriesOf(zip: ZipFile): Promise<Entry[]> {
+async function entriesOf(zip: ZipFile): Promise<Entry[]> {
   const entries: Entry[] = [];
-  return new Promise((resolve, reject) => {
-    zip.on('entry', (entry: Entry) => {
-      entries.push(entry);
-      zip.readEntry();
-    });
-    zip
-      .on('end', () => resolve(entries))
-      .on('error', reject)
-      .readEntry();
-  });
+  for await (const entry of zip.eachEntry()) entries.push(entry);
+  return entries;
 }
 
 function membersOf(zip: ZipFile, entries: Entry[], archive: string): Member[] {
   const limit = pLimit(MAX_OPEN_FILES);
-  const open = promisify<Entry, Chunks>(zip.openReadStream.bind(zip));
   return entries.flatMap((entry): Member[] => {
     // This also turns the backslashes that PowerShell's Compress-Archive writes.
     const path = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
@@ -38,7 +26,7 @@ function membersOf(zip: ZipFile, entries: Entry[], archive: string): Member[] {
       limit(async () => {
         checkExpansion(label, entry.compressedSize, size, LIMITS.freeFileBytes);
         if (entry.isEncrypted()) throw new Error('it needs a password');
-        return consume(await open(entry));
+        return consume(await zip.openReadStreamPromise(entry));
       });
     return path.endsWith('/') || isLink(entry) || isClutter(path) ? [] : [{ path, label, size, scan }];
   });
@@ -49,9 +37,7 @@ export async function openZip(from: string | Buffer, label: string, size: number
     throw new UsageError(`${label} is a zip archive that is damaged or cut short.`);
   };
   const zip = await (
-    typeof from === 'string'
-      ? promisify<string, Options, ZipFile>(yauzl.open)(from, OPTIONS)
-      : promisify<Buffer, Options, ZipFile>(yauzl.fromBuffer)(from, OPTIONS)
+    typeof from === 'string' ? yauzl.openPromise(from, OPTIONS) : yauzl.fromBufferPromise(from, OPTIONS)
   ).catch(damaged);
   checkCount(label, zip.entryCount);
   const entries = await entriesOf(zip).catch(damaged);

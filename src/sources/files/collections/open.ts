@@ -59,7 +59,7 @@ async function isDump(files: Placed[]): Promise<boolean> {
   return (await Promise.all(pods.map(isAtHome))).every(Boolean);
 }
 
-/** `oc adm inspect` gives each node a file, also when it is asked for one. The pools tell how many there are. */
+/** `oc adm inspect` gives each node a file, also when it is asked for one. The pools show how many there are. */
 async function areAllNodes(pools: Placed[], count: number): Promise<boolean> {
   const texts = await Promise.all(pools.map(({ member }) => textOrNothing(member)));
   const counts = texts.flatMap((text) =>

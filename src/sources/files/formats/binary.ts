@@ -10,7 +10,6 @@ const cmdlineIn = ({ raw, label }: TextFile): KubeObject[] | undefined =>
   raw.length <= SAMPLE ? readKubeletInputs(raw, label) : undefined;
 
 export default {
-  name: 'a binary file',
   order: -1,
   // A terminal's log can have a stray NUL too.
   recognises(file) {
@@ -18,5 +17,5 @@ export default {
     const nuls = head.split('\0').length - 1;
     return nuls > head.length / 200 || (nuls > 0 && cmdlineIn(file) !== undefined);
   },
-  open: (file) => [{ objects: cmdlineIn(file), isUndecodable: true }],
+  open: (file) => [{ objects: cmdlineIn(file) }],
 } satisfies TextFormat;

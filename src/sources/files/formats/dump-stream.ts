@@ -31,8 +31,8 @@ const namespacesIn = (group: List[]): (string | undefined)[] => [
   ...new Set(group.flatMap(({ objects }) => objects.map(({ metadata }) => metadata.namespace))),
 ];
 
+/** `kubectl cluster-info dump`, in one stream. */
 export default {
-  name: 'kubectl cluster-info dump, in one stream',
   recognises: ({ parsed }) => groupsOf(parsed.values)?.every((group) => namespacesIn(group).length <= 1) ?? false,
   open({ parsed: { values, errors, logs = [] }, label }) {
     const groups = groupsOf(values) ?? [];

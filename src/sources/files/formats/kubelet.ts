@@ -1,8 +1,8 @@
 import type { TextFormat } from '../format';
 import { readKubeletInputs } from '../kubelet';
 
+/** A kubelet's config, flags or journal. */
 export default {
-  name: "a kubelet's config, flags or journal",
   order: 2,
   recognises: ({ text, label }) => readKubeletInputs(text, label) !== undefined,
   open: ({ text, label }) => [{ objects: readKubeletInputs(text, label) }],

@@ -13,8 +13,8 @@ function kubeletInputsAmid(text: string, label: string): Contents {
   }
 }
 
+/** The output of `get` and `describe`, alone or in a paste. */
 export default {
-  name: 'the output of get and describe, alone or in a paste',
   order: 1,
   recognises: ({ parsed: { paste }, objects }) => objects.length > 0 || (paste !== undefined && isUsablePaste(paste)),
   open({ text, label, parsed: { values, paste }, objects, damage }) {

@@ -2,8 +2,8 @@ import { UsageError } from '../../../errors';
 import { isSaved, openSaved } from '../../../snapshot/saved';
 import type { TextFormat } from '../format';
 
+/** What `--save` wrote. */
 export default {
-  name: 'a --save file',
   recognises: ({ text, parsed }) => parsed.values.some(isSaved) || /^\s*\{\s*"format"\s*:\s*"why-pending\//.test(text),
   open({ parsed: { values, errors }, label }) {
     const saved = values.find(isSaved);

@@ -1,9 +1,10 @@
 import { hasMagic } from '../bytes';
 import { isOftenNeeded } from '../collections/layouts';
 import type { ArchiveFormat } from '../format';
+import { LIMITS } from '../limits';
 
 export default {
-  name: 'tar',
-  recognises: ({ unpackedHead }) => hasMagic(unpackedHead.subarray(257), Buffer.from('ustar').toString('hex')),
-  unpack: async ({ chunks, label }) => (await import('../archives/tar')).openTar(chunks, label, isOftenNeeded),
+  recognises: ({ head }) => hasMagic(head.subarray(257), Buffer.from('ustar').toString('hex')),
+  unpack: async ({ chunks, label }) =>
+    (await import('../archives/tar')).openTar(() => chunks(LIMITS.freeArchiveBytes), label, isOftenNeeded),
 } satisfies ArchiveFormat;

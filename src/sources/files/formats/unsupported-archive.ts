@@ -7,7 +7,6 @@ const packerOf = (head: Buffer): string | undefined =>
   Object.entries(MAGIC).find(([, hex]) => hasMagic(head, hex))?.[0];
 
 export default {
-  name: 'an archive that is not read',
   recognises: ({ head }) => packerOf(head) !== undefined,
   unpack({ head, label }) {
     throw new UsageError(`${label} is packed with ${packerOf(head) ?? ''}. Unpack it, and name the folder.`);

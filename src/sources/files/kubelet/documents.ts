@@ -10,7 +10,7 @@ const MARKS =
   /kind["']?: *["']?(KubeletConfiguration|NodeConfig)\b|kubelet\.config\.k8s\.io\/|"(kubelet|component)config" *:|^kubeletArguments:/m;
 
 /** A /configz reply has about eighty fields, and is the only text with that many and no `kind`. */
-const LEAST_REPORTED = 40;
+const MIN_CONFIGZ_FIELDS = 40;
 
 /** OpenShift 3 turns each item of each list into `--name=item`. */
 function nodeConfig({ kubeletArguments, nodeName }: Record<string, unknown>, file: string): KubeletFile {
@@ -46,7 +46,7 @@ function recognise(document: Record<string, unknown>, file: string, repeated: st
     kind === 'KubeletConfiguration' ||
     (kind !== 'CredentialProviderConfig' && scalar(apiVersion)?.startsWith('kubelet.config.'));
   if (!isDeclared && (kind !== undefined || !isExcerpt(document))) return [];
-  const isReported = !isDeclared && Object.keys(document).length >= LEAST_REPORTED;
+  const isReported = !isDeclared && Object.keys(document).length >= MIN_CONFIGZ_FIELDS;
   return [{ format: isReported ? 'configz' : 'config', config: document, repeated }];
 }
 

@@ -95,7 +95,7 @@ function recognise(text: string, file: string): KubeletFile[] {
  */
 export function readKubeletInputs(text: string, file: string): KubeletInput[] | undefined {
   // `ps | grep` colours its match, and a web page turns spaces into unbreakable ones.
-  const found = recognise(withDashes(withoutEscapes(text)).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '), file);
+  const found = recognise(withDashes(withoutEscapes(text)).replaceAll('\u00a0', ' '), file);
   const nameOf = (index: number): string => (index === 0 ? file : `${file}#${index + 1}`);
   return found.length === 0
     ? undefined

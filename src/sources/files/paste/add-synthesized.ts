@@ -23,13 +23,8 @@ function fromEventsAlone(known: Snapshot, histories: Event[][], complete: (pod: 
   const shown = new Set(known.objects().map(({ kind, metadata }) => `${kind} ${metadata.namespace ?? ''}`));
   const deleted = new Set(histories.flat().map(({ message }) => /^Deleted pod: (\S+)/.exec(message)?.[1]));
   return histories.flatMap((events): KubeObject | [] => {
-    const [
-      {
-        involvedObject,
-        metadata: { namespace },
-      },
-    ] = events.slice(-1) as [Event];
-    const { kind, name, uid } = involvedObject;
+    const [{ involvedObject, metadata }] = events.slice(-1) as [Event];
+    const [{ kind, name, uid }, { namespace }] = [involvedObject, metadata];
     if (shown.has(`${kind} ${namespace ?? ''}`)) return [];
     if (kind !== 'Pod') return refusedWorkload(events) ?? [];
     const pod = complete(prune('Pod', { metadata: { name, namespace, uid } }));

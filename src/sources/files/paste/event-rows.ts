@@ -53,7 +53,7 @@ const ROW_START = new RegExp(
 
 export const isEventRow = (line: string): boolean => ROW_START.test(tightened(line));
 
-/** The source's cell may be empty, and where runs of spaces were lost only its form tells it from the message. */
+/** The source's cell may be empty, and where runs of spaces were lost only its form sets it apart from the message. */
 const LEADING_SOURCE =
   /^(?:([a-z][\w./:-]*(?:,? [\w.-]+)?)(?: {2}|$)|((?:kubelet|multus|[a-z][\w./-]{0,80}-(?:scheduler|controller))(?:, \S+)?) )/;
 /** `-o wide` adds the first time, the count and the event's name after the message. */

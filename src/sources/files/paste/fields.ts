@@ -40,6 +40,11 @@ export class Field {
     return [this.value, ...below(this)].filter((line) => !NOTHING.test(line));
   }
 
+  /** The lines that match. */
+  matches(pattern: RegExp): RegExpExecArray[] {
+    return this.lines().flatMap((line) => [pattern.exec(line)].filter((match) => match !== null));
+  }
+
   /** The children as a map, as with `Limits:`. */
   toMap(): Record<string, string> {
     return Object.fromEntries(
@@ -54,7 +59,7 @@ export class Field {
 }
 
 const NOTHING = /^(|<(none|unset|nil|unknown)>)$/;
-const DEEPEST = 12;
+const MAX_DEPTH = 12;
 const SECTION = /^[A-Z][\w #()/-]{0,60}:( |$)/;
 /** A message can hold any lines at all, so only one of the keys that `describe` prints next ends it. */
 const AFTER_MESSAGE =
@@ -76,7 +81,7 @@ export function fieldsOf(lines: readonly string[], margin: number): Field {
         last.append(text);
       else path[0]?.field.children.push(new Field(text));
     } else {
-      while (path.length >= DEEPEST || (path.at(-1)?.indent ?? -1) >= indent) path.pop();
+      while (path.length >= MAX_DEPTH || (path.at(-1)?.indent ?? -1) >= indent) path.pop();
       const field = new Field(text);
       (path.at(-1)?.field ?? root).children.push(field);
       path.push({ field, indent });

@@ -47,7 +47,7 @@ export function namedIn(events: readonly EventRow[], kind: string): { name?: str
   };
 }
 
-/** For output that was cut above its name, where nothing else tells it. */
+/** For output that was cut above its name, where nothing else names it. */
 export const UNNAMED = 'unnamed';
 
 /** Undefined where the output is of no kind that is read. */

@@ -38,7 +38,7 @@ function eventOf(row: EventRow, about: { kind: string; name: string; namespace?:
 const MAX_CONTAINERS = 100;
 const OF_CONTAINER = /^(Pulling|Pulled|Created|Started|Failed|BackOff|Unhealthy|InspectFailed|ErrImageNeverPull)$/;
 
-/** Since Kubernetes 1.8 the table does not name an event's container. It is plain where only one can be meant. */
+/** Since Kubernetes 1.8 the table does not name an event's container. It is plain where only one can match. */
 function fieldPathOf({ reason, message, fieldPath }: EventRow, object: KubeObject): string | undefined {
   if (fieldPath !== undefined || object.kind !== 'Pod' || !OF_CONTAINER.test(reason)) return fieldPath;
   const { containers, initContainers = [] } = object.spec;
@@ -52,7 +52,7 @@ function fieldPathOf({ reason, message, fieldPath }: EventRow, object: KubeObjec
 export const isUsablePaste = ({ outputs, events, pods }: Paste): boolean =>
   events.length + pods.length > 0 || outputs.some(identityOf);
 
-/** @param home the namespace of rows that name none, where the paste itself does not tell it */
+/** @param home the namespace of rows that name none, if the rest of the paste has none */
 export function objectsOfPaste(paste: Paste, now: number, home = 'default'): PasteObjects {
   const outputs = paste.outputs.flatMap((output) => {
     const identity = identityOf(output);
@@ -72,10 +72,7 @@ export function objectsOfPaste(paste: Paste, now: number, home = 'default'): Pas
     const { name, namespace } =
       identity.name === UNNAMED && identity.kind === 'Pod' && waiting && alsoWaiting.length === 0 ? waiting : identity;
     const about = { kind: identity.kind, name, namespace: namespaceOf({ name, namespace }) };
-    const {
-      described: [object],
-      mentioned,
-    } = objectsOf(output, about, now);
+    const { object, mentioned } = objectsOf(output, about, now);
     if (!object) return [];
     const events = output.events.map((row) => eventOf({ ...row, fieldPath: fieldPathOf(row, object) }, about, now));
     return [{ object, mentioned, events, hasAllEvents: output.hasAllEvents && name !== UNNAMED }];

@@ -21,7 +21,7 @@ function depthOf(text: string, next: string, section: string): number {
     : 0;
 }
 
-/** Text that was copied from a web page has lost its indentation. The keys tell what it was. */
+/** Text that was copied from a web page has lost its indentation. The keys show what it was. */
 export function reindented(lines: readonly string[], margin: number): readonly string[] {
   if (lines.some((line) => !isBlank(line) && (line.startsWith('\t') || indentOf(line) > margin))) return lines;
   const texts = lines.map((line) => line.trim()).filter((text) => text !== '');

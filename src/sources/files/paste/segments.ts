@@ -26,7 +26,7 @@ const YAML_LINE = /^\s*([a-z]\w*:(\s|$)|-(\s|$)|---|#)/;
 
 const depthOf = (line: string): number => indentOf(expandTabs(line));
 
-/** A `Name:` also stands in volumes, claim templates and rollouts, and what follows it tells which it is. */
+/** A `Name:` also stands in volumes, claim templates and rollouts, and what follows it shows which it is. */
 function startsDescribe(line: string, next: string, open: Segment): boolean {
   if (!NAME.test(line)) return false;
   if (/^\s*Namespace:/.test(next) || open.type !== 'describe') return true;
@@ -37,7 +37,7 @@ function startsDescribe(line: string, next: string, open: Segment): boolean {
   );
 }
 
-/** The type of the block that starts at this line, if one does. */
+/** The type of the segment that starts at this line, if one does. */
 function startAt(line: string, next: string, open: Segment): Segment['type'] | undefined {
   if (startsDescribe(line, next, open)) return 'describe';
   if (open.type !== 'other' && depthOf(line) > open.margin) return undefined;

@@ -14,7 +14,7 @@ const WAITS =
   /^(ContainerCreating|PodInitializing|CrashLoopBackOff|ErrImage\w+|ImagePullBackOff|ImageInspectError|InvalidImageName|RegistryUnavailable|\w+Container\w*Error)$/;
 const BEFORE_NODE = /^(FailedScheduling|NotTriggerScaleUp|TriggeredScaleUp|Nominated|FailedBinding|Preempted)$/;
 
-/** What `get pods` would print as the status after this event. Undefined where the event does not tell. */
+/** What `get pods` would print as the status after this event. Undefined where the event does not show it. */
 function statusAfter(event: Event): string | undefined {
   const [{ reason }, text] = [event, eventText(event)];
   const waiting = /^Error: (\w+)$/.exec(text)?.[1];
@@ -42,7 +42,7 @@ function stateOf(status: string): Raw | undefined {
     : undefined;
 }
 
-/** The container that the events speak of. Its name is `*`, which `set image` takes for all, where they do not tell it. */
+/** The container that the events speak of. Its name is `*`, which `set image` takes for all, where they do not name it. */
 function containerIn(events: readonly Event[]): { name: string; image?: string } {
   const newestFirst = events.toReversed();
   const found = (pattern: RegExp): string | undefined =>
@@ -69,7 +69,7 @@ function nodeIn(events: readonly Event[]): string | undefined {
  */
 export function completedPod(pod: Pod, events: readonly Event[], now: number, row?: PodRow): Pod {
   const isPlaced = events.some(({ reason }) => !BEFORE_NODE.test(reason));
-  // An evicted pod's containers are killed after the event that tells why.
+  // An evicted pod's containers are killed after the event that gives the reason.
   const rejection = events.findLast(({ reason }) => REJECTIONS.test(reason));
   const printed =
     row?.status ??

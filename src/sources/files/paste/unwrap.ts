@@ -7,7 +7,7 @@ import { isTableHeader, podRow } from './pod-rows';
 export const NARROWEST = 60;
 const KEY = /^\s*[A-Z][\w #()/-]{0,60}:(\s{2}|\t|\s?$)/;
 
-/** Where only one line was broken, its width proves nothing, and the words around the break have to tell. */
+/** Where only one line was broken, its width proves nothing, and the words around the break decide. */
 const WORD = '(?:is|to|for|in|on|of|the|not|no|and|with|by|from|fit|pods?|nodes?|image|error|failed|container|volume)';
 const BETWEEN_WORDS = new RegExp(`(?: ${WORD}|[:;,])\\n|\\n(?:${WORD} |[A-Z][a-z]*:? |[,*] )`);
 

@@ -25,19 +25,17 @@ const KEY_REFERENCE =
 const WHOLE_REFERENCE = /^(\S+) +(ConfigMap|Secret)(?: with prefix '[^']*')? +Optional: (true|false)/;
 const MOUNT = /^(\S+) from (\S+) \(r[ow](?:,path="(.*)")?\)/;
 
-/** The lines of a field that match. */
-export const matchesIn = (field: Field | undefined, pattern: RegExp): RegExpExecArray[] | undefined =>
-  field
-    ?.lines()
-    .map((line) => pattern.exec(line))
-    .filter((match) => match !== null);
+export const resourcesOf = (field: Field): Raw => ({
+  requests: field.child('Requests')?.toMap(),
+  limits: field.child('Limits')?.toMap(),
+});
 
 export function describedContainer(container: Field): Raw {
-  const variables = matchesIn(container.child('Environment', 'Environment Variables'), KEY_REFERENCE);
+  const variables = container.child('Environment', 'Environment Variables')?.matches(KEY_REFERENCE);
   return {
     name: container.key,
     image: container.get('Image'),
-    resources: { requests: container.child('Requests')?.toMap(), limits: container.child('Limits')?.toMap() },
+    resources: resourcesOf(container),
     ports: portsOf(container),
     env: variables?.map(([, variable, key, where, name, optional]) => ({
       name: variable,
@@ -45,16 +43,20 @@ export function describedContainer(container: Field): Raw {
         [where === 'in secret' ? 'secretKeyRef' : 'configMapKeyRef']: { name, key, optional: optional === 'true' },
       },
     })),
-    envFrom: matchesIn(container.child('Environment Variables from'), WHOLE_REFERENCE)?.map(
-      ([, name, kind, optional]) => ({
+    envFrom: container
+      .child('Environment Variables from')
+      ?.matches(WHOLE_REFERENCE)
+      .map(([, name, kind, optional]) => ({
         [kind === 'Secret' ? 'secretRef' : 'configMapRef']: { name, optional: optional === 'true' },
-      }),
-    ),
-    volumeMounts: matchesIn(container.child('Mounts', 'Volume Mounts'), MOUNT)?.map(([, mountPath, name, subPath]) => ({
-      name,
-      mountPath,
-      subPath,
-    })),
+      })),
+    volumeMounts: container
+      .child('Mounts', 'Volume Mounts')
+      ?.matches(MOUNT)
+      .map(([, mountPath, name, subPath]) => ({
+        name,
+        mountPath,
+        subPath,
+      })),
   };
 }
 

@@ -23,7 +23,7 @@ const READERS: Partial<Record<Kind, Reader>> = {
   StorageClass: storageClassOf,
 };
 
-/** `describe` does not print the kind. The first row with a key that the output has tells it. */
+/** `describe` does not print the kind. The first row with a key that the output has decides it. */
 const DISTINCTIVE_KEYS: [Kind | undefined, ...string[]][] = [
   // Custom resources, builds, projects and services have keys of the kinds below.
   [undefined, 'API Version', 'Build Config', 'Build Pod', 'Endpoints', 'Display Name'],
@@ -52,7 +52,7 @@ function isReplicationController({ fields, lines, events, command }: DescribeOut
   );
 }
 
-/** Undefined for a kind that is not read, and for output that was cut too short to tell. */
+/** Undefined for a kind that is not read, and for output that was cut too short. */
 export function kindOf(output: DescribeOutput): Kind | undefined {
   const { fields, lines, command } = output;
   const row = DISTINCTIVE_KEYS.find(([, ...keys]) => fields.child(...keys));
@@ -76,13 +76,13 @@ export function objectsOf(
   output: DescribeOutput,
   { kind, name, namespace }: Identity,
   now: number,
-): { described: KubeObject[]; mentioned: KubeObject[] } {
+): { object?: KubeObject; mentioned: KubeObject[] } {
   const { fields } = output;
   const own = (READERS[kind] ?? workloadOf)(output, now);
   const metadata = { ...metadataOf(fields, now), ...(isRecord(own.metadata) && own.metadata), name };
   const partial = (item: Raw): KubeObject[] => pruneItem({ ...item, partial: true }, namespace);
   return {
-    described: partial({ ...own, kind, metadata }),
+    object: partial({ ...own, kind, metadata })[0],
     mentioned: controllersOf(output, name, now).flatMap(partial),
   };
 }

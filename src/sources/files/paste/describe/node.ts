@@ -1,7 +1,6 @@
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
 import { DATE, timestampOf } from '../times';
-import { matchesIn } from './containers';
 import type { DescribeOutput } from './output';
 
 const CONDITION = new RegExp(String.raw`(?:^| )([\w./-]{1,100}) +(True|False|Unknown) +(${DATE}) +(${DATE})`);
@@ -24,13 +23,13 @@ function conditionsOf(fields: Field, now: number): Raw[] | undefined {
 function allocatedOf(fields: Field): Raw | undefined {
   const section = fields.child('Allocated resources');
   if (!section) return undefined;
-  const [old] = matchesIn(section, new RegExp(`^${AMOUNT} +${AMOUNT} +${AMOUNT} +${AMOUNT}$`)) ?? [];
+  const [old] = section.matches(new RegExp(`^${AMOUNT} +${AMOUNT} +${AMOUNT} +${AMOUNT}$`));
   const rows = old
     ? [
         ['cpu', old[1], old[2]],
         ['memory', old[3], old[4]],
       ]
-    : (matchesIn(section, new RegExp(String.raw`^([a-z]\S*) +${AMOUNT} +${AMOUNT}$`)) ?? []).map((row) => row.slice(1));
+    : section.matches(new RegExp(String.raw`^([a-z]\S*) +${AMOUNT} +${AMOUNT}$`)).map((row) => row.slice(1));
   const column = (at: number): Raw => Object.fromEntries(rows.map((row) => [row[0] ?? '', row[at]]));
   const pods = /^\((\d+) in total/.exec(fields.get('Non-terminated Pods') ?? '')?.[1];
   return rows.length === 0 ? undefined : { requests: { ...column(1), pods }, limits: column(2) };

@@ -1,7 +1,7 @@
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
 import { timestampOf } from '../times';
-import { containersIn, describedContainer, matchesIn, statusOf } from './containers';
+import { containersIn, describedContainer, resourcesOf, statusOf } from './containers';
 import { conditionsOf, deletionOf, describedSelector, pairsOf } from './metadata';
 import type { DescribeOutput } from './output';
 import { volumesOf } from './volumes';
@@ -32,21 +32,19 @@ export function podSpecOf(fields: Field): Raw {
   return {
     containers: containersIn(fields, 'Containers')?.map(describedContainer),
     initContainers: containersIn(fields, 'Init Containers')?.map(describedContainer),
-    resources: resources && {
-      requests: resources.child('Requests')?.toMap(),
-      limits: resources.child('Limits')?.toMap(),
-    },
+    resources: resources && resourcesOf(resources),
     volumes: volumesOf(fields),
     nodeSelector: pairsOf(fields.child('Node-Selectors')),
     tolerations: fields.child('Tolerations')?.lines().flatMap(tolerationOf),
-    topologySpreadConstraints: matchesIn(fields.child('Topology Spread Constraints'), SPREAD)?.map(
-      ([, topologyKey, whenUnsatisfiable, skew, selector]) => ({
+    topologySpreadConstraints: fields
+      .child('Topology Spread Constraints')
+      ?.matches(SPREAD)
+      .map(([, topologyKey, whenUnsatisfiable, skew, selector]) => ({
         topologyKey,
         whenUnsatisfiable,
         maxSkew: Number(skew),
         labelSelector: describedSelector(selector),
-      }),
-    ),
+      })),
     priority: fields.number('Priority'),
     priorityClassName: fields.get('Priority Class Name', 'PriorityClassName'),
     runtimeClassName: fields.get('Runtime Class Name'),

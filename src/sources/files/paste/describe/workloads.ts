@@ -98,7 +98,7 @@ export function workloadOf({ fields, events }: DescribeOutput, now: number): Raw
     schedule: fields.get('Schedule'),
     concurrencyPolicy: fields.get('Concurrency Policy'),
   };
-  // A Job prints no conditions, and only its events tell that it gave up.
+  // A Job prints no conditions, and only its events show that it gave up.
   const failure = events.find(({ reason }) =>
     /^(BackoffLimitExceeded|DeadlineExceeded|PodFailurePolicy)$/.test(reason),
   );
