@@ -86,6 +86,14 @@ export default [
         ],
         says: ['turned it away', 'scheduled 5s before the taint appeared'],
       },
+      'another node that can take it': {
+        objects: [turnedAway('DiskPressure', { containers: [asks({ cpu: '2' })] }), ...full, node('node-b')],
+        says: ['which leaves node-b'],
+      },
+      'another node that is too small for it': {
+        objects: [turnedAway('DiskPressure', { containers: [asks({ cpu: '5' })] }), ...full, node('node-b')],
+        lacks: ['node-b'],
+      },
       'a toleration that does not help': {
         objects: [turnedAway('DiskPressure', { tolerations: [{ operator: 'Exists' }] }), ...full],
         says: ['not past the kubelet'],
