@@ -1,14 +1,13 @@
 import type { Requirement } from '../kube/objects/metadata';
 import type { Node } from '../kube/objects/node';
 import type { AffinityTerm, Pod } from '../kube/objects/pod';
-import { formatQuantity, isBytes, type Quantity } from '../kube/quantity';
+import { MEBIBYTE, formatQuantity, isBytes, type Quantity } from '../kube/quantity';
 import { formatRequirement, formatSelector, formatTaint, labelOf } from '../kube/selectors';
 import { isTerminating } from '../kube/status';
 import { qualifiedName, refTo } from '../model/refs';
 import type { Label } from '../scheduler/edits';
 import { obstaclesAt, type FilterFailure } from '../scheduler/failures';
 import { hostPortsOf } from '../scheduler/filters/node-ports';
-import { MEBIBYTE } from '../scheduler/lower-request';
 import { freeOf, holdersOf, ofKind, unmetOf, type HostPort, type Obstacle } from '../scheduler/obstacle';
 import { namesOf, type NodeResult } from '../scheduler/replay';
 import { listed, plural } from '../text/prose';

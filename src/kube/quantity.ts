@@ -2,6 +2,8 @@
 export type Quantity = bigint;
 export type ResourceList = Map<string, Quantity>;
 
+export const MEBIBYTE: Quantity = 1000n * 1024n * 1024n;
+
 const BINARY = ['Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 const DECIMAL = ['k', 'M', 'G', 'T', 'P', 'E'];
 const FRACTIONS = new Map([

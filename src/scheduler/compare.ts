@@ -28,9 +28,9 @@ const keyOf = (one: Obstacle | Reason): string => `${one.kind} ${('resource' in 
 const isPlain = ({ kind }: Reason): boolean => kind === 'cordon' || kind === 'taint' || kind === 'node-affinity';
 
 /** The scheduler's failures, with what the nodes that were seen add, such as the name of a taint that it hides. */
-function ledByScheduler(fitError: FitError, results: NodeResult[]): FilterFailure[] {
+function withSeenNodes(reported: FilterFailure[], results: NodeResult[]): FilterFailure[] {
   const seen = failuresOf(results.filter((result) => exclusionOf(result).length === 0));
-  const failures = reportedFailures(fitError).flatMap((failure) => {
+  const failures = reported.flatMap((failure) => {
     const hidesTaint = failure.reasons.some(({ kind, taint }) => kind === 'taint' && !taint);
     const same = seen.filter(({ name }) => name === failure.name || (hidesTaint && isCondition(name)));
     return same.length > 0 ? same.map(({ name, results: on }) => ({ ...failure, name, results: on })) : [failure];
@@ -39,7 +39,7 @@ function ledByScheduler(fitError: FitError, results: NodeResult[]): FilterFailur
 }
 
 /** The scheduler's failures that the replay does not account for. */
-function unaccounted(fitError: FitError, results: NodeResult[]): FilterFailure[] {
+function unaccounted(reported: FilterFailure[], results: NodeResult[]): FilterFailure[] {
   const counts = groupBy(results.flatMap(firstFailures), keyOf);
   const anywhere = new Set(results.flatMap(({ obstacles }) => obstacles.map(({ kind }) => kind)));
   const hasOpenNode = results.some(isFeasible);
@@ -47,7 +47,7 @@ function unaccounted(fitError: FitError, results: NodeResult[]): FilterFailure[]
     hasOpenNode && !isPlain(reason)
       ? (reason.count ?? 1) > (counts.get(keyOf(reason))?.length ?? 0)
       : !(anywhere as Set<string>).has(reason.kind);
-  return reportedFailures(fitError).filter(({ reasons }) => reasons.some(isUnseen));
+  return reported.filter(({ reasons }) => reasons.some(isUnseen));
 }
 
 function merged(seen: FilterFailure[], unseen: FilterFailure[]): FilterFailure[] {
@@ -74,16 +74,15 @@ export function compareWithScheduler(
 ): Comparison {
   const seen = byImportance(failuresOf(results));
   const open = results.filter(isFeasible);
-  if (!fitError?.reasons.some((reason) => failureNameOf(reason))) {
-    return { failures: cluster.hasAllNodes && open.length === 0 ? seen : [] };
-  }
+  if (!fitError?.reasons.some(failureNameOf)) return { failures: cluster.hasAllNodes && open.length === 0 ? seen : [] };
+  const reported = reportedFailures(fitError);
   const excluded = results.filter((result) => firstFailures(result)[0]?.kind === 'node-affinity').length;
   const hidesAffinity =
     pod.partial && fitError.reasons.some(({ kind, count = 0 }) => kind === 'node-affinity' && count > excluded);
   if (!cluster.hasAllNodes || results.length === 0 || hidesAffinity)
-    return { failures: ledByScheduler(fitError, results) };
+    return { failures: withSeenNodes(reported, results) };
 
-  const unseen = unaccounted(fitError, results);
+  const unseen = unaccounted(reported, results);
   if (unseen.length === 0 && open.length === 0) return { failures: seen };
   const isBlind = candidateNodes(results).some((result) => result.unseen);
   const couldHide = ({ reasons }: FilterFailure): boolean => isBlind && !reasons.every(isPlain);
@@ -91,5 +90,5 @@ export function compareWithScheduler(
     return { failures: byImportance(merged(seen, unseen)) };
   }
   if (open.length === 0) return { failures: merged(seen, doubted(unseen)), disagrees: true };
-  return { failures: doubted(unseen.length > 0 ? unseen : reportedFailures(fitError)), disagrees: true };
+  return { failures: doubted(unseen.length > 0 ? unseen : reported), disagrees: true };
 }

@@ -19,7 +19,7 @@ export interface FitError {
   /** How many nodes the cluster had. */
   total?: number;
   reasons: Reason[];
-  /** The text up to the verdict on preemption, whose counts are not about the same thing. */
+  /** The text up to the part about preemption, whose counts are not about the same thing. */
   gist: string;
 }
 

@@ -1,10 +1,8 @@
 import type { Container, Pod, PodSpec, Resources } from '../kube/objects/pod';
-import { formatQuantity, isBytes, parseQuantity, type Quantity } from '../kube/quantity';
+import { MEBIBYTE, formatQuantity, isBytes, parseQuantity, type Quantity } from '../kube/quantity';
 import { allContainers } from '../kube/requests';
 import { labelOf } from '../kube/selectors';
 import { scheduledRequests } from './cluster';
-
-export const MEBIBYTE = 1000n * 1024n * 1024n;
 
 export const isExtended = (resource: string): boolean => !/^(cpu|memory|ephemeral-storage|pods)$/.test(resource);
 

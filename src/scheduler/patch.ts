@@ -12,7 +12,7 @@ const MERGE_KEYS = new Map([
 
 type Fields = Record<string, unknown>;
 
-/** Items that share a merge key cannot be told apart by a patch, so such a list is replaced. */
+/** Items that share a merge key look the same to a patch, so such a list is replaced. */
 function listPatch(before: Fields[], after: Fields[], key: string): Fields[] {
   const isUnique = new Set(before.map((item) => item[key])).size === before.length;
   if (!isUnique || before.length !== after.length) return [...after, { $patch: 'replace' }];

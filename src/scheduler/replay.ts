@@ -36,7 +36,7 @@ export interface NodeResult {
   info: NodeInfo;
   /** Every proven reason, in the order of the filters. */
   obstacles: Obstacle[];
-  /** Something that was not seen, and without which the node cannot be said to fit. */
+  /** Something that was not seen, and without which the node is not known to fit. */
   unseen?: string;
 }
 

@@ -23,7 +23,7 @@ function weightOf(reason: Reason, hasPassedSelector: boolean): number {
 
 /** The failures by the scheduler's message alone, the one that matters most first. */
 export function reportedFailures({ reasons, total }: FitError): FilterFailure[] {
-  const known = reasons.filter((reason) => failureNameOf(reason) !== undefined);
+  const known = reasons.filter(failureNameOf);
   const excludesAll = (reason: Reason): boolean => isSelector(reason) && reason.count === total && total !== undefined;
   const hasPassedSelector = reasons.some((reason) => !isSelector(reason) && !isBeforeSelector(reason));
   const isBackground = (reason: Reason): boolean =>
@@ -36,17 +36,14 @@ export function reportedFailures({ reasons, total }: FitError): FilterFailure[] 
   const foreground = choices.find(({ length }) => length > 0) ?? [];
   const isAmbiguous = foreground.some(isSelector) && foreground.some(isBeforeSelector);
   const hidesNodes = reasons.some((reason) => isSelector(reason) && !isPinned(reason));
-  const failures = [...groupBy(foreground, (reason) => failureNameOf(reason))].flatMap(
-    ([name, same]): FilterFailure[] => {
-      const weight = Math.max(...same.map((reason) => weightOf(reason, hasPassedSelector)));
-      const isUnnamed = same.some(({ kind, taint }) => kind === 'taint' && !taint);
-      const mayBeElsewhere = same.some(isBeforeSelector) && hidesNodes;
-      const likely = isUnnamed || mayBeElsewhere || isAmbiguous;
-      // Where other nodes are known to be candidates, a fault that may be on none of those comes second.
-      return name
-        ? [{ name, results: [], reasons: same, weight: mayBeElsewhere && hasPassedSelector ? 0 : weight, likely }]
-        : [];
-    },
-  );
+  const failures = [...groupBy(foreground, failureNameOf)].flatMap(([name, same]) => {
+    const isUnnamed = same.some(({ kind, taint }) => kind === 'taint' && !taint);
+    const mayBeElsewhere = same.some(isBeforeSelector) && hidesNodes;
+    const likely = isUnnamed || mayBeElsewhere || isAmbiguous;
+    // Where other nodes are known to be candidates, a fault that may be on none of those comes second.
+    const weights = same.map((reason) => weightOf(reason, hasPassedSelector));
+    const weight = mayBeElsewhere && hasPassedSelector ? 0 : Math.max(...weights);
+    return name ? { name, results: [], reasons: same, weight, likely } : [];
+  });
   return byImportance(failures);
 }

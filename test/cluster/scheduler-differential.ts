@@ -63,7 +63,9 @@ function namedFailures(verdict) {
 /** The scheduler's counts and ours, by reason. */
 function compare(pod, verdicts, message) {
   const [theirs, ours] = [{}, {}];
-  const reasons = parseFitError(message).reasons.filter(({ text }) => !/plugin\(s\)|prefilter/.test(text));
+  const isUnexamined = ({ kind, variant }) =>
+    variant === 'pinned' || (kind === 'other' && message.includes('plugin(s)'));
+  const reasons = parseFitError(message).reasons.filter((reason) => !isUnexamined(reason));
   const isBeforeNodes = reasons[0]?.kind.startsWith('claim-');
   const nodes = isBeforeNodes ? verdicts : examined(pod, verdicts);
   for (const reason of reasons) count(theirs, keyOf(reason), isBeforeNodes ? nodes.length : reason.count);

@@ -81,6 +81,8 @@ test('keeps the number of nodes, and drops the verdict on preemption', () => {
   });
 });
 
+test('finds no reason in an empty list', () => expect(brief('0/3 nodes are available: .')).toEqual([]));
+
 test('takes any text', () => {
   const parts = [
     '0/3 nodes are available: ',
@@ -96,7 +98,7 @@ test('takes any text', () => {
   ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...parts), { maxLength: 30 }), (words) => {
-      for (const { text } of parseFitError(words.join('')).reasons) expect(text).not.toBe('');
+      for (const { count } of parseFitError(words.join('')).reasons) expect(count).not.toBeNaN();
     }),
   );
 });

@@ -2,7 +2,7 @@ import { matchError } from '../../facts/errors';
 import { sandboxErrorOf } from '../../facts/sandbox-error';
 import { startErrorsOf } from '../../facts/start-errors';
 import type { Container } from '../../kube/objects/pod';
-import { formatQuantity, fromUnits, parseQuantity, type Quantity } from '../../kube/quantity';
+import { MEBIBYTE, formatQuantity, fromUnits, parseQuantity, type Quantity } from '../../kube/quantity';
 import { allContainers } from '../../kube/requests';
 import { MEMORY_LIMIT_ERRORS } from '../../messages/sandbox';
 import {
@@ -18,7 +18,6 @@ import {
 } from '../authoring';
 import { explaining } from '../shared/sandbox-error';
 
-const MEBIBYTE = fromUnits(1024 ** 2);
 /** No runtime starts a container in less. */
 const HOPELESS = MEBIBYTE / 4n;
 /** runc's own start-up has been seen to need about 20 MB. */

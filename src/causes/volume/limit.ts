@@ -18,7 +18,7 @@ function explain({ obstacles, places }: FilterContext): FindingDraft {
   };
 }
 
-/** The driver has told the scheduler a higher limit than the machine has. */
+/** The driver publishes a higher limit than the machine has. */
 function explainOnNode(ctx: PodContext, { volume }: VolumeError): Explained {
   const node = nodeNoun(ctx);
   const advice = `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`;

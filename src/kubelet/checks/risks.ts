@@ -1,4 +1,4 @@
-import { formatBytes, formatQuantity, parseQuantity, toUnits, type Quantity } from '../../kube/quantity';
+import { MEBIBYTE, formatBytes, formatQuantity, parseQuantity, toUnits, type Quantity } from '../../kube/quantity';
 import { isDropped, parseThreshold, type Threshold } from '../../kube/thresholds';
 import { listed } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
@@ -8,7 +8,6 @@ import { restsOnGuess, sourceOf, type Fault } from './fault';
 import { RESERVATIONS } from './values';
 
 const RESOURCES: Record<string, string> = { 'memory.available': 'memory', 'nodefs.available': 'ephemeral-storage' };
-const MEBIBYTE = 1024n * 1024n * 1000n;
 
 const capacityOf = ({ node }: Kubelet, signal: string): Quantity | undefined =>
   parseQuantity(node?.status.capacity?.[RESOURCES[signal] ?? '']) || undefined;
