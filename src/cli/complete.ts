@@ -1,6 +1,7 @@
 import { EXPLANATIONS } from '../causes/catalogue';
+import { TYPES } from '../client/names';
 import { COMMANDS, type CommandId } from '../commands';
-import { WORKLOAD_KINDS, kindNamed, type Kind } from '../kube/kinds';
+import { kindNamed, type Kind } from '../kube/kinds';
 import { FORMATS } from '../render';
 import { openCluster } from '../sources/cluster';
 import { loadKubeconfig } from '../sources/cluster/auth/kubeconfig';
@@ -11,7 +12,6 @@ import { flagsOf } from './plugin-command';
 /** Cobra's directives: the last line of the reply. */
 const [FILES, NO_FILES] = [':0', ':4'];
 const TAKES_FILE = /^(from|save|filename|expect|kubeconfig|certificate-authority|client-(certificate|key)|cache-dir)$/;
-const TYPES = ['Pod', ...WORKLOAD_KINDS].map((kind) => kind.toLowerCase());
 const MAX_NAMES = 2000;
 
 /** What has been typed before the word that is being completed. */

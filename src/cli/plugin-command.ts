@@ -28,7 +28,8 @@ export abstract class PluginCommand<Own extends Interfaces.FlagInput = typeof co
     given?: Interfaces.LoadOptions,
   ): Promise<ReturnType<T['run']>> {
     const { PluginConfig, loadConfig } = await import('./config');
-    return new this(argv, given instanceof PluginConfig ? given : await loadConfig(processTerminal()))['_run']();
+    const config = given instanceof PluginConfig ? given : await loadConfig(processTerminal());
+    return new this(argv, config)['_run']<ReturnType<T['run']>>();
   }
 
   /** Returns the exit code. */

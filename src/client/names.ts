@@ -1,11 +1,11 @@
 import type { NamedSubject, Question } from '../diagnose/question';
 import { UsageError } from '../errors';
-import { isWorkloadKind, kindNamed, type SubjectKind } from '../kube/kinds';
+import { WORKLOAD_KINDS, isWorkloadKind, kindNamed, type SubjectKind } from '../kube/kinds';
+import { listed } from '../text/prose';
 
 type Targets = Pick<Question, 'kind' | 'targets'>;
 
-const TYPES =
-  'pod, deployment, replicaset, statefulset, daemonset, job, cronjob, replicationcontroller or deploymentconfig';
+export const TYPES = ['Pod', ...WORKLOAD_KINDS].map((kind) => kind.toLowerCase());
 
 function subjectKind(word: string): SubjectKind | undefined {
   const kind = kindNamed(word);
@@ -23,7 +23,7 @@ export function parseSubjects(words: string[]): Targets {
   const kind = subjectKind(first);
   const wrongType = (type: string): UsageError =>
     new UsageError(
-      `"${type}" is not a type that has pods. Use ${TYPES}${kindNamed(type) === 'Node' ? ', or node-conditions for a node' : ''}.`,
+      `"${type}" is not a type that has pods. Use ${listed(TYPES, Infinity, 'or')}${kindNamed(type) === 'Node' ? ', or node-conditions for a node' : ''}.`,
     );
   if (!kind && rest.length > 0 && kindNamed(first)) throw wrongType(first);
   const targets = (kind ? rest : words).map((word): NamedSubject => {
