@@ -61,8 +61,13 @@ test('from a clone', () => {
   expectItWorks('in-place/bin');
 });
 
+test('from a git URL, packed first', () => {
+  sh(`npm install --global --prefix ./fetched ./$(npm pack --silent git+file://${lab.dir}/source)`);
+  expectItWorks('fetched/bin');
+});
+
 test('from a git URL', () => {
-  sh(`npm install --global --prefix ${lab.dir}/cloned git+file://${lab.dir}/source`);
+  sh(`npm install --global --loglevel=error --prefix ${lab.dir}/cloned git+file://${lab.dir}/source`);
   expectItWorks('cloned/bin');
 });
 
