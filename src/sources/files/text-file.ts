@@ -16,7 +16,7 @@ function startsAsDocument(text: string): boolean {
 }
 
 /** Every paste has one of these, and a large log or program rarely does. */
-const PASTED = /\b(Name|Events|Containers):|Normal|Warning|\d\/\d+\s+[A-Z]|apiVersion|\bkind\b|"format"/;
+const PASTED = /\b(Name|Events|Containers):|Normal|Warning|\d\/\d+[\s\ufffd]+[A-Z]|apiVersion|\bkind\b|"format"/;
 
 function parse(text: string, file: string): Parsed {
   const isDocument = startsAsDocument(text) && !/^Name:\s/m.test(text);

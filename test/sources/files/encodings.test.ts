@@ -5,6 +5,7 @@ import { fileOf } from './scratch';
 
 const paste = readFileSync('test/recordings/pull-foreign.describe.txt', 'utf8');
 const answer = (content, id = 'why-pending') => command(id, ['--from', fileOf(content)]);
+const withoutPaths = (text: string) => text.replace(/case-\w+/g, '');
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 
 test.for(
@@ -18,6 +19,25 @@ test.for(
   const clean = await answer(paste);
   expect(clean).toMatchObject({ status: 1, stdout: expect.stringContaining('image-pull/platform') });
   expect(await answer(content)).toEqual(clean);
+});
+
+test.for([
+  ['why-pending', 'NAME READY STATUS RESTARTS AGE\nweb 0/1 ImagePullBackOff 0 9m\n'],
+  ['node-flags', '[Service]\nExecStart=/usr/bin/kubelet --v=2 --max-pods=30\n'],
+  ['node-flags', 'kind: KubeletConfiguration\nevictionHard:\n  memory.available: 500Mi\n'],
+])('%s reads the non-breaking spaces of Windows-1252 in %j', async ([id, text]) => {
+  const clean = await answer(text, id);
+  expect(clean.stdout).not.toBe('');
+  const { stdout } = await answer(Buffer.from(text.replaceAll(' ', '\xa0'), 'latin1'), id);
+  expect(withoutPaths(stdout)).toBe(withoutPaths(clean.stdout));
+});
+
+test('quotes of Windows-1252 around a kubelet flag are not taken for spaces', async () => {
+  const { stdout } = await answer(
+    Buffer.from('/usr/bin/kubelet --v=2 \x93--max-pods=30\x94\n', 'latin1'),
+    'node-flags',
+  );
+  expect(stdout).toContain('kubelet/ignored-argument');
 });
 
 test('a dash of Windows-1252 before a kubelet flag is explained', async () => {

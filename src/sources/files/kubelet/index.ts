@@ -70,9 +70,12 @@ function readFlagzPage(lines: string[]): KubeletFile[] {
 
 /** A byte that was not UTF-8, in the place of a flag's dashes, is the typographic dash of Windows-1252. */
 const withDashes = (text: string): string =>
-  text.replace(/(?<=^|[\s"'=])\ufffd(?=-?([a-z][a-z\d-]{0,80})(?![\w:-]))/g, (lost, name: string) =>
+  text.replace(/(?<=^|[\s"'=\ufffd])\ufffd(?=-?([a-z][a-z\d-]{0,80})(?![\w:-]))/g, (lost, name: string) =>
     definitionOfFlag(name) ? '–' : lost,
   );
+
+/** As a web page leaves it. A U+FFFD that opens a word or a value may be a typographic quote, which is a fault. */
+const NON_BREAKING_SPACE = /\u00a0|(?<![ =])\ufffd/g;
 
 function recognise(text: string, file: string): KubeletFile[] {
   if (text.includes('\0')) return readCmdline(text);
@@ -94,8 +97,7 @@ function recognise(text: string, file: string): KubeletFile[] {
  * @throws UsageError where it clearly is in one of them, and is broken
  */
 export function readKubeletInputs(text: string, file: string): KubeletInput[] | undefined {
-  // `ps | grep` colours its match, and a web page turns spaces into unbreakable ones.
-  const found = recognise(withDashes(withoutEscapes(text)).replaceAll('\u00a0', ' '), file);
+  const found = recognise(withDashes(withoutEscapes(text)).replace(NON_BREAKING_SPACE, ' '), file);
   const nameOf = (index: number): string => (index === 0 ? file : `${file}#${index + 1}`);
   return found.length === 0
     ? undefined
