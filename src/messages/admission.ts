@@ -42,8 +42,8 @@ export const REJECTIONS: MessageRow[] = [
     code: 'create/service-account',
     match: /No API token found for service account "?(?<withoutToken>[\w./-]+)/,
     raw: true,
-    origin: 'kube-apiserver up to 1.23: kubernetes/kubernetes#67882',
-    samples: ['No API token found for service account "default", retry after the token is automatically created'],
+    origin: 'kube-apiserver up to 1.23: kubernetes/kubernetes#58508',
+    samples: ['No API token found for service account "default"'],
   },
   {
     code: 'create/service-account',
@@ -91,7 +91,7 @@ export const REJECTIONS: MessageRow[] = [
   {
     code: 'create/pod-security',
     match: /against any pod security policy|PodSecurityPolicy: |no providers available to validate/,
-    origin: 'kube-apiserver up to 1.24: the PodSecurityPolicy page of kubernetes/website',
+    origin: 'kube-apiserver up to 1.24: kubernetes/kubernetes#93957',
     samples: ['unable to validate against any pod security policy: []'],
   },
   {
@@ -110,7 +110,7 @@ export const WEBHOOK_FAILURES: AdviceRow[] = [
     match: /x509|tls: |certificate signed by/,
     meaning: 'its certificate is not accepted',
     advice: ['cluster', 'Renew the certificate or the caBundle of'],
-    origin: 'kube-apiserver: cert-manager/cert-manager#5844',
+    origin: 'kube-apiserver: awslabs/kubeflow-manifests#603',
     samples: ['Post "https://a.myns.svc:443/mutate?timeout=10s": x509: certificate signed by unknown authority'],
   },
   {
@@ -118,7 +118,7 @@ export const WEBHOOK_FAILURES: AdviceRow[] = [
     match: /deadline exceeded|timeout|timed out/i,
     meaning: 'that does not answer in time',
     advice: ['cluster', 'Check the pods of, and any firewall or NetworkPolicy between the API server and,'],
-    origin: 'kube-apiserver: cert-manager/cert-manager#4174',
+    origin: 'kube-apiserver: cert-manager/cert-manager#5189',
     samples: ['Post "https://a.myns.svc:443/mutate?timeout=10s": context deadline exceeded'],
   },
   {
@@ -126,7 +126,7 @@ export const WEBHOOK_FAILURES: AdviceRow[] = [
     match: /(?<noBackend>no endpoints available|service \S+ not found)/,
     meaning: 'that is down',
     advice: ['cluster', 'Bring back the pods behind'],
-    origin: 'kube-apiserver: spinkube/documentation#6',
+    origin: 'kube-apiserver: spinframework/spin-operator#179',
     samples: ['Post "https://a.myns.svc:443/mutate?timeout=10s": no endpoints available for service "a"'],
   },
 ];

@@ -27,14 +27,14 @@ export const ADDRESS_ERRORS: AddressRow[] = [
       "Check the free addresses of the node's subnet and the instance's ENI limit; add a subnet, or enable prefix delegation",
     ],
     confidence: 'likely',
-    origin: 'AWS VPC CNI: public report',
+    origin: 'AWS VPC CNI: aws/amazon-vpc-cni-k8s#111',
     samples: ['add cmd: failed to assign an IP address to container'],
   },
   {
     code: 'sandbox/no-addresses',
     match: /not enough IPs|allocate address: No available|NoAvailableAddress/i,
     advice: ['cluster', "Enlarge the pod subnet, or lower the node pool's maxPods"],
-    origin: 'Azure CNI: public report',
+    origin: 'Azure CNI: Azure/acs-engine#2845',
     samples: ['Failed to allocate address: No available addresses'],
   },
   {
@@ -49,7 +49,7 @@ export const ADDRESS_ERRORS: AddressRow[] = [
       'i',
     ),
     advice: ['cluster', "Enlarge the network plugin's address pool, or free the addresses of deleted pods"],
-    origin: 'Cilium, Whereabouts: public reports',
+    origin: 'Cilium: cilium/cilium#9793; Whereabouts: pkg/allocate',
     samples: [
       '[POST /ipam][502] postIpamFailure  range is full',
       'Could not allocate IP in range: ip: 192.168.122.145 / - 192.168.122.150',
@@ -64,7 +64,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     match:
       /(?:network-attachment-definitions\S{0,30} "(?=[^"]+" not found)|cannot find (?:a )?network-attachment-definition \()(?<network>[^"()]+)/,
     raw: true,
-    origin: 'Multus: public report',
+    origin: 'Multus: istio/istio#54820',
     samples: ['network-attachment-definitions.k8s.cni.cncf.io "storage" not found'],
   },
   {
@@ -74,7 +74,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     raw: true,
     meaning: 'no network plugin is ready there',
     advice: ['node', "Install a CNI network plugin, or mend its DaemonSet's pod on the node"],
-    origin: 'kubelet: public report',
+    origin: 'containerd: internal/cri/server/status.go',
     samples: ['NetworkReady=false reason:NetworkPluginNotReady'],
   },
   {
@@ -98,7 +98,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
       'node',
       "Mend the network plugin's pod on the node, or remove its file from /etc/cni/net.d if it was uninstalled",
     ],
-    origin: 'flannel: public report',
+    origin: 'flannel: flannel-io/flannel#2253',
     samples: ['open /run/flannel/subnet.env: no such file or directory'],
   },
   {
@@ -107,7 +107,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     raw: true,
     meaning: "the API server does not accept the network plugin's credentials or certificate",
     advice: ['node', "Delete the network plugin's pod on the node, which renews the kubeconfig in /etc/cni/net.d"],
-    origin: 'Calico: public report',
+    origin: 'Calico: projectcalico/calico#9215',
     samples: ['error getting ClusterInformation: connection is unauthorized: Unauthorized'],
   },
   {
@@ -115,7 +115,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     match: /already has an IP address different/,
     meaning: 'its bridge still has the address of an earlier pod range',
     advice: ['node', 'Drain the node and delete the bridge that the message names, which is then made afresh'],
-    origin: 'bridge plugin: public report',
+    origin: 'CNI plugins: plugins/main/bridge',
     samples: ['"cni0" already has an IP address different from 10.244.0.1/24'],
   },
   {
@@ -123,7 +123,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     match: /failed to get pod annotation|waiting for (annotations|OVS)/,
     meaning: "OVN-Kubernetes did not set up the pod's port in time",
     advice: ['node', "Read the logs of the node's ovnkube-node pod and of the OVN control plane"],
-    origin: 'OVN-Kubernetes: public report',
+    origin: 'OVN-Kubernetes: ovn-kubernetes/ovn-kubernetes#2590',
     samples: ['failed to get pod annotation: timed out waiting for annotations'],
   },
   {
@@ -131,7 +131,7 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     match: /incompatible CNI version|unsupported CNI result version|does not support config version/,
     meaning: 'the CNI plugins do not support the cniVersion of their configuration',
     advice: ['node', 'Upgrade the CNI plugins, or lower cniVersion in /etc/cni/net.d'],
-    origin: 'CNI plugins: public report',
+    origin: 'libcni: pkg/skel/skel.go',
     samples: ['incompatible CNI versions; config is "1.0.0"'],
   },
   {
@@ -139,15 +139,15 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     match: /Link not found|failed to lookup master/,
     meaning: 'the interface that the network is built on is not there',
     advice: ['node', "Correct the master interface in the network's definition"],
-    origin: 'macvlan plugin: public report',
-    samples: ['plugin type="macvlan" failed (add): Link not found'],
+    origin: 'macvlan: k8snetworkplumbingwg/multus-cni#424',
+    samples: ['failed to lookup master "": Link not found'],
   },
   {
     code: 'sandbox/network',
     match: /address already in use|port is already allocated/,
     meaning: 'a host port that it needs is taken',
     advice: ['node', 'Free the port on the node'],
-    origin: 'CRI-O: cri-o/cri-o issue 2342',
+    origin: 'CRI-O: cri-o/cri-o#2342',
     samples: ['listen tcp :50051: bind: address already in use'],
   },
 ];

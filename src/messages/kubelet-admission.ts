@@ -119,7 +119,7 @@ export const REJECTIONS: RejectionRow[] = [
     match: /^UnexpectedAdmissionError/,
     meaning: 'its CPUs, memory or devices could not be allocated',
     advice: [['node', "Read the kubelet's log"]],
-    origin: 'kubelet: kubernetes/kubernetes#120733',
+    origin: 'kubelet: cm/memorymanager',
     samples: ['UnexpectedAdmissionError Allocate failed due to [memorymanager] failed to find NUMA nodes'],
   },
   {
@@ -175,7 +175,7 @@ export const PRESSURE_EVICTIONS: MessageRow[] = [
     code: 'node/disk-pressure',
     // Kubelets before 1.5 do not name the resource, but reject only BestEffort pods for memory.
     match: /DiskPressure|low on (resource: (ephemeral-storage|inodes|nodefs|imagefs)|(?<unnamed>compute resources))/,
-    origin: 'kubelet: eviction/eviction_manager.go',
+    origin: 'kubelet: eviction/helpers.go',
     samples: ['Evicted The node had condition: [DiskPressure].', 'Evicted The node was low on compute resources.'],
   },
   {

@@ -46,7 +46,7 @@ export const KUBELET_START_ERRORS: KubeletStartRow[] = [
     advice: 'Remove that entry from the allowlist',
     fields: ['allowedUnsafeSysctls'],
     origin: 'kubelet: pkg/kubelet/sysctl/allowlist.go',
-    samples: ['failed to create kubelet: the sysctl "vm.nr_hugepages" are not known to be namespaced'],
+    samples: ['the sysctls "vm.nr_hugepages" are not known to be namespaced'],
   },
   {
     code: 'kubelet/start-failed',
@@ -54,17 +54,15 @@ export const KUBELET_START_ERRORS: KubeletStartRow[] = [
     advice: 'Turn swap off on the node, or set failSwapOn to false',
     fields: ['failSwapOn'],
     origin: 'kubelet: pkg/kubelet/cm/container_manager_linux.go',
-    samples: ['failed to run Kubelet: running with swap on is not supported, please disable swap!'],
+    samples: ['running with swap on is not supported'],
   },
   {
     code: 'kubelet/start-failed',
     match: /cgroup v1/,
     advice: 'Boot the node with cgroup v2, or set failCgroupV1 to false',
     fields: ['failCgroupV1'],
-    origin: 'kubelet: public reports of 1.35',
-    samples: [
-      'failed to validate kubelet configuration, error: kubelet is configured to not run on a host using cgroup v1.',
-    ],
+    origin: 'kubelet: apis/config/validation',
+    samples: ['kubelet is configured to not run on a host using cgroup v1.'],
   },
   {
     code: 'kubelet/invalid-value',
@@ -73,8 +71,6 @@ export const KUBELET_START_ERRORS: KubeletStartRow[] = [
     raw: true,
     advice: 'Correct the setting that it names',
     origin: 'kubelet: cmd/kubelet/app/server.go',
-    samples: [
-      'failed to set feature gates from initial flags-based config: unrecognized feature gate: InTreePluginGCEUnregister',
-    ],
+    samples: ['unrecognized feature gate: InTreePluginGCEUnregister'],
   },
 ];

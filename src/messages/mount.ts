@@ -16,7 +16,8 @@ export const MOUNT_ERRORS: AdviceRow[] = [
   },
   {
     code: 'volume/mount',
-    match: /failed to (find|get) (the )?secrets?\b|fetching \w+SecretRef|could(n't| not) get secret|secrets? _ not found/i,
+    match:
+      /failed to (find|get) (the )?secrets?\b|fetching \w+SecretRef|could(n't| not) get secret|secrets? _ not found/i,
     meaning: "the Secret with the driver's credentials cannot be read",
     advice: ['namespace', 'Create the Secret that the message names, in the namespace that it names'],
     origin: 'kubelet: pkg/volume/csi/csi_util.go',
@@ -66,7 +67,7 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     meaning: 'its file system is damaged',
     advice: ['node', 'Take a snapshot, then repair the file system with fsck or xfs_repair'],
     origin: 'mount-utils: mount_linux.go',
-    samples: ["'fsck' found errors on device /dev/longhorn/myvolume but could not correct them: fsck from util-linux"],
+    samples: ["'fsck' found errors on device /dev/longhorn/myvolume but could not correct them"],
   },
   {
     code: 'volume/mount',
@@ -84,7 +85,7 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     match: /wrong fs type|bad option|incorrect mount option|already contains/,
     meaning: 'its file system type or a mount option is wrong',
     advice: ['cluster', "Check the volume's fsType and mountOptions, and dmesg on the node"],
-    origin: 'nfs-utils: utils/mount/error.c',
+    origin: 'mount.nfs: GluuFederation/cloud-native-edition#265',
     samples: ['mount.nfs: an incorrect mount option was specified'],
   },
   {
@@ -92,7 +93,7 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     match: /access denied|permission denied|not permitted|not authorized/i,
     meaning: 'access to it is denied',
     advice: ['cluster', "Check that the storage server admits the node's address, and the volume's credentials"],
-    origin: 'nfs-utils: utils/mount/error.c',
+    origin: 'mount.nfs: kubernetes/examples#220',
     samples: ['mount.nfs: access denied by server while mounting 192.0.2.9:/myvolume'],
   },
   {
@@ -103,7 +104,7 @@ export const MOUNT_ERRORS: AdviceRow[] = [
       'cluster',
       "Use a name that the node's own DNS resolves, or an address; Service names work only inside pods",
     ],
-    origin: 'nfs-utils: utils/mount/stropts.c',
+    origin: 'mount.nfs: kubernetes/examples#418',
     samples: ['mount.nfs: Failed to resolve server nfs.example.com: Name or service not known'],
   },
   {
@@ -111,15 +112,15 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     match: /dial unix/,
     meaning: "its CSI driver's pod on the node does not answer",
     advice: ['cluster', "Find out why the driver's pod on that node is down"],
-    origin: 'kubelet: pkg/volume/csi/csi_client.go',
-    samples: ['dial unix /var/lib/kubelet/plugins/s3.csi.aws.com/csi.sock: connect: no such file or directory'],
+    origin: 'kubelet: ctrox/csi-s3#67',
+    samples: ['dial unix /var/lib/kubelet/plugins/s3-driver/csi.sock: connect: connection refused'],
   },
   {
     code: 'volume/mount',
     match: /connection (timed out|refused)|no route to host|unreachable|host is down|now in progress|no mds server/i,
     meaning: 'the node cannot reach its server',
     advice: ['cluster', 'Check that the storage server is up, and that no firewall stands between it and the node'],
-    origin: 'nfs-utils: utils/mount/error.c',
+    origin: 'mount.nfs: rook/nfs#34',
     samples: ['mount.nfs: Connection timed out'],
   },
   {
@@ -127,7 +128,7 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     match: /no such file or directory|does not exist/i,
     meaning: 'its path or device is not there',
     advice: ['cluster', 'Create the path on the server or the node, or correct it in the volume'],
-    origin: 'nfs-utils: utils/mount/error.c',
+    origin: 'mount.nfs: alibaba/nacos#5203',
     samples: ['mounting 192.0.2.9:/myvolume failed, reason given by server: No such file or directory'],
   },
   {
@@ -135,8 +136,8 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     match: /no space left/,
     meaning: 'a disk is full',
     advice: ['node', 'Free space on the node or the volume'],
-    origin: 'kubelet: pkg/volume/util/atomic_writer.go',
-    samples: ['write /var/lib/kubelet/pods/1/volumes/kubernetes.io~projected/myvolume/ca.crt: no space left on device'],
+    origin: 'kubelet: bitnami/charts#31347',
+    samples: ['myvolume/..2025_01_14_07_19_56.263343095/ca.crt: no space left on device'],
   },
   {
     code: 'volume/mount',
@@ -146,7 +147,7 @@ export const MOUNT_ERRORS: AdviceRow[] = [
       'cluster',
       "Read the logs of the driver's pod on that node; most often it cannot reach the storage server",
     ],
-    origin: 'kubelet: pkg/volume/csi/csi_client.go',
+    origin: 'kubelet: rancher/rancher#20485',
     samples: ['rpc error: code = DeadlineExceeded desc = context deadline exceeded'],
   },
 ];
@@ -185,6 +186,6 @@ export const ATTACH_ERRORS: AdviceRow[] = [
       "Find out why the driver's controller pod does not answer; a driver that attaches nothing needs attachRequired: false in its CSIDriver",
     ],
     origin: 'attach/detach controller: pkg/volume/csi/csi_attacher.go',
-    samples: ['timed out waiting for external-attacher of containerstorage.csi.azure.com CSI driver to attach volume'],
+    samples: ['timed out waiting for external-attacher of containerstorage.csi.azure.com CSI driver'],
   },
 ];

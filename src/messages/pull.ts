@@ -35,7 +35,7 @@ export const PULL_ERRORS: PullRow[] = [
     code: 'image-pull/bad-name',
     match: /short[- ]name|unqualified-search registries|no registries configured while trying to pull an unqualified/i,
     kind: 'short-name',
-    origin: 'CRI-O: public reports',
+    origin: 'CRI-O: internal/storage/image.go',
     samples: ['short name mode is enforcing, but image name myns/myimage:v1.2.0 returns ambiguous list'],
   },
   {
@@ -67,8 +67,8 @@ export const PULL_ERRORS: PullRow[] = [
     code: 'image-pull/unusable',
     match: /schema ?1|Docker Image Format v1|no longer supported since containerd/i,
     kind: 'old-format',
-    origin: 'Docker: public reports',
-    samples: ['Docker Image Format v1 and Docker Image manifest version 2, schema 1 support is disabled by default'],
+    origin: 'Docker: moby/moby#47459',
+    samples: ['Docker Image manifest version 2, schema 1 support is disabled by default'],
   },
   // Some of these end in "not found", and mean the node's own store or an answer that is no image.
   {
@@ -79,13 +79,13 @@ export const PULL_ERRORS: PullRow[] = [
       /content digest _:? not found|parent snapshot _ does not exist|target snapshot _:? already exists/,
       /unsupported (media|manifest) ?type/,
     ),
-    origin: 'containerd: public reports',
+    origin: 'containerd: core/metadata/content.go',
     samples: ['failed size validation: 6239744 != 17386982: failed precondition'],
   },
   {
     code: 'image-pull/denied',
     match: /does not exist or no (pull|read) access|error getting credentials/,
-    origin: 'Docker: public reports',
+    origin: 'Docker: moby/moby#30498',
     samples: ['repository myns/myimage not found: does not exist or no pull access'],
   },
   {
@@ -95,7 +95,7 @@ export const PULL_ERRORS: PullRow[] = [
       status('404'),
       /(?<!file |command |credentials |host )\bnot found|was deleted or has expired|repository name not known/,
     ),
-    origin: 'CRI-O: a pull of a missing tag',
+    origin: 'containers/image: docker/docker_client.go',
     samples: ['reading manifest 1 in localhost:5000/myimage: manifest unknown'],
   },
   {
@@ -113,8 +113,8 @@ export const PULL_ERRORS: PullRow[] = [
     match: /proxyconnect|Proxy Authentication Required|(Get|Head) _: Forbidden/,
     meaning: 'its proxy fails or refuses',
     advice: ['node', "Check the container runtime's HTTPS_PROXY and NO_PROXY"],
-    origin: 'Docker: public reports',
-    samples: ['Get https://example.com/v2/: proxyconnect tcp: EOF'],
+    origin: 'Docker: docker/for-win#7935',
+    samples: ['proxyconnect tcp: dial tcp :0: connect: connection refused'],
   },
   {
     code: 'image-pull/denied',
@@ -135,24 +135,24 @@ export const PULL_ERRORS: PullRow[] = [
       'node',
       "Serve the registry over HTTPS, or declare it insecure in containerd's hosts.toml, CRI-O's registries.conf or Docker's insecure-registries",
     ],
-    origin: 'CRI-O: public reports',
-    samples: ['Get https://example.com/v2/: http: server gave HTTP response to HTTPS client'],
+    origin: 'containerd: k3s-io/k3s#1842',
+    samples: ['http: server gave HTTP response to HTTPS client'],
   },
   {
     code: 'image-pull/tls',
     match: /(x509|tls): .{0,200}(expired|not yet valid)/,
     meaning: 'has a certificate that is out of date',
     advice: ['node', "Renew the registry's certificate, or correct the node's clock"],
-    origin: 'Docker: public reports',
-    samples: ['Get https://example.com/v2/: x509: certificate has expired or is not yet valid'],
+    origin: 'Docker: Kong/charts#257',
+    samples: ['x509: certificate has expired or is not yet valid'],
   },
   {
     code: 'image-pull/tls',
     match: /certificate is (not )?valid for|IP SANs|legacy Common Name/,
     meaning: 'has a certificate for another name',
     advice: ['node', 'Issue a certificate with that name among its SANs, or find the proxy that answers in its place'],
-    origin: 'Docker: public reports',
-    samples: ['Get https://example.com/v2/: x509: certificate is valid for ingress.local, not example.com'],
+    origin: 'Docker: goharbor/harbor#13318',
+    samples: ['x509: certificate is valid for ingress.local, not example.com'],
   },
   {
     code: 'image-pull/tls',
@@ -166,8 +166,8 @@ export const PULL_ERRORS: PullRow[] = [
     code: 'image-pull/tls',
     match: /x509: |tls: |HTTP request to an HTTPS server/,
     advice: ['node', `Check the certificates for the registry ${TRUST}`],
-    origin: 'Docker: public reports',
-    samples: ['Get https://example.com/v2/: remote error: tls: handshake failure'],
+    origin: 'Docker: docker/for-linux#894',
+    samples: ['remote error: tls: handshake failure'],
   },
   // The kubelet's own limiter only delays the registry's answer.
   {
@@ -182,8 +182,8 @@ export const PULL_ERRORS: PullRow[] = [
     match: /no such host|server misbehaving|name resolution|dial (tcp|udp):? lookup /i,
     meaning: 'the name does not resolve',
     advice: ['node', "Check the registry's name, and the node's own DNS, which is not the cluster's"],
-    origin: 'Docker: public reports',
-    samples: ['Get https://example.com/v2/: dial tcp: lookup example.com on 10.0.0.2:53: no such host'],
+    origin: 'Docker: docker/for-win#6241',
+    samples: ['dial tcp: lookup example.com on 10.0.0.2:53: no such host'],
   },
   {
     code: 'image-pull/unreachable',
@@ -198,7 +198,7 @@ export const PULL_ERRORS: PullRow[] = [
     match: /no route to host|(network|host) is unreachable/i,
     meaning: 'there is no route to it',
     advice: ['node', "Check the node's routes and its way out"],
-    origin: "Go: the net package's dial errors",
+    origin: 'containerd: kubernetes/kubernetes#91402',
     samples: ['dial tcp 10.0.0.1:443: connect: no route to host'],
   },
   {
@@ -209,7 +209,7 @@ export const PULL_ERRORS: PullRow[] = [
     ),
     meaning: 'the connection times out',
     advice: ['node', "Check the node's firewall, NAT and proxy settings"],
-    origin: "Go: the net package's dial errors",
+    origin: 'Docker: docker/hub-feedback#554',
     samples: ['dial tcp 10.0.0.1:443: i/o timeout'],
   },
   {
@@ -217,7 +217,7 @@ export const PULL_ERRORS: PullRow[] = [
     match: /\bEOF\b|connection reset|stream error|forcibly closed|broken pipe|server sent GOAWAY/i,
     meaning: 'the connection breaks off',
     advice: ['node', 'Check any proxy, firewall or MTU limit on the way'],
-    origin: 'CRI-O: public reports',
+    origin: 'CRI-O: kubernetes/registry.k8s.io#333',
     samples: ['happened during read: unexpected EOF'],
   },
   {
@@ -233,14 +233,14 @@ export const PULL_ERRORS: PullRow[] = [
   {
     code: 'image-pull/timeout',
     match: /(context|request) cancell?ed|deadline ?exceeded|no progress|code = Canceled|operation timeout/i,
-    origin: 'dockershim: public reports',
+    origin: 'dockershim: kubernetes/test-infra#15102',
     samples: ['Failed to pull image "myimage:1": rpc error: code = Unknown desc = context canceled'],
   },
   // The runtime's requests are well formed, so a 400 that says no more comes from a faulty mirror or proxy.
   {
     code: 'image-pull/unreachable',
     match: anyOf(/400 \(?Bad Request/, status('400')),
-    origin: 'containerd: public reports',
+    origin: 'containerd: ciiiii/cloudflare-docker-proxy#98',
     samples: ['unexpected status code https://example.com/v2/myimage/blobs/sha256:566e: 400 Bad Request'],
   },
   {

@@ -44,7 +44,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     code: 'sandbox/network',
     match:
       /\bcni\b|multus|failed \(add\)|network ?plugin|set ?up ?network|network for (pod|sandbox)|pod network|network is not ready|network info|netns|network namespace|hostport/i,
-    origin: 'CRI-O: public report',
+    origin: 'CRI-O: server/sandbox_network.go',
     samples: ['failed to create pod network sandbox k8s_mypod_myns_86d1_0'],
   },
   {
@@ -60,7 +60,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     match: /failed to construct FQDN/i,
     meaning: "the pod's full name is longer than the 64 characters that a hostname may have",
     advice: ['namespace', 'Shorten its name or subdomain, or drop setHostnameAsFQDN'],
-    origin: 'kubelet: public report',
+    origin: 'kubelet: util/util.go',
     samples: ['failed to construct FQDN from pod hostname and cluster domain'],
   },
   {
@@ -70,7 +70,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     advice: ['node', 'Set cgroupDriver: systemd on the kubelet'],
     setting: 'cgroupDriver',
     value: 'systemd',
-    origin: 'runc: public report',
+    origin: 'runc: libcontainer/specconv',
     samples: ['expected cgroupsPath to be of format "slice:prefix:name" for systemd cgroups'],
   },
   {
@@ -79,7 +79,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     meaning: "the runtime uses the cgroupfs driver, and the kubelet's cgroupDriver is systemd",
     advice: ['node', "Set CRI-O's cgroup_manager to systemd"],
     setting: 'cgroupDriver',
-    origin: 'CRI-O: public report',
+    origin: 'CRI-O: internal/config/cgmgr',
     samples: ['cri-o configured with cgroupfs cgroup manager, but received systemd slice as parent'],
   },
   {
@@ -90,7 +90,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
       'node',
       'Check the disks and /run; if they have room, look for leaked cgroups, mounts, inotify watches or keyrings',
     ],
-    origin: 'kubelet: rootsongjc/kubernetes-handbook issue 313',
+    origin: 'kubelet: rootsongjc/kubernetes-handbook#313',
     samples: ['mkdir /sys/fs/cgroup/memory/kubepods/besteffort/podc6ee: no space left on device'],
   },
   {
@@ -99,15 +99,15 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     meaning: 'no new process can be started',
     advice: ['node', "Find what uses up the node's processes, or raise podPidsLimit if it is very low"],
     setting: 'podPidsLimit',
-    origin: 'Kata: kata-containers/kata-containers pull request 11447',
-    samples: ['Resource temporarily unavailable (os error 11)'],
+    origin: 'runc: containerd/cri#1014',
+    samples: ['pthread_create failed: Resource temporarily unavailable'],
   },
   {
     code: 'sandbox/runtime',
     match: /too many open files/,
     meaning: 'the runtime has run out of file handles',
     advice: ['node', "Raise the runtime's LimitNOFILE and the node's fs.inotify limits"],
-    origin: 'containerd: containerd/cri issue 448',
+    origin: 'containerd: containerd/cri#448',
     samples: ['failed to start shim: open /dev/null: too many open files'],
   },
   {
@@ -115,7 +115,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     match: /cannot allocate memory/,
     meaning: 'the kernel has no memory for it',
     advice: ['node', 'Drain and reboot the node; old kernels leak memory cgroups'],
-    origin: 'kubelet: kubernetes/kubernetes issue 90197',
+    origin: 'kubelet: kubernetes/kubernetes#90197',
     samples: ['mkdir /sys/fs/cgroup/memory/kubepods/burstable/podf69e: cannot allocate memory'],
   },
   {
@@ -124,7 +124,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     raw: true,
     meaning: "the file that the kubelet's resolvConf names is missing",
     advice: ['node', "Start systemd-resolved, or point the kubelet's resolvConf to a file that exists"],
-    origin: 'kubelet: public report',
+    origin: 'kubelet: labring/sealos#1620',
     samples: ['open /run/systemd/resolve/resolv.conf: no such file or directory'],
   },
   {
@@ -132,15 +132,15 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     match: /init-p|child's pid from pipe/,
     meaning: 'its first process dies at once',
     advice: ['node', "Read dmesg for an OOM kill, and check user.max_user_namespaces and the kubelet's podPidsLimit"],
-    origin: 'runc: public report',
-    samples: ['sending config to init process caused: write init-p: broken pipe'],
+    origin: 'runc: canonical/microk8s#3545',
+    samples: ["can't copy bootstrap data to pipe: write init-p: broken pipe"],
   },
   {
     code: 'sandbox/runtime',
     match: /operating system (of the container )?does not match/,
     meaning: 'its pause image is for another Windows build',
     advice: ['node', "Give the runtime a pause image for the node's Windows build"],
-    origin: 'hcsshim: public report',
+    origin: 'hcsshim: kubernetes/community#3091',
     samples: ['The container operating system does not match the host operating system.'],
   },
   {
@@ -148,7 +148,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     match: /seccomp/,
     meaning: 'its seccomp profile cannot be loaded',
     advice: ['node', "Put the profile under the kubelet's seccomp folder, or check the runtime's seccomp support"],
-    origin: 'containerd: containerd/containerd issue 4901',
+    origin: 'containerd: internal/cri/sputil',
     samples: ['failed to generate seccomp spec opts: seccomp is not supported'],
   },
   {
@@ -156,7 +156,7 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     match: /apparmor/i,
     meaning: 'its AppArmor profile cannot be applied',
     advice: ['node', 'Load the profile, and check that apparmor_parser is installed'],
-    origin: 'runc: opencontainers/runc issue 3831',
+    origin: 'runc: libcontainer/apparmor',
     samples: ['apparmor failed to apply profile'],
   },
   {
@@ -164,27 +164,27 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     match: /code = Unavailable|Cannot connect to the Docker daemon/,
     meaning: 'the runtime is not answering',
     advice: ['node', 'Start or restart the container runtime'],
-    origin: 'kubelet: public report',
-    samples: ['rpc error: code = Unavailable desc = error reading from server: EOF'],
+    origin: 'kubelet: canonical/microk8s#48',
+    samples: ['rpc error: code = Unavailable desc = transport is closing'],
   },
   {
     ...TIMEOUT,
     match: /is reserved|desc = context deadline exceeded$/,
     followOn: true,
-    origin: 'containerd: public report',
+    origin: 'containerd: internal/registrar',
     samples: ['failed to reserve sandbox name "mypod_myns_1_0": name "mypod_myns_1_0" is reserved for "7c54"'],
   },
   {
     ...TIMEOUT,
     match: /deadline ?exceeded|operation timeout|timed out/i,
-    origin: 'containerd: public report',
+    origin: 'containerd: siderolabs/extensions#424',
     samples: ['rpc error: code = DeadlineExceeded desc = failed to start sandbox "90b5"'],
   },
   {
     code: 'sandbox/runtime',
     match: /already in use by|sandbox\.$/,
     followOn: true,
-    origin: 'kubelet 1.8 and 1.9: pkg/kubelet/kuberuntime/kuberuntime_manager.go',
+    origin: 'kubelet 1.8 and 1.9: kubernetes/minikube#3142',
     samples: ['Failed create pod sandbox.'],
   },
 ];
@@ -195,7 +195,7 @@ export const MEMORY_LIMIT_ERRORS: (MessageRow & { indirect?: true })[] = [
     code: 'sandbox/memory-limit',
     match:
       /memory limit too low|unable to set memory limit to|Minimum memory limit|memory limit \S{1,30} too low|memory limit could be too low|container init was OOM-killed/i,
-    origin: 'CRI-O: recorded on a node',
+    origin: 'CRI-O: internal/config/cgmgr',
     samples: ['set memory limit 307200 too low; should be at least 524288 bytes'],
   },
   {
@@ -204,7 +204,7 @@ export const MEMORY_LIMIT_ERRORS: (MessageRow & { indirect?: true })[] = [
       /init-p|child's pid from pipe|signal: (killed|broken pipe)|container that has (already )?stopped|memory\.(limit_in_bytes|max)|did not terminate suc|init caused:? ?("|$)(?!\w)|cannot allocate memory|ttrpc: closed|OOM/,
     raw: true,
     indirect: true,
-    origin: 'runc: public report',
-    samples: ['sending config to init process caused: write init-p: broken pipe'],
+    origin: 'runc: canonical/microk8s#3545',
+    samples: ["can't copy bootstrap data to pipe: write init-p: broken pipe"],
   },
 ];

@@ -74,7 +74,7 @@ export const SCHEDULER_REASONS: ReasonRow[] = [
   condition('node/pid-pressure', PIDPressure, /had pid pressure|NodeUnderPIDPressure/, 'node(s) had pid pressure'),
   condition('node/not-ready', Ready, /were not ready|NodeNotReady/, 'node(s) were not ready'),
   condition(CODES.taint, NETWORK_UNAVAILABLE, /had unavailable network|NetworkUnavailable/, 'NodeNetworkUnavailable'),
-  row('no-nodes', /no nodes available to schedule pods/, 'schedule_one.go', 'no nodes available to schedule pods'),
+  row('no-nodes', /no nodes available to schedule pods/, 'scheduler.go', 'no nodes available to schedule pods'),
   row(
     'claim-unbound',
     /unbound (immediate )?PersistentVolumeClaims|PersistentVolumeClaim is not bound|non-existent p|^persistentvolume "/,
@@ -85,7 +85,7 @@ export const SCHEDULER_REASONS: ReasonRow[] = [
     'claim-missing',
     /persistentvolumeclaims? "|waiting for ephemeral volume controller/,
     BINDING,
-    'persistentvolumeclaim "myvolume" not found',
+    'persistentvolumeclaim "myvolume" is being deleted',
   ),
   row('cordon', /were unschedulable|NodeUnschedulable/, plugin('nodeunschedulable'), 'node(s) were unschedulable'),
   row('node-name', /match the requested (node name|hostname)|^HostName$/, PREDICATES, 'HostName'),
@@ -93,7 +93,7 @@ export const SCHEDULER_REASONS: ReasonRow[] = [
   row(
     'volume-affinity',
     /volume node affinity conflict|PersistentVolume's node affinity|NoVolumeNodeConflict|VolumeNodeAffinityConflict/,
-    BINDING,
+    PREDICATES,
     'node(s) had volume node affinity conflict',
   ),
   row(

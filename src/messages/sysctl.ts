@@ -6,7 +6,7 @@ export const SYSCTL_REJECTIONS: MessageRow[] = [
     code: 'sysctl/host-namespace',
     match: /"(?<name>[^"\s]{1,253})"( not allowed with host |: may not be specified when 'host)(net|ipc)/i,
     raw: true,
-    origin: 'kubelet, API server: public reports',
+    origin: 'kubelet: sysctl/allowlist.go; API server: core/validation',
     samples: [
       'forbidden sysctl: "net.core.somaxconn" not allowed with host net enabled',
       `Invalid value: "net.ipv4.ip_forward": may not be specified when 'hostNetwork' is true`,
@@ -35,9 +35,9 @@ export const SYSCTL_WRITE_ERRORS: (MessageRow & { mustBeRequested?: true })[] = 
     match:
       /(?:\/proc\/sys\/|sysctl ")(?<name>[\w./-]{1,253})(`?: no such file|" is not in a separate kernel namespace)/i,
     raw: true,
-    origin: 'runc: public reports',
+    origin: 'runc: containerd/nerdctl#4016, libcontainer/configs/validate',
     samples: [
-      'open /proc/sys/net/core/rmem_max: no such file or directory',
+      'open /proc/sys/net/core/somaxconn: no such file or directory',
       'sysctl "vm.max_map_count" is not in a separate kernel namespace',
     ],
   },

@@ -67,8 +67,8 @@ export const VOLUME_ERRORS: MessageRow[] = [
   {
     code: 'volume/limit',
     match: /max(imum)? (allowed )?number of (\w+ )?(disk|volume|device)|AttachmentLimitExceeded|attachment limit/i,
-    origin: 'Azure: quoted in the tests of Azure PowerShell',
-    samples: ['The maximum number of data disks allowed to be attached to a VM of this size is 1.'],
+    origin: 'Azure: openshift/openshift-azure#83',
+    samples: ['The maximum number of data disks allowed to be attached to a VM of this size is 4.'],
   },
   {
     code: 'volume/in-use',
