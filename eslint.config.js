@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
@@ -36,6 +37,19 @@ const importsOf = (folder) => [
 ];
 const restrict = (files, patterns) => ({ files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
+const FAMILIES = readdirSync(new URL('src/causes', import.meta.url), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && entry.name !== 'shared')
+  .map(({ name }) => name);
+/** @param up the way from those files to src/causes/ */
+const withoutFamilies = (files, up) =>
+  restrict(`src/causes/${files}`, [
+    ...importsOf('causes'),
+    {
+      regex: `^(${up}|(\\.\\./)+causes/)(${FAMILIES.join('|')}|registry|catalogue)(/|$)`,
+      message: 'No family of causes is imported by another. Move what they share to facts/, evidence/ or fixes/.',
+    },
+  ]);
+
 export default defineConfig(
   { ignores: ['dist', 'release', 'coverage'] },
   js.configs.recommended,
@@ -62,6 +76,9 @@ export default defineConfig(
     },
   },
   Object.keys(LAYERS).map((folder) => restrict(`src/${folder}/**`, importsOf(folder))),
+  withoutFamilies('{authoring,cause,unexplained}.ts', '\\./'),
+  withoutFamilies('*/*.ts', '\\.\\./'),
+  withoutFamilies('*/*/*.ts', '\\.\\./\\.\\./'),
   {
     files: PURE.map((folder) => `src/${folder}/**`),
     rules: {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { EXPLANATIONS } from '../../src/causes/catalogue';
+import * as registry from '../../src/causes/registry';
 import { diagnose } from './tester';
 
 const all = Object.values(import.meta.glob('./**/*.cases.ts', { eager: true, import: 'default' })).flat();
@@ -57,6 +58,10 @@ for (const code of new Set(all.map((cases) => cases.code))) {
 }
 
 describe('the catalogue', () => {
+  test("each cause's path is its code", () => {
+    expect(Object.values(registry).map(({ code }) => code)).toEqual(Object.keys(registry));
+  });
+
   test.for(EXPLANATIONS)('$code is explained, fires in a case, and has a near miss', ({ code, title, explain }) => {
     const own = all.filter((cases) => cases.code === code);
     expect(EXPLANATIONS.filter((entry) => entry.code === code)).toHaveLength(1);

@@ -35,7 +35,7 @@ function* renamings(sample: string, keywords) {
   }
 }
 
-test('there are tables', () => expect(tables).toBeDefined());
+test('there are tables', () => expect(tables.length).toBeGreaterThan(5));
 
 for (const [name, table] of tables) {
   describe(name, () => {
