@@ -1,6 +1,5 @@
 import * as registry from './registry';
 import type { Cause, Explanation } from './cause';
-import { LEGACY_CAUSES } from './legacy/catalogue';
 
 /** The order of `--explain` and of docs/causes.md. */
 const FAMILIES = [
@@ -19,7 +18,7 @@ const FAMILIES = [
 ];
 const familyOf = ({ code }: Explanation): number => FAMILIES.indexOf(code.replace(/\/.*/, ''));
 
-export const CAUSES: Cause[] = [...Object.values(registry), ...LEGACY_CAUSES];
+export const CAUSES: Cause[] = Object.values(registry);
 
 /** Every finding code, family by family. */
 export const EXPLANATIONS: Explanation[] = CAUSES.toSorted((a, b) => familyOf(a) - familyOf(b));

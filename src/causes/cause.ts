@@ -1,7 +1,7 @@
 import type { KubeletContext, NodeContext, PodContext } from '../facts/context';
 import type { ReportedError } from '../facts/errors';
 import type { FixPlan } from '../model/action';
-import type { Evidence, Finding, Fix, Ref, Stage } from '../model/report';
+import type { Evidence, Finding, Ref, Stage } from '../model/report';
 
 /** What `--explain` and docs/causes.md say about a code. */
 export interface Explanation {
@@ -31,7 +31,6 @@ export interface Cause extends Explanation {
   detectOnNode?: (ctx: NodeContext) => Detection | undefined;
   /** For `node-flags`. */
   detectInKubelet?: (ctx: KubeletContext) => Detection | Detection[] | undefined;
-  fallback?: boolean; // LEGACY
 }
 
 /** A finding before it is ranked. By default it is a confirmed blocker at its cause's stage. */
@@ -40,7 +39,7 @@ export interface Detection extends Partial<
 > {
   summary: string;
   evidence: Evidence[];
-  fixes: (FixPlan | Fix)[];
+  fixes: FixPlan[];
   /** The error of Kubernetes that it accounts for. */
   explains?: ReportedError;
   /**
@@ -54,10 +53,6 @@ export interface Detection extends Partial<
   blockedBy?: (Ref | string)[];
   /** Its place among the scheduler's failed filters, which are weighed node by node. */
   filterOrder?: number;
-  rank?: number; // LEGACY
-  transient?: boolean; // LEGACY
-  guess?: boolean; // LEGACY
-  fault?: string; // LEGACY
 }
 
 /** The error that the controller last got is this cause's, and the objects show that it no longer holds. */

@@ -1,6 +1,5 @@
-import type { Answer, Question } from '../diagnose/question';
+import type { Answer, Question, DiagnoseOptions } from '../diagnose/question';
 import { UsageError } from '../errors';
-import type { DiagnoseOptions } from '../facts/context';
 import type { Client, ClientOptions, Result, Scope } from '../index';
 import { CommandLine } from '../text/command-line';
 import type { Diagnosis, KubeletReport, NodeReport, Report, TimelineEntry } from '../model/report';

@@ -1,8 +1,9 @@
-import { podFields, type DiagnoseOptions, type PodContext } from '../facts/context';
+import { podFields, type PodContext } from '../facts/context';
 import type { Pod } from '../kube/objects/pod';
 import { hasStarted, lastProgress, positionOf } from '../kube/stages';
 import type { View } from '../snapshot/view';
 import { ownersOf } from '../workloads/owners';
+import type { DiagnoseOptions } from './question';
 
 export const isOverdue = (view: View, since: number | undefined, { stuckAfter }: DiagnoseOptions): boolean =>
   (view.age(since) ?? 0) >= stuckAfter;
@@ -13,7 +14,7 @@ export function existingPodContext(view: View, options: DiagnoseOptions, pod: Po
   const events = started ? [] : view.eventsOf(pod).items;
   const since = lastProgress(pod, events);
   return {
-    ...options,
+    stuckAfter: options.stuckAfter,
     ...positionOf(pod, events),
     view,
     ...podFields(pod, started ? [] : ownersOf(view, pod)),

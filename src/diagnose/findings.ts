@@ -1,27 +1,18 @@
 import type { Cause, Detection } from '../causes/cause';
-import { LEGACY_CAUSES } from '../causes/legacy/catalogue';
 import { toFixes, type FixScope } from '../fixes/to-fixes';
 import { qualifiedName } from '../model/refs';
 import type { Finding } from '../model/report';
 import type { CommandLine } from '../text/command-line';
 import type { Candidate } from './rank';
 
-export function toCandidate(
-  { code, stage, generic, fallback }: Cause,
-  detection: Detection,
-  overdue = true,
-): Candidate {
-  const { explains, severity = 'blocker', transient, state = transient ? 'waiting' : undefined } = detection;
-  const isLegacy = LEGACY_CAUSES.some((cause) => cause.code === code); // LEGACY
+export function toCandidate({ code, stage, generic }: Cause, detection: Detection, overdue = true): Candidate {
+  const { explains, severity = 'blocker', state } = detection;
   return {
     ...detection,
     code,
     generic,
-    fallback,
-    state,
-    rank: detection.rank ?? (isLegacy ? 0 : undefined),
     stage: detection.stage ?? stage,
-    basis: detection.basis ?? (detection.guess ? 'inferred' : explains ? 'reported' : 'derived'),
+    basis: detection.basis ?? (explains ? 'reported' : 'derived'),
     severity: state === 'waiting' && !overdue ? 'note' : severity,
   };
 }
@@ -35,28 +26,9 @@ function faultOf(code: string, blockedBy: NonNullable<Detection['blockedBy']>): 
   return [...(isPod ? [] : [code]), ...words].join(', ');
 }
 
-export function toFinding(code: string, detection: Detection, scope: FixScope, cli: CommandLine): Finding {
-  const {
-    severity = 'blocker',
-    confidence = 'confirmed',
-    summary,
-    stage,
-    blockedBy,
-    details,
-    culprits = [],
-    evidence,
-  } = detection;
-  const fixes = toFixes(detection.fixes, scope, cli);
-  return {
-    code,
-    severity,
-    confidence,
-    summary,
-    stage,
-    fault: detection.fault ?? (blockedBy && faultOf(code, blockedBy)),
-    details,
-    culprits,
-    evidence,
-    fixes,
-  };
+export function toFinding(candidate: Candidate, scope: FixScope, cli: CommandLine): Finding {
+  const { code, severity, confidence = 'confirmed', summary, stage, blockedBy, details, culprits = [] } = candidate;
+  const fault = blockedBy && faultOf(code, blockedBy);
+  const fixes = toFixes(candidate.fixes, scope, cli);
+  return { code, severity, confidence, summary, stage, fault, details, culprits, evidence: candidate.evidence, fixes };
 }

@@ -1,5 +1,5 @@
 import { withAdmissionDefaults } from '../admission/defaults';
-import { podFields, type CreateError, type DiagnoseOptions, type PodContext } from '../facts/context';
+import { podFields, type CreateError, type PodContext } from '../facts/context';
 import { byLastSeen, eventText, firstSeen, lastSeen } from '../kube/events';
 import type { Event } from '../kube/objects/event';
 import type { Workload } from '../kube/objects/workload';
@@ -11,6 +11,7 @@ import { adapterOf } from '../workloads';
 import { ownersOf } from '../workloads/owners';
 import type { Revision } from '../workloads/revision';
 import { isOverdue } from './existing-pod';
+import type { DiagnoseOptions } from './question';
 
 const CREATE_FAILURES =
   /^(FailedCreate|FailedRetry|DeploymentCreationFailed|ReplicaSetCreateError|ReplicationControllerCreateError)$/;
@@ -33,7 +34,7 @@ export function missingPodContext(
     revision.deployer ??
     adapterOf(controller).nextPod(controller, (name) => active.some((pod) => pod.metadata.name === name));
   return {
-    ...options,
+    stuckAfter: options.stuckAfter,
     view,
     ...podFields(withAdmissionDefaults(view, next), [...revision.owners, ...ownersOf(view, outermost)]),
     exists: false,

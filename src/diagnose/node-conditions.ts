@@ -1,7 +1,7 @@
 import { CAUSES } from '../causes/catalogue';
 import { formatAmount } from '../evidence/signals';
 import { allocationsOf } from '../facts/allocations';
-import type { DiagnoseOptions, NodeContext } from '../facts/context';
+import type { NodeContext } from '../facts/context';
 import { queueOn } from '../facts/pull-queue';
 import { signalsOf, type Signal } from '../facts/signals';
 import type { Node } from '../kube/objects/node';
@@ -13,7 +13,7 @@ import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { findNodes } from './find-subject';
 import { toCandidate, toFinding } from './findings';
-import { reportOf, type Answer, type Question } from './question';
+import { reportOf, type Answer, type Question, type DiagnoseOptions } from './question';
 import { rank } from './rank';
 
 export function nodeConditions(snapshot: Snapshot, options: DiagnoseOptions, question: Question): Answer<NodeReport> {
@@ -55,7 +55,7 @@ function reportOn(view: View, options: DiagnoseOptions, node: Node): NodeReport 
       image,
       since: since === undefined ? undefined : formatTime(since),
     })),
-    findings: nodeFindings({ ...options, view, node }),
+    findings: nodeFindings({ stuckAfter: options.stuckAfter, view, node }, options),
     gaps: view.gaps,
   };
 }
@@ -74,9 +74,9 @@ function signalRow(signal: Signal): NodeReport['signals'][number] {
   };
 }
 
-const nodeFindings = (ctx: NodeContext): Finding[] =>
+const nodeFindings = (ctx: NodeContext, { cli }: DiagnoseOptions): Finding[] =>
   rank(
     CAUSES.flatMap((cause) =>
       [cause.detectOnNode?.(ctx) ?? []].flat().map((found) => toCandidate({ ...cause, stage: undefined }, found)),
     ),
-  ).map((candidate) => toFinding(candidate.code, candidate, ctx, ctx.cli));
+  ).map((candidate) => toFinding(candidate, ctx, cli));

@@ -75,7 +75,7 @@ function judge(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement
   const candidates = CAUSES.flatMap((cause) =>
     [cause.detectInKubelet?.({ kubelet, faults, peers }) ?? []].flat().map((found) => toCandidate(cause, found)),
   );
-  const findings = rank(candidates).map((found) => toFinding(found.code, found, { view }, cli));
+  const findings = rank(candidates).map((found) => toFinding(found, { view }, cli));
   noteGaps(view, kubelet, findings);
   return {
     node: name,

@@ -1,10 +1,8 @@
-import awaitingRetry from '../causes/workload/awaiting-retry';
-import unexplained from '../causes/unexplained';
 import { CAUSES } from '../causes/catalogue';
 import type { Cause } from '../causes/cause';
 import overcommitted from '../causes/node/overcommitted';
-import { explainCreateError, explainNothing } from '../causes/unexplained';
-import { explainBackOff } from '../causes/workload/awaiting-retry';
+import unexplained, { explainCreateError, explainNothing } from '../causes/unexplained';
+import awaitingRetry, { explainBackOff } from '../causes/workload/awaiting-retry';
 import { messageOf } from '../errors';
 import { nodeFitsOf } from '../evidence/node-table';
 import { anyCurrentError } from '../facts/any-error';
@@ -14,8 +12,9 @@ import { isBefore } from '../kube/stages';
 import { formatTime } from '../kube/time';
 import { refTo } from '../model/refs';
 import type { Diagnosis } from '../model/report';
+import type { CommandLine } from '../text/command-line';
 import { toCandidate, toFinding } from './findings';
-import { awaitsRetry, currentFinding, rank, type Candidate } from './rank';
+import { awaitsRetry, currentFinding, isExplained, rank, type Candidate } from './rank';
 
 /** One check that throws must not cost the user the others. */
 function guarded<T>({ view }: PodContext, check: string, run: () => T): T | undefined {
@@ -31,8 +30,8 @@ function isAsked({ stage: own, until = own }: Cause, { stage }: PodContext): boo
   return until === 'started' || (until !== undefined && stage !== undefined && !isBefore(until, stage));
 }
 
-/** Puts the pod to every cause. The finding of a controller that only backs off is made here, from theirs. */
-function detect(ctx: PodContext): { ranked: Candidate[]; isErrorExplained: boolean } {
+/** Puts the pod to every cause. What became of a controller's error is added here, from their answers. */
+function detect(ctx: PodContext): Candidate[] {
   const { createError, overdue } = ctx;
   const results = CAUSES.filter((cause) => isAsked(cause, ctx)).flatMap((cause) =>
     [guarded(ctx, cause.code, () => cause.detect?.(ctx)) ?? []]
@@ -42,35 +41,34 @@ function detect(ctx: PodContext): { ranked: Candidate[]; isErrorExplained: boole
   const change = results.find(({ state }) => state === 'resolved')?.summary;
   const found = results.filter((result) => result.state !== 'resolved');
   const ranked = rank(found, change && createError?.text);
-  const isErrorExplained = change !== undefined || ranked.some(({ explains }) => explains?.text === createError?.text);
-  if (!createError || change === undefined || !awaitsRetry(ranked)) return { ranked, isErrorExplained };
-  return {
-    ranked: rank([toCandidate(awaitingRetry, explainBackOff(ctx, createError, change)), ...ranked]),
-    isErrorExplained,
-  };
+  if (!createError) return ranked;
+  if (change !== undefined)
+    return awaitsRetry(ranked)
+      ? rank([toCandidate(awaitingRetry, explainBackOff(ctx, createError, change)), ...ranked])
+      : ranked;
+  if (isExplained(ranked, createError) || !currentFinding(ranked, ctx)) return ranked;
+  const blockers = ranked.filter(({ severity }) => severity === 'blocker');
+  return ranked.toSpliced(blockers.length, 0, toCandidate(unexplained, explainCreateError(ctx, createError)));
 }
 
-export function diagnosePod(ctx: PodContext): Diagnosis {
-  const { pod, view, since, stage, cli } = ctx;
-  const { ranked, isErrorExplained } = detect(ctx);
-  const findings = ranked.map((candidate) => toFinding(candidate.code, candidate, ctx, cli));
-  const current = currentFinding(ranked, ctx);
-
+/** Where no finding accounts for a pod that should have got on, that is the finding. A crowded node may be why. */
+function withUnexplained(ctx: PodContext, ranked: Candidate[]): Candidate[] {
   // A StatefulSet deletes each rejected pod, so the kubelet's rejection is why there is none.
-  const isInLoop = !ctx.exists && ranked.some((found) => found.severity === 'blocker' && found.stage === 'admission');
-  if (stage && !current && !ctx.predicted && ((ctx.overdue && !isInLoop) || anyCurrentError(ctx))) {
-    findings.unshift(toFinding(unexplained.code, explainNothing(ctx), ctx, cli));
-    const node = ctx.exists && ctx.node ? view.get('Node', ctx.node).value : undefined;
-    const crowding = node && overcommitted.detectOnNode?.({ ...ctx, node });
-    if (crowding) findings.push(toFinding(overcommitted.code, crowding, ctx, cli));
-  } else if (ctx.createError && !isErrorExplained) {
-    // What was derived may be true, but fixing it will not satisfy the API server.
-    const blockers = findings.filter(({ severity }) => severity === 'blocker');
-    const finding = toFinding(unexplained.code, explainCreateError(ctx, ctx.createError), ctx, cli);
-    findings.splice(blockers.length, 0, finding);
-  }
+  const isInLoop = !ctx.exists && ranked.some(({ severity, stage }) => severity === 'blocker' && stage === 'admission');
+  if (!ctx.stage || ctx.predicted || !((ctx.overdue && !isInLoop) || anyCurrentError(ctx))) return ranked;
+  const finding = toCandidate(unexplained, explainNothing(ctx));
+  const node = ctx.exists && ctx.node ? ctx.view.get('Node', ctx.node).value : undefined;
+  const crowding = node && overcommitted.detectOnNode?.({ ...ctx, node });
+  return [finding, ...ranked, ...(crowding ? [toCandidate(overcommitted, crowding)] : [])];
+}
+
+export function diagnosePod(ctx: PodContext, cli: CommandLine): Diagnosis {
+  const { pod, view, since, stage } = ctx;
+  const ranked = detect(ctx);
+  const current = currentFinding(ranked, ctx);
+  const findings = (current ? ranked : withUnexplained(ctx, ranked)).map((found) => toFinding(found, ctx, cli));
   if (stage && !current && pod.partial && ctx.exists) {
-    const message = `The input does not show all of the pod; add the output of "${ctx.cli.on('get', pod, '-o', 'yaml')}".`;
+    const message = `The input does not show all of the pod; add the output of "${cli.on('get', pod, '-o', 'yaml')}".`;
     view.note({ resource: 'pods', reason: 'not-collected', message });
   }
   const stuck = findings.some(({ severity }) => severity === 'blocker');

@@ -1,7 +1,7 @@
 import { withAdmissionDefaults } from '../admission/defaults';
 import { withProjectSelector } from '../admission/project-selector';
 import { landingNodes } from '../facts/placement';
-import { podFields, type DiagnoseOptions, type PodContext, type Rollout } from '../facts/context';
+import { podFields, type PodContext, type Rollout } from '../facts/context';
 import type { Pod, PodTemplate } from '../kube/objects/pod';
 import { templateOf } from '../kube/objects/workload';
 import { controllerOf } from '../kube/owners';
@@ -15,7 +15,7 @@ import { ACTIVE, View } from '../snapshot/view';
 import { adapterOf, needsSurge } from '../workloads';
 import type { Subject } from './find-subject';
 import { diagnosePod } from './pod';
-import type { Answer } from './question';
+import type { Answer, DiagnoseOptions } from './question';
 import { answerWith } from './why-pending';
 
 const UNKNOWABLE: Gap = {
@@ -29,12 +29,12 @@ const UNKNOWABLE: Gap = {
 export function predict(snapshot: Snapshot, options: DiagnoseOptions, subjects: Subject[]): Answer<Diagnosis> {
   const earlier: Rollout['earlier'] = [];
   const items = subjects.map((manifest): Diagnosis => {
-    const subject = caseOfManifest(new View(snapshot), options, manifest, [...earlier]);
-    const { pod, missing, rollout, view } = subject;
+    const ctx = manifestContext(new View(snapshot), options, manifest, [...earlier]);
+    const { pod, missing, rollout, view } = ctx;
     const base = { subject: refTo(manifest), predicted: true };
     if (manifest.kind !== 'Pod' && adapterOf(manifest).replicas(manifest) === 0)
       return { ...base, verdict: 'idle', findings: [], gaps: [] };
-    const diagnosis = diagnosePod(subject);
+    const diagnosis = diagnosePod(ctx, options.cli);
     // What is refused at creation takes nothing from those that follow.
     if (diagnosis.stage !== 'creation' || diagnosis.verdict !== 'stuck')
       earlier.push({ pod, count: missing, replaces: rollout?.replaces ?? [] });
@@ -58,7 +58,7 @@ export function predict(snapshot: Snapshot, options: DiagnoseOptions, subjects: 
   );
 }
 
-function caseOfManifest(
+function manifestContext(
   view: View,
   options: DiagnoseOptions,
   manifest: Subject,
@@ -70,7 +70,7 @@ function caseOfManifest(
   );
   const owners = manifest.kind === 'Pod' ? [] : [manifest];
   const ctx: PodContext = {
-    ...options,
+    stuckAfter: options.stuckAfter,
     view,
     ...podFields(pod, owners),
     exists: false,

@@ -2,6 +2,14 @@ import type { SubjectKind } from '../kube/kinds';
 import { formatTime } from '../kube/time';
 import type { Gap, Report } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
+import type { CommandLine } from '../text/command-line';
+
+export interface DiagnoseOptions {
+  /** Writes the commands of the fixes. */
+  cli: CommandLine;
+  /** In milliseconds. */
+  stuckAfter: number;
+}
 
 /** What the user asked about. */
 export interface Question {

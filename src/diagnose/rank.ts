@@ -1,5 +1,6 @@
 // The one place that decides which findings are shown, and which is the root cause.
 import type { Cause, Detection } from '../causes/cause';
+import type { ReportedError } from '../facts/errors';
 import { mayBeAt, type Position } from '../kube/stages';
 import { compareText } from '../model/refs';
 import { FAULT_KINDS } from '../kubelet/checks/fault';
@@ -9,7 +10,6 @@ import { SEVERITIES, STAGES, type Diagnosis, type Finding, type Verdict } from '
 export interface Candidate extends Detection, Pick<Cause, 'code' | 'generic'> {
   severity: Finding['severity'];
   basis: NonNullable<Detection['basis']>;
-  fallback?: boolean; // LEGACY
 }
 
 /** Each of these makes whatever else is found at its stage beside the point. */
@@ -54,13 +54,12 @@ const CHECK_ORDER = [
 const placeIn = (list: readonly (string | undefined)[], ...keys: (string | undefined)[]): number =>
   keys.map((key) => list.indexOf(key)).find((place) => place >= 0) ?? list.length;
 
-const sortKeyOf = ({ code, severity, stage, basis, filterOrder, rank }: Candidate): number[] => [
+const sortKeyOf = ({ code, severity, stage, basis, filterOrder }: Candidate): number[] => [
   placeIn(SEVERITIES, severity),
   placeIn(STAGES, stage),
-  filterOrder === undefined && (rank === undefined || rank < 0 || !/^(node|volume)/.test(code))
-    ? placeIn(OVERRIDING, code)
-    : OVERRIDING.length,
-  rank ?? Number(basis !== 'reported') + (filterOrder ?? 0), // LEGACY: two keys, basis and then filterOrder
+  filterOrder === undefined ? placeIn(OVERRIDING, code) : OVERRIDING.length,
+  Number(basis !== 'reported'),
+  filterOrder ?? 0,
   placeIn(CHECK_ORDER, code, code.split('/')[0]),
 ];
 
@@ -87,7 +86,6 @@ const isSilenceExplained = ({ basis, stage }: Candidate, blockers: Candidate[]):
 export function rank(candidates: Candidate[], resolved?: string): Candidate[] {
   const blockers = candidates.filter(({ severity }) => severity === 'blocker');
   return candidates
-    .filter(({ fallback, stage }) => !fallback || !blockers.some((other) => !other.fallback && other.stage === stage)) // LEGACY
     .filter(
       (candidate) => !isExplainedBetter(candidate, blockers, resolved) && !isSilenceExplained(candidate, blockers),
     )
@@ -106,6 +104,10 @@ export const currentFinding = (ranked: Candidate[], ctx: Position & { predicted:
 /** A controller whose error is resolved only backs off, unless something else keeps it from creating the pod. */
 export const awaitsRetry = (ranked: Candidate[]): boolean =>
   !ranked.some((candidate) => holdsPod(candidate) && candidate.stage === 'creation');
+
+/** What was derived may be true, but fixing it will not satisfy an API server whose error it does not explain. */
+export const isExplained = (ranked: Candidate[], { text }: ReportedError): boolean =>
+  ranked.some(({ explains }) => explains?.text === text);
 
 const VERDICTS: Verdict[] = ['stuck', 'starting', 'started', 'idle'];
 

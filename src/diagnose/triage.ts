@@ -1,4 +1,3 @@
-import type { DiagnoseOptions } from '../facts/context';
 import { groupBy } from '../kube/group-by';
 import { WORKLOAD_KINDS } from '../kube/kinds';
 import type { Pod } from '../kube/objects/pod';
@@ -15,7 +14,7 @@ import { ownersOf } from '../workloads/owners';
 import { existingPodContext } from './existing-pod';
 import { missingNamespace } from './find-subject';
 import { diagnosePod } from './pod';
-import type { Question } from './question';
+import type { Question, DiagnoseOptions } from './question';
 import { byCause, diagnosePods, diagnoseWorkload, mergeGaps } from './workload';
 
 export interface Triage {
@@ -57,7 +56,9 @@ export function triage(snapshot: Snapshot, options: DiagnoseOptions, { namespace
   // A paste of one pod or workload is a question about it, whatever its state.
   if (!pods.complete && !unreadable && subjects === 1) {
     const items =
-      all.length > 0 ? all : loose.map((pod) => diagnosePod(existingPodContext(new View(snapshot), options, pod)));
+      all.length > 0
+        ? all
+        : loose.map((pod) => diagnosePod(existingPodContext(new View(snapshot), options, pod), options.cli));
     return items.length > 0 ? { items, gaps: [] } : { items, gaps, blindSpot: pods.gap.message };
   }
   const typo = subjects === 0 && namespace !== undefined ? missingNamespace(view, namespace) : undefined;

@@ -1,4 +1,3 @@
-import type { DiagnoseOptions } from '../facts/context';
 import { refTo, typedName } from '../model/refs';
 import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
@@ -6,7 +5,7 @@ import { View } from '../snapshot/view';
 import { existingPodContext } from './existing-pod';
 import { findSubjects, type Subject } from './find-subject';
 import { diagnosePod } from './pod';
-import { reportOf, type Answer, type Question } from './question';
+import { reportOf, type Answer, type Question, type DiagnoseOptions } from './question';
 import { byItemOrder } from './rank';
 import { triage } from './triage';
 import { diagnoseWorkload, mergeGaps } from './workload';
@@ -44,7 +43,7 @@ export function answerWith(
 
 /** One item for the subject, or the reason why there is none. */
 function diagnose(snapshot: Snapshot, options: DiagnoseOptions, subject: Subject): Diagnosis | string {
-  if (subject.kind === 'Pod') return diagnosePod(existingPodContext(new View(snapshot), options, subject));
+  if (subject.kind === 'Pod') return diagnosePod(existingPodContext(new View(snapshot), options, subject), options.cli);
   const {
     diagnoses: [worst, ...others],
     gaps,

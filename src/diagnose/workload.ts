@@ -1,4 +1,3 @@
-import type { DiagnoseOptions } from '../facts/context';
 import { groupBy } from '../kube/group-by';
 import type { Pod } from '../kube/objects/pod';
 import type { Workload } from '../kube/objects/workload';
@@ -17,6 +16,7 @@ import { missingPodContext } from './missing-pod';
 import { diagnosePod } from './pod';
 import { groupAlike } from './pod-groups';
 import { byWorstVerdict } from './rank';
+import type { DiagnoseOptions } from './question';
 
 /** Of pods that look alike, those on this many nodes are examined. Each node costs several reads. */
 const MAX_NODES = 10;
@@ -103,7 +103,7 @@ function diagnoseMissing(
   if (missing <= 0) return [];
   const ctx = missingPodContext(view, options, revision, missing);
   const isKnown = pods.complete || counted !== undefined || ctx.createError !== undefined;
-  const diagnosis = diagnosePod(isAccountedFor ? { ...ctx, overdue: false } : ctx);
+  const diagnosis = diagnosePod(isAccountedFor ? { ...ctx, overdue: false } : ctx, options.cli);
   const [first] = diagnosis.findings;
   const isOwnCause = first?.stage === 'creation' && (first.code !== 'unexplained' || ctx.createError !== undefined);
   const isWorthShowing = !isAccountedFor || (diagnosis.verdict === 'stuck' && isOwnCause);
@@ -124,7 +124,7 @@ export function diagnosePods(
       view.note({ resource: 'pods', reason: 'not-collected', message });
     }
     return byNode.slice(0, MAX_NODES).map((group) => ({
-      ...diagnosePod(existingPodContext(new View(snapshot), options, group[0])),
+      ...diagnosePod(existingPodContext(new View(snapshot), options, group[0]), options.cli),
       pods: group.map(refTo),
     }));
   });

@@ -7,19 +7,16 @@ import type { Agreement } from '../kubelet/drift';
 import type { Kubelet } from '../kubelet/kubelet';
 import type { Stage } from '../model/report';
 import type { View } from '../snapshot/view';
-import type { CommandLine } from '../text/command-line';
 import type { ReportedError } from './errors';
 
-/** What every analysis is told about the user. */
-export interface DiagnoseOptions {
-  cli: CommandLine;
+interface Context {
+  view: View;
   /** How long a pod may make no progress before that alone makes it stuck, in milliseconds. */
   stuckAfter: number;
 }
 
 /** What a cause examines: one pod, or the next pod that a workload is trying to create. */
-export interface PodContext extends DiagnoseOptions {
-  view: View;
+export interface PodContext extends Context {
   /** Where it does not exist, the pod as the API server would store it, with its defaults. */
   pod: Pod;
   namespace: string;
@@ -68,8 +65,7 @@ export interface CreateError extends ReportedError {
 }
 
 /** What a cause examines for `node-conditions`. */
-export interface NodeContext extends DiagnoseOptions {
-  view: View;
+export interface NodeContext extends Context {
   node: Node;
 }
 

@@ -10,7 +10,7 @@ export const nodeNoun = ({ node }: PodContext): string => node ?? 'its node';
 export const nodeRefs = ({ pod }: PodContext): Ref[] =>
   pod.spec.nodeName ? [{ kind: 'Node', name: pod.spec.nodeName }] : [];
 
-/** Something in the pod's namespace, in the form that `cli.on` and `refTo` take. */
+/** Something in the pod's namespace, in the form that `refTo` takes. */
 export const inPodNamespace = (
   { pod }: PodContext,
   kind: string,

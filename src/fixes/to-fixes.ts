@@ -44,7 +44,7 @@ function toFix(
 }
 
 /** The fixes as the report has them: those that need the least access first, and the preventive ones last. */
-export function toFixes(plans: (FixPlan | Fix)[], scope: FixScope, cli: CommandLine): Fix[] {
+export function toFixes(plans: FixPlan[], scope: FixScope, cli: CommandLine): Fix[] {
   const order = ({ access, preventive }: Fix): number => ACCESS.indexOf(access) + (preventive ? ACCESS.length : 0);
-  return plans.map((plan) => ('steps' in plan ? plan : toFix(plan, scope, cli))).sort((a, b) => order(a) - order(b));
+  return plans.map((plan) => toFix(plan, scope, cli)).sort((a, b) => order(a) - order(b));
 }

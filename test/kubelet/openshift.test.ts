@@ -1,6 +1,7 @@
 import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { legacyChangeKubelet } from '../../src/causes/legacy/kubelet';
+import { fix } from '../../src/fixes/actions';
+import { toFixes } from '../../src/fixes/to-fixes';
 import { prune } from '../../src/kube/kinds';
 import { kubeletOf } from '../../src/kubelet/effective';
 import { View } from '../../src/snapshot/view';
@@ -171,7 +172,12 @@ describe('changeKubelet', () => {
       objects,
       (snapshot) => {
         const view = new View(snapshot);
-        return { result: legacyChangeKubelet(view, context.cli, 'w', settings), gaps: view.gaps };
+        const [{ steps }] = toFixes(
+          [fix('node', 'Set', { do: 'setKubelet', node: 'w', settings })],
+          { view },
+          context.cli,
+        );
+        return { result: steps, gaps: view.gaps };
       },
       forbids,
     );

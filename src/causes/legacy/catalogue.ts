@@ -1,3 +1,0 @@
-import type { Cause } from '../cause';
-
-export const LEGACY_CAUSES: Cause[] = [];
