@@ -63,7 +63,7 @@ export function isInScope(quota: QuotaSpec, pod: Pod): boolean {
 }
 
 /** The field of a container that a quota's resource name stands for. Only these must be specified. */
-export function fieldOf(quotaResource: string): { side: 'requests' | 'limits'; resource: string } | undefined {
+export function quotaFieldOf(quotaResource: string): { side: 'requests' | 'limits'; resource: string } | undefined {
   const [, side, resource] = /^(?:(requests|limits)\.)?(cpu|memory)$/.exec(quotaResource) ?? [];
   return resource === undefined ? undefined : { side: side === 'limits' ? side : 'requests', resource };
 }
@@ -73,7 +73,7 @@ export function unspecified(resources: Iterable<string>, { spec }: Pod): Map<str
   const lacking = new Map<string, string[]>();
   const isPodLevel = Object.keys({ ...spec.resources?.requests, ...spec.resources?.limits }).length > 0;
   for (const name of isPodLevel ? [] : resources) {
-    const field = fieldOf(name);
+    const field = quotaFieldOf(name);
     const containers = field
       ? allContainers(spec).filter((container) => container.resources?.[field.side]?.[field.resource] === undefined)
       : [];

@@ -1,6 +1,6 @@
 import { isRecord, textMap } from '../kube/objects/shape';
 import { parseDuration } from '../kube/time';
-import type { Reading } from './flag-values';
+import type { ParsedFlag } from './flag-values';
 import { definitionOf, definitions, hasField, isMapType, type Definition } from './table';
 import { goDuration, isZero } from './values';
 
@@ -17,7 +17,7 @@ export interface ConfigFile {
 const isWhole = (value: unknown): boolean => Number.isInteger(value);
 const isText = (value: unknown): boolean => typeof value === 'string';
 
-function readDuration(key: string, value: unknown): Reading {
+function readDuration(key: string, value: unknown): ParsedFlag {
   // Alone among durations, this one may be a number of nanoseconds.
   if (key === 'logging.flushFrequency' && typeof value === 'number') return { value: goDuration(value / 1e6) };
   const duration = typeof value === 'string' ? parseDuration(value) : undefined;
@@ -27,8 +27,8 @@ function readDuration(key: string, value: unknown): Reading {
 }
 
 /** The kubelet turns YAML into JSON first, so a number is never taken for text, nor text for a number. */
-function readField({ key, type, keepsZero }: Definition, value: unknown): Reading {
-  const unless = (holds: boolean, expected: string): Reading => (holds ? { value } : { expected });
+function readField({ key, type, keepsZero }: Definition, value: unknown): ParsedFlag {
+  const unless = (holds: boolean, expected: string): ParsedFlag => (holds ? { value } : { expected });
   const all = (test: (item: unknown) => boolean): boolean =>
     Object.values(value as object).every((item) => item === null || test(item));
   // Null passes for anything but a duration that is not optional.

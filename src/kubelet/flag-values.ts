@@ -4,7 +4,7 @@ import type { ValueType } from './table';
 import { goDuration } from './values';
 
 /** A value, or what the text should have been. */
-export type Reading = { value: unknown; expected?: undefined } | { value?: undefined; expected: string };
+export type ParsedFlag = { value: unknown; expected?: undefined } | { value?: undefined; expected: string };
 
 function parseBool(text: string): boolean | undefined {
   if (/^(1|t|T|true|True|TRUE)$/.test(text)) return true;
@@ -19,7 +19,7 @@ function parseInteger(text: string): number | undefined {
   return sign === '-' ? 0 - size : size;
 }
 
-function parsePairs(type: ValueType, text: string): Reading {
+function parsePairs(type: ValueType, text: string): ParsedFlag {
   const separator = type === 'thresholds' ? '<' : '=';
   const entries: [string, unknown][] = [];
   for (const pair of text.split(',').filter((part) => part !== '')) {
@@ -35,7 +35,7 @@ function parsePairs(type: ValueType, text: string): Reading {
 
 export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 
-function parseTaints(text: string): Reading {
+function parseTaints(text: string): ParsedFlag {
   const taints = (text === '' ? [] : text.split(',')).map((taint) => {
     const [, key, value, effect = ''] = /^([^=:]+)(?:=([^=:]*))?:(\w+)$/.exec(taint) ?? [];
     return { key, ...(value ? { value } : {}), effect };
@@ -53,8 +53,8 @@ const csvFields = (text: string): string[] =>
   /^"[^"]*"$/.test(text) ? [text.slice(1, -1)] : text.split(',').map((item) => item.replace(/^"([^"]*)"$/, '$1'));
 
 /** Reads a flag's text as the kubelet's flag library does. */
-export function parseFlagValue(type: ValueType, text: string): Reading {
-  const or = (value: unknown, expected: string): Reading => (value === undefined ? { expected } : { value });
+export function parseFlagValue(type: ValueType, text: string): ParsedFlag {
+  const or = (value: unknown, expected: string): ParsedFlag => (value === undefined ? { expected } : { value });
   switch (type) {
     case 'bool':
       return or(parseBool(text), 'true or false');

@@ -12,7 +12,7 @@ interface RejectionRow extends MessageRow, Partial<Pick<AdviceRow, 'meaning'>> {
 
 export const LABELS_DIFFER = "the node's labels do not match its node selector or affinity";
 
-export const REJECTIONS: RejectionRow[] = [
+export const KUBELET_REJECTIONS: RejectionRow[] = [
   {
     code: 'sysctl/not-allowed',
     match: /^\w*Sysctl/,

@@ -20,11 +20,11 @@ import {
   type PodContext,
 } from '../authoring';
 import { QUEUE_DETAILS, queueFields, pullEvidence, queuePositionOf } from './shared/queue';
-import { freeTheQueue, pullInParallel, restartKubelet, useCachedImage } from './shared/queue-fixes';
+import { freeTheQueue, pullInParallel, restartToEndPull, useCachedImage } from './shared/queue-fixes';
 
 function retryFixes(ctx: PodContext, queue: Queue, { image }: Pull): FixPlan[] {
   if (!allContainers(ctx.pod.spec).some((container) => container.image === image))
-    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', restartKubelet(queue))];
+    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', restartToEndPull(queue))];
   const tryOnNode = runOnNode('See whether the node can pull it at all', queue.node, 'crictl pull {}', image);
   return [
     fix('namespace', `Check that the registry serves ${image}, or point ${ownerNoun(ctx)} at one that does`, {
@@ -33,7 +33,7 @@ function retryFixes(ctx: PodContext, queue: Queue, { image }: Pull): FixPlan[] {
       script: 'skopeo inspect {}',
       values: [`docker://${image}`],
     }),
-    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, restartKubelet(queue)),
+    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, restartToEndPull(queue)),
   ];
 }
 

@@ -5,7 +5,7 @@ import { formatBytes, formatQuantity, fromUnits, isBytes, parseResources, toUnit
 import { allContainers } from '../../kube/requests';
 import { formatTaint } from '../../kube/selectors';
 import { kubeletOf } from '../../kubelet/effective';
-import { LABELS_DIFFER, REJECTIONS } from '../../messages/kubelet-admission';
+import { LABELS_DIFFER, KUBELET_REJECTIONS } from '../../messages/kubelet-admission';
 import { kubeletObstacle } from '../../scheduler/kubelet-predicates';
 import type { Obstacle } from '../../scheduler/obstacle';
 import { isSamePod } from '../../scheduler/replay';
@@ -78,7 +78,7 @@ function placedBy(ctx: PodContext): keyof typeof PLACED_BY {
 
 function explainRejection(ctx: PodContext, error: KubeletError): Detection | undefined {
   const { reason, message } = error;
-  const { row, groups } = matchError(ctx, REJECTIONS, error);
+  const { row, groups } = matchError(ctx, KUBELET_REJECTIONS, error);
   if (row && row.code !== 'node/rejected') return undefined;
   const { meaning = reason, ending, isPredicate, setting, advice = [] } = row ?? {};
   const node = nodeNoun(ctx);

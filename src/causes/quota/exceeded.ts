@@ -1,6 +1,6 @@
 import { isDeployer } from '../../kube/owners';
 import { formatQuantity } from '../../kube/quantity';
-import { fieldOf, scopesOf } from '../../kube/quota';
+import { quotaFieldOf, scopesOf } from '../../kube/quota';
 import { allContainers } from '../../kube/requests';
 import { isTerminating } from '../../kube/status';
 import {
@@ -18,7 +18,7 @@ import {
 } from '../authoring';
 import type { Detection, Evidence, PodContext } from '../authoring';
 import { askForLess, freesRoom, raiseQuota, replaceWithoutSurge, stopAnother } from './shared/exceeded-fixes';
-import { holdersOf, type Holder } from './shared/holders';
+import { quotaUsersOf, type Holder } from './shared/holders';
 import { quotaError, titleOf } from './shared/quotas';
 import { roomIn, shortagesOf, type Shortage, type Shortfall } from './shared/shortage';
 
@@ -92,7 +92,7 @@ function holderEvidence({ quota }: Shortage, resource: string, holders: Holder[]
 /** Says so where the amount is not in the manifest that the user knows. */
 function originOf(ctx: PodContext, shortfall: Shortfall): Evidence[] {
   const { pod, view } = ctx;
-  const { side, resource } = fieldOf(shortfall.resource) ?? {};
+  const { side, resource } = quotaFieldOf(shortfall.resource) ?? {};
   if (!side || !resource || pod.partial) return [];
   const deployerNote = 'A deployer pod takes its resources from spec.strategy.resources, or else from a LimitRange.';
   if (isDeployer(pod)) return [observed('deployer pod', deployerNote)];
@@ -112,7 +112,7 @@ function explainShortage(ctx: PodContext, shortage: Shortage): Detection | [] {
   const { quota, shortfalls, isReported, surge = false, ownFits } = shortage;
   const [first] = shortfalls;
   if (!first) return [];
-  const holders = holdersOf(ctx, quota, first.resource);
+  const holders = quotaUsersOf(ctx, quota, first.resource);
   const others = holders.filter(({ revision }) => revision !== 'new').map(({ ref }) => ref);
   const leaving = holders.flatMap(({ pods }) => pods).filter(isTerminating);
   const old = rollout?.replaces ?? holders.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
@@ -120,7 +120,7 @@ function explainShortage(ctx: PodContext, shortage: Shortage): Detection | [] {
   const noSurge = rollout && !surge ? [] : replaceWithoutSurge(ctx, shortage, staying);
 
   const origin = originOf(ctx, first);
-  const asksLess = ownFits === true && shortfalls.some(({ resource }) => fieldOf(resource));
+  const asksLess = ownFits === true && shortfalls.some(({ resource }) => quotaFieldOf(resource));
   const mayBeResolved = asksLess && origin.length > 0;
   const whyMore = `a webhook adds to it${mayBeResolved ? ', or a default was lowered since' : ''}`;
   const mismatch = observed('pod template', `The template asks for less than the refused pod did: ${whyMore}.`);

@@ -1,6 +1,6 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { affinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
+import { affinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
 import { ofKind } from '../../scheduler/obstacle';
 import { podsIn } from '../../scheduler/read-cluster';
 import { defineCause, fix, listed, observed, refTo, type Action } from '../authoring';
@@ -13,7 +13,7 @@ function explain({ pod, ctx, obstacles, places }: FilterContext): FindingDraft {
   if (!term) return { summary: `Its pod affinity rules out ${places}.`, fixes: [start] };
   const noun = domainNoun(term.topologyKey);
   const partners = seen?.partners ?? [];
-  const matches = matcherOf(ctx.view.optional, term, pod);
+  const matches = termMatcher(ctx.view.optional, term, pod);
   const waiting = podsIn(ctx.view.optional, pod.metadata.namespace).items.filter(
     (other) => !other.spec.nodeName && other.metadata.name !== pod.metadata.name && matches(other),
   );

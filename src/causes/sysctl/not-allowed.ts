@@ -26,7 +26,7 @@ import {
   type PodContext,
 } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
-import { kubeletRejection, rejectionIn, type Rejection } from './shared/errors';
+import { kubeletRejection, rejectionIn, type SysctlRejection } from './shared/errors';
 
 /** Each kubelet is a read of its own, so a large cluster is only sampled. */
 const MAX_NODES = 16;
@@ -110,7 +110,7 @@ function describe(
   };
 }
 
-function onItsNode(ctx: PodContext, node: string, requested: string[], rejection?: Rejection): Detection | undefined {
+function onItsNode(ctx: PodContext, node: string, requested: string[], rejection?: SysctlRejection): Detection | undefined {
   const { view } = ctx;
   const error = rejection?.row?.code === 'sysctl/not-allowed' && isNamespaced(rejection.name) ? rejection : undefined;
   const withReported = (names: string[]): string[] =>

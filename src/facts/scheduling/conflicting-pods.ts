@@ -2,7 +2,7 @@ import type { Pod } from '../../kube/objects/pod';
 import { claimsOf } from '../../scheduler/claims';
 import { withoutPods } from '../../scheduler/cluster';
 import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';
-import { antiAffinityTerms, matcherOf } from '../../scheduler/filters/inter-pod-affinity';
+import { antiAffinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
 import { clash, hostPortsOf } from '../../scheduler/filters/node-ports';
 import { heldClaims } from '../../scheduler/filters/volume-restrictions';
 import { holdersOf } from '../../scheduler/obstacle';
@@ -22,7 +22,7 @@ function suspectsAt(replayed: FilterResults, { name }: FilterFailure): Pod[] {
   const { pod, ctx } = replayed;
   const view = ctx.view.optional;
   const repels = (owner: Pod, other: Pod): boolean =>
-    antiAffinityTerms(owner).some((term) => matcherOf(view, term, owner)(other));
+    antiAffinityTerms(owner).some((term) => termMatcher(view, term, owner)(other));
   switch (name) {
     case 'scheduling/host-port':
       return neighboursOf(replayed).filter((other) =>

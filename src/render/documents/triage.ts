@@ -18,7 +18,7 @@ interface SharedCause {
 }
 
 /** Those that hold up the most come first. The item that is blamed, if it is among them, speaks for the rest. */
-function sharedCauses({ items }: Report<Diagnosis>): SharedCause[] {
+export function sharedCauses({ items }: Report<Diagnosis>): SharedCause[] {
   const keyOf = ({ findings: [first], subject }: Diagnosis): string =>
     first?.fault ?? JSON.stringify([first?.code, first?.summary, subject.namespace]);
   const culpritCount = ({ findings: [first] }: Diagnosis): number => first?.culprits.length ?? 0;

@@ -19,7 +19,7 @@ const namespacesOf = ({ namespaces = [], namespaceSelector }: AffinityTerm, owne
   namespaceSelector ? [undefined] : namespaces.length > 0 ? namespaces : [owner.metadata.namespace];
 
 /** Whether a term of `owner` is about a pod; undefined where that rests on a namespace that cannot be read. */
-export function matcherOf(view: View, term: AffinityTerm, owner: Pod): (other: Pod) => boolean | undefined {
+export function termMatcher(view: View, term: AffinityTerm, owner: Pod): (other: Pod) => boolean | undefined {
   const selector = selectorOf(term, owner);
   const { namespaces, namespaceSelector } = term;
   return ({ metadata: { labels, namespace = '' } }) => {
@@ -43,7 +43,7 @@ interface Matches {
 
 /** The scheduled pods that all the terms are about. Terminating pods count. */
 function matching(pod: Pod, terms: AffinityTerm[], cluster: Cluster): Matches {
-  const matchers = terms.map((term) => matcherOf(cluster.view, term, pod));
+  const matchers = terms.map((term) => termMatcher(cluster.view, term, pod));
   const namespaces = terms.flatMap((term) => namespacesOf(term, pod));
   const found: Matches = {
     pods: [],
@@ -74,7 +74,7 @@ function judgeAffinity(pod: Pod, cluster: Cluster): Judge[] {
   const partners = matches.pods.map((match) => match.pod);
   const rules = terms.map((term) => ({ term, domains: byDomain(matches, term) }));
   const isFirst = rules.every(
-    ({ term, domains }) => domains.size === 0 && matcherOf(cluster.view, term, pod)(pod) !== false,
+    ({ term, domains }) => domains.size === 0 && termMatcher(cluster.view, term, pod)(pod) !== false,
   );
   return rules.map(({ term, domains }) => (info) => {
     const domain = domainOf(info, term);
@@ -105,7 +105,7 @@ function judgeExisting(pod: Pod, { nodes, view }: Cluster): Judge[] {
   for (const info of nodes) {
     for (const other of info.repellers) {
       for (const term of antiAffinityTerms(other)) {
-        const repels = matcherOf(view, term, other)(pod);
+        const repels = termMatcher(view, term, other)(pod);
         if (repels) repelling.push({ pod: other, info, term });
         else if (repels === undefined) unseen[0] = () => [doubt("the pod's namespace")];
       }

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { NoAnswerError } from '../../errors';
 import { listed, nearNames } from '../../text/prose';
-import { emptyCluster, loadKubeconfig, type Cluster, type Kubeconfig, type User } from './auth/kubeconfig';
+import { emptyCluster, loadKubeconfig, type ClusterEntry, type Kubeconfig, type User } from './auth/kubeconfig';
 import type { ConnectionFlags } from './flags';
 
 /** The server, user and namespace that kubectl would use. This file mirrors client-go's `clientcmd`. */
 export interface Target {
   server: URL;
-  cluster: Cluster;
+  cluster: ClusterEntry;
   /** With its name and file, if it comes from a kubeconfig. */
   user: User & { name?: string; path?: string };
   namespace: string;
@@ -86,7 +86,7 @@ function parseServer(address: string): URL {
   throw new NoAnswerError('The server address is not a URL such as https://api.example.com:6443.');
 }
 
-function withClusterFlags(cluster: Cluster, flags: ConnectionFlags): Cluster {
+function withClusterFlags(cluster: ClusterEntry, flags: ConnectionFlags): ClusterEntry {
   const { 'certificate-authority': authority, 'insecure-skip-tls-verify': insecure = false } = flags;
   return {
     ...cluster,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { whyPending } from '../../../src/diagnose/why-pending';
-import { sharedCauses } from '../../../src/render/shared-causes';
+import { sharedCauses } from '../../../src/render/documents/triage';
 import { node, pod } from '../../builders';
 import { analyse, context, outsideNamespace } from '../../world';
 import { refusal, wants, web } from './parts';

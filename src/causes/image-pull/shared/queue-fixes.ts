@@ -24,7 +24,7 @@ export function useCachedImage(ctx: PodContext, { node }: Queue, own: Pull): Fix
   return [editContainers(ctx, summary, changes)];
 }
 
-export const restartKubelet = ({ node }: Queue): Action =>
+export const restartToEndPull = ({ node }: Queue): Action =>
   runOnNode(
     'Restart the kubelet, which drops its pulls and leaves running pods alone',
     node,
@@ -32,7 +32,7 @@ export const restartKubelet = ({ node }: Queue): Action =>
   );
 
 export function freeTheQueue({ view }: PodContext, queue: Queue, { pod, ref }: Pull): FixPlan {
-  const restart = restartKubelet(queue);
+  const restart = restartToEndPull(queue);
   if (!pod || pod.metadata.deletionTimestamp)
     return fix('node', `Free the queue. The pull of ${qualifiedName(ref)} has outlived its pod`, restart);
   const { stop, undo } = stopPod(view, pod, true);

@@ -3,7 +3,7 @@ import { isWorkloadKind } from '../../../kube/kinds';
 import type { Resources } from '../../../kube/objects/pod';
 import { isDeployer } from '../../../kube/owners';
 import { formatQuantity, parseQuantity, roundDown, type Quantity } from '../../../kube/quantity';
-import { fieldOf } from '../../../kube/quota';
+import { quotaFieldOf } from '../../../kube/quota';
 import { allContainers } from '../../../kube/requests';
 import type { Selection } from '../../../model/action';
 import { adapterOf } from '../../../workloads';
@@ -48,7 +48,7 @@ export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): Fi
   const current = (side: keyof Resources, resource: string): Quantity =>
     parseQuantity(resources[side]?.[resource] ?? container.resources?.[side]?.[resource]) ?? 0n;
   for (const { resource: name, need, used, hard } of shortfalls) {
-    const field = fieldOf(name);
+    const field = quotaFieldOf(name);
     if (!field || parseQuantity(container.resources?.[field.side]?.[field.resource]) !== need) return [];
     const { resource } = field;
     const amount = roundDown((hard - used) / BigInt(missing), resource);

@@ -30,7 +30,7 @@ function ownerOf(pod: Pod): Ref {
 }
 
 /** Who uses one resource of a quota in the pod's namespace, the largest first. */
-export function holdersOf({ view, pod, controller, owner }: PodContext, quota: Quota, resource: string): Holder[] {
+export function quotaUsersOf({ view, pod, controller, owner }: PodContext, quota: Quota, resource: string): Holder[] {
   const revisionOf = (one: Pod): Holder['revision'] => {
     if (controller && isControlledBy(one, controller)) return 'new';
     return controllerOf(one) && selects(owner?.spec.selector, one.metadata.labels) ? 'old' : undefined;

@@ -2,7 +2,7 @@ import { withDefaults } from '../../../admission/defaults';
 import { prune } from '../../../kube/kinds';
 import type { Resources } from '../../../kube/objects/pod';
 import { formatQuantity, parseQuantity, parseResources, roundDown, type ResourceList } from '../../../kube/quantity';
-import { fieldOf, isInScope, unspecified } from '../../../kube/quota';
+import { quotaFieldOf, isInScope, unspecified } from '../../../kube/quota';
 import { allContainers } from '../../../kube/requests';
 import type { PodContext } from '../../authoring';
 import { isGoneOr, quotaNamed, quotasOf, type Quota } from './quotas';
@@ -64,7 +64,7 @@ export function startingValues({ pod, missing }: PodContext, omissions: Omission
   const chosen: ResourceList = new Map();
   for (const { quota, lacking } of omissions) {
     for (const [name, containers] of lacking) {
-      const field = fieldOf(name);
+      const field = quotaFieldOf(name);
       if (!field || (container !== undefined && containers.length > 0 && !containers.includes(container))) continue;
       const key = `${field.side}.${field.resource}`;
       const room = roundDown(((quota.hard.get(name) ?? 0n) - (quota.used.get(name) ?? 0n)) / shares, field.resource);
@@ -75,7 +75,7 @@ export function startingValues({ pod, missing }: PodContext, omissions: Omission
   const own = allContainers(pod.spec).filter(({ name }) => name === (container ?? name));
   const resources: Resources = {};
   for (const [key, amount] of chosen) {
-    const { side = 'requests', resource = '' } = fieldOf(key) ?? {};
+    const { side = 'requests', resource = '' } = quotaFieldOf(key) ?? {};
     const requests = own.map((one) =>
       one.resources?.limits?.[resource] ? 0n : (parseQuantity(one.resources?.requests?.[resource]) ?? 0n),
     );

@@ -7,15 +7,15 @@ import type { MessageRow } from '../../../messages/match';
 import { SYSCTL_REJECTIONS, SYSCTL_WRITE_ERRORS } from '../../../messages/sysctl';
 import type { PodContext } from '../../authoring';
 
-export type Rejection = MatchedError<MessageRow> & { name: string };
+export type SysctlRejection = MatchedError<MessageRow> & { name: string };
 
-export function rejectionIn(ctx: PodContext, reported: ReportedError): Rejection | undefined {
+export function rejectionIn(ctx: PodContext, reported: ReportedError): SysctlRejection | undefined {
   const error = matchError(ctx, SYSCTL_REJECTIONS, reported);
   return error.groups.name ? { ...error, name: error.groups.name } : undefined;
 }
 
 /** A kubelet names only the first sysctl that it rejects. */
-export function kubeletRejection(ctx: PodContext): Rejection | undefined {
+export function kubeletRejection(ctx: PodContext): SysctlRejection | undefined {
   const { status } = ctx.pod;
   const event = ctx.events.findLast(({ reason }) => reason === 'SysctlForbidden');
   const text = (status.reason === 'SysctlForbidden' ? status.message : undefined) ?? (event && eventText(event));

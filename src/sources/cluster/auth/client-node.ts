@@ -7,7 +7,7 @@ import { NoAnswerError } from '../../../errors';
 import { errorCode } from '../http/errors';
 import type { TlsSettings } from '../http/tls';
 import { basicAuth } from '../http/transport';
-import type { Cluster } from './kubeconfig';
+import type { ClusterEntry } from './kubeconfig';
 
 /** What a KubeConfig adds to each request. */
 export interface Credentials {
@@ -21,7 +21,7 @@ export interface Credentials {
 
 type Applied = RequestOptions & Partial<Record<'ca' | 'cert' | 'key', Buffer | string>> & Pick<Credentials, 'headers'>;
 
-export function toKubeConfig(cluster: Cluster, user: Omit<ClientNodeUser, 'name'> = {}): KubeConfig {
+export function toKubeConfig(cluster: ClusterEntry, user: Omit<ClientNodeUser, 'name'> = {}): KubeConfig {
   const { 'certificate-authority-data': caData, 'certificate-authority': caFile } = cluster;
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromClusterAndUser(

@@ -6,13 +6,13 @@ import { parseTime } from '../../../kube/time';
 import { parseJson } from '../http/body';
 import { errorCode } from '../http/errors';
 import { readCredentialFile } from './client-node';
-import type { Cluster, Exec } from './kubeconfig';
+import type { ClusterEntry, Exec } from './kubeconfig';
 
 const execCredential = objectOrEmpty({
   status: objectOrEmpty({ token: text, clientCertificateData: text, clientKeyData: text, expirationTimestamp: text }),
 });
 
-function clusterInfo(cluster: Cluster): object {
+function clusterInfo(cluster: ClusterEntry): object {
   const { 'certificate-authority-data': caData, 'certificate-authority': caFile } = cluster;
   return {
     server: cluster.server,
@@ -32,7 +32,7 @@ function clusterInfo(cluster: Cluster): object {
  */
 export function runExecPlugin(
   exec: Exec,
-  cluster: Cluster,
+  cluster: ClusterEntry,
 ): { token?: string; certData?: string; keyData?: string; expires?: number } {
   const fail = (reason: string): NoAnswerError => new NoAnswerError(`The login plugin ${exec.command} ${reason}`);
   const interactive = exec.interactiveMode !== 'Never' && isatty(0);

@@ -32,7 +32,7 @@ const cluster = objectOrEmpty({
   'disable-compression': truth,
   extensions: listOrEmpty(record({ name, extension: (value: unknown) => value })),
 });
-export type Cluster = Infer<typeof cluster>;
+export type ClusterEntry = Infer<typeof cluster>;
 
 const exec = record({
   apiVersion: name,
@@ -77,12 +77,12 @@ export interface Kubeconfig {
   /** The files that exist, of those that were looked for. */
   paths: string[];
   currentContext?: string;
-  clusters: Map<string, Cluster>;
+  clusters: Map<string, ClusterEntry>;
   users: Map<string, User & { name: string; path: string }>;
   contexts: Map<string, Infer<typeof context>>;
 }
 
-export const emptyCluster = (): Cluster => cluster({});
+export const emptyCluster = (): ClusterEntry => cluster({});
 
 /**
  * Merges the files as client-go does: the first to give a value or a name wins, and a missing one is skipped.

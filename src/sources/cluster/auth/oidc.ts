@@ -13,7 +13,7 @@ import { proxyFor } from '../http/proxy';
 import { basicAuth, openTransport, responseTo } from '../http/transport';
 import type { Target } from '../target';
 import { applyKubeConfig, toKubeConfig } from './client-node';
-import { emptyCluster, type Cluster } from './kubeconfig';
+import { emptyCluster, type ClusterEntry } from './kubeconfig';
 
 /** client-go renews a token this long before it expires. */
 const MARGIN = 10 * SECOND;
@@ -79,7 +79,7 @@ async function refresh(config: ProviderConfig, refreshToken: string): Promise<Re
 
 async function call(
   address: string,
-  trust: Cluster,
+  trust: ClusterEntry,
   form?: Record<string, string>,
   authorization = '',
 ): Promise<Reply> {
