@@ -30,7 +30,7 @@ const FOLDERS = [...Object.keys(LAYERS), 'client', 'cli', 'commands'];
 
 const importsOf = (folder) => [
   {
-    regex: `^(\\.\\./)+(${FOLDERS.filter((other) => other !== folder && !LAYERS[folder].includes(other)).join('|')})/`,
+    regex: `^(\\.\\./)+(${FOLDERS.filter((other) => other !== folder && !LAYERS[folder].includes(other)).join('|')})(/|$)`,
     message: `${folder}/ may import only: ${LAYERS[folder].join(', ') || 'itself'}.`,
   },
   ...(PURE.includes(folder) ? [{ regex: '^node:', message: `${folder}/ is pure: it does no I/O.` }] : []),

@@ -1,5 +1,4 @@
-import type { Container, Pod, PodSpec } from '../kube/objects/pod';
-import type { LimitRange } from '../kube/objects/policy';
+import type { Container, LimitRange, Pod, PodSpec } from '../kube';
 import type { View } from '../snapshot/view';
 
 /** What the API server does to a pod, though not to a template: a limit with no request becomes the request. */

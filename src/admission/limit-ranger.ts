@@ -1,7 +1,5 @@
-import type { Container, Pod } from '../kube/objects/pod';
-import type { LimitRange } from '../kube/objects/policy';
-import { formatQuantity, isBytes, parseResources, roundUp, type Quantity, type ResourceList } from '../kube/quantity';
-import { allContainers, podLimits, podRequests } from '../kube/requests';
+import { allContainers, formatQuantity, isBytes, parseResources, podLimits, podRequests, roundUp } from '../kube';
+import type { Container, LimitRange, Pod, Quantity, ResourceList } from '../kube';
 
 type Item = NonNullable<LimitRange['spec']['limits']>[number];
 

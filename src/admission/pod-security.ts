@@ -1,7 +1,4 @@
-import type { Container, PodSpec } from '../kube/objects/pod';
-import { allContainers } from '../kube/requests';
-import type { Labels } from '../kube/selectors';
-import { minorOf } from '../kube/version';
+import { allContainers, minorOf, type Container, type Labels, type PodSpec } from '../kube';
 
 export const ENFORCE = 'pod-security.kubernetes.io/enforce';
 export const LEVELS = ['privileged', 'baseline', 'restricted'];

@@ -1,6 +1,5 @@
 // Mirrors OpenShift's OriginPodNodeEnvironment plugin, and PodNodeSelector, its upstream counterpart.
-import type { Pod } from '../kube/objects/pod';
-import { parseSelector } from '../kube/selectors';
+import { parseSelector, type Pod } from '../kube';
 import type { View } from '../snapshot/view';
 
 export const PROJECT_SELECTOR = 'openshift.io/node-selector';

@@ -8,7 +8,7 @@ import type { ReportedError } from '../facts/errors';
 import { queueOn } from '../facts/pull-queue';
 import { signalsOf } from '../facts/signals';
 import { fix, resync, runOnNode } from '../fixes/actions';
-import { formatQuantity } from '../kube/quantity';
+import { formatQuantity } from '../kube';
 import type { FixPlan } from '../model/action';
 import { refTo, typedName } from '../model/refs';
 import type { Evidence, Stage } from '../model/report';

@@ -1,7 +1,7 @@
 import { EXPLANATIONS } from '../causes/catalogue';
 import { TYPES } from '../client/names';
 import { COMMANDS, type CommandId } from '../commands';
-import { kindNamed, type Kind } from '../kube/kinds';
+import { kindNamed, type Kind } from '../kube';
 import { FORMATS } from '../render';
 import { openCluster } from '../sources/cluster';
 import { loadKubeconfig } from '../sources/cluster/auth/kubeconfig';

@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core/command';
 import type { Interfaces } from '@oclif/core';
-import { UsageError, messageOf } from '../errors';
+import { messageOf, UsageError } from '../errors';
 import { fromCluster, fromFiles, type Client, type Result, type Scope } from '../index';
 import type { Screen } from '../render/screen';
 import { CommandLine } from '../text/command-line';

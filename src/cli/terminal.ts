@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Writable } from 'node:stream';
-import { NoAnswerError, UsageError, messageOf } from '../errors';
+import { messageOf, NoAnswerError, UsageError } from '../errors';
 import { sanitize } from '../render/screen';
 
 type Output = Writable & { isTTY?: boolean; columns?: number };

@@ -1,7 +1,6 @@
 import type { Subject } from '../diagnose/find-subject';
 import { UsageError } from '../errors';
-import { KINDS, isWorkload, type KubeObject } from '../kube/kinds';
-import { templateOf } from '../kube/objects/workload';
+import { isWorkload, KINDS, templateOf, type KubeObject } from '../kube';
 import { readManifests } from '../sources/files';
 
 export interface Manifests {

@@ -1,6 +1,6 @@
 import type { NamedSubject, Question } from '../diagnose/question';
 import { UsageError } from '../errors';
-import { WORKLOAD_KINDS, isWorkloadKind, kindNamed, type SubjectKind } from '../kube/kinds';
+import { isWorkloadKind, kindNamed, WORKLOAD_KINDS, type SubjectKind } from '../kube';
 import { listed } from '../text/prose';
 
 type Targets = Pick<Question, 'kind' | 'targets'>;

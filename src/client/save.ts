@@ -1,6 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { writeAtomically } from '../atomic-write';
-import { UsageError, messageOf } from '../errors';
+import { messageOf, UsageError } from '../errors';
 
 /** A snapshot holds less than the input that it came from, which would be lost. */
 export async function checkNotAnInput(path: string, inputs: string[]): Promise<void> {

@@ -1,7 +1,6 @@
-import type { Answer, Question, DiagnoseOptions } from '../diagnose/question';
+import type { Answer, DiagnoseOptions, Question } from '../diagnose/question';
 import { UsageError } from '../errors';
 import type { Client, ClientOptions, Result, Scope } from '../index';
-import { CommandLine } from '../text/command-line';
 import type { Diagnosis, KubeletReport, NodeReport, Report, TimelineEntry } from '../model/report';
 import { render } from '../render';
 import { toJson } from '../render/structured';
@@ -10,8 +9,9 @@ import { overlay } from '../snapshot/overlay';
 import { serialise } from '../snapshot/saved';
 import { Snapshot } from '../snapshot/snapshot';
 import type { Asked, Source } from '../snapshot/source';
+import { CommandLine } from '../text/command-line';
 import { parseNodes, parseSubjects } from './names';
-import { MANIFESTS_NOT_SAVED, WATCH_NEEDS_CLUSTER, checkKubeletVersion, checkScope, durationFlag } from './usage';
+import { checkKubeletVersion, checkScope, durationFlag, MANIFESTS_NOT_SAVED, WATCH_NEEDS_CLUSTER } from './usage';
 
 /** The flags that choose a cluster and a user. A printed command that lacked one would act on another cluster. */
 const REPEATED_FLAGS = ['kubeconfig', 'context', 'cluster', 'user', 'server', 'as', 'as-group', 'as-uid'] as const;

@@ -1,7 +1,6 @@
 import { UsageError } from '../errors';
 import type { Scope } from '../index';
-import { parseSelector } from '../kube/selectors';
-import { parseDuration } from '../kube/time';
+import { parseDuration, parseSelector } from '../kube';
 import type { parseSubjects } from './names';
 
 export const WATCH_NEEDS_CLUSTER = '--watch needs a live cluster, and goes with neither -f nor --from.';

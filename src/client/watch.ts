@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Result } from '../index';
-import { SECOND } from '../kube/time';
+import { SECOND } from '../kube';
 import type { Diagnosis } from '../model/report';
 import type { Source } from '../snapshot/source';
 import { WatchedSource } from '../snapshot/watched';

@@ -1,6 +1,5 @@
 import { podFields, type PodContext } from '../facts/context';
-import type { Pod } from '../kube/objects/pod';
-import { hasStarted, lastProgress, positionOf } from '../kube/stages';
+import { hasStarted, lastProgress, positionOf, type Pod } from '../kube';
 import type { View } from '../snapshot/view';
 import { ownersOf } from '../workloads/owners';
 import type { DiagnoseOptions } from './question';

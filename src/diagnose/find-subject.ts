@@ -1,7 +1,4 @@
-import { WORKLOAD_KINDS, type Kind, type SubjectKind } from '../kube/kinds';
-import type { Node } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
-import type { Workload } from '../kube/objects/workload';
+import { WORKLOAD_KINDS, type Kind, type Node, type Pod, type SubjectKind, type Workload } from '../kube';
 import type { Gap } from '../model/report';
 import type { View } from '../snapshot/view';
 import { listed, nearNames } from '../text/prose';

@@ -1,10 +1,17 @@
 import { withAdmissionDefaults } from '../admission/defaults';
 import { podFields, type CreateError, type PodContext } from '../facts/context';
-import { byLastSeen, eventText, firstSeen, lastSeen } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import type { Workload } from '../kube/objects/workload';
-import { isTerminal, isTerminating } from '../kube/status';
-import { SECOND, latest, parseTime } from '../kube/time';
+import {
+  byLastSeen,
+  eventText,
+  firstSeen,
+  isTerminal,
+  isTerminating,
+  lastSeen,
+  latest,
+  parseTime,
+  SECOND,
+} from '../kube';
+import type { Event, Workload } from '../kube';
 import { refTo, typedName } from '../model/refs';
 import type { View } from '../snapshot/view';
 import { adapterOf } from '../workloads';

@@ -4,16 +4,14 @@ import { allocationsOf } from '../facts/allocations';
 import type { NodeContext } from '../facts/context';
 import { queueOn } from '../facts/pull-queue';
 import { signalsOf, type Signal } from '../facts/signals';
-import type { Node } from '../kube/objects/node';
-import { formatQuantity } from '../kube/quantity';
-import { formatTime } from '../kube/time';
+import { formatQuantity, formatTime, type Node } from '../kube';
 import { compareText } from '../model/refs';
 import type { Finding, NodeReport } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import { findNodes } from './find-subject';
 import { toCandidate, toFinding } from './findings';
-import { reportOf, type Answer, type Question, type DiagnoseOptions } from './question';
+import { reportOf, type Answer, type DiagnoseOptions, type Question } from './question';
 import { rank } from './rank';
 
 export function nodeConditions(snapshot: Snapshot, options: DiagnoseOptions, question: Question): Answer<NodeReport> {

@@ -1,7 +1,5 @@
-import type { KubeletConfigSource } from '../kube/objects/kubelet';
-import type { Node } from '../kube/objects/node';
-import { conditionOf } from '../kube/status';
-import { isLacking, configSourcesOf } from '../kubelet/gather';
+import { conditionOf, type KubeletConfigSource, type Node } from '../kube';
+import { configSourcesOf, isLacking } from '../kubelet/gather';
 import {
   inputsIn,
   isSameHost,

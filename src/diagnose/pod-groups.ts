@@ -1,7 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import type { Pod } from '../kube/objects/pod';
-import { hasStarted } from '../kube/stages';
-import { allStatuses, isTerminal } from '../kube/status';
+import { allStatuses, groupBy, hasStarted, isTerminal, type Pod } from '../kube';
 import { compareText } from '../model/refs';
 
 const byAge = (a: Pod, b: Pod): number =>

@@ -1,20 +1,18 @@
 import { CAUSES } from '../causes/catalogue';
 import type { Cause } from '../causes/cause';
-import overcommitted from '../causes/node/overcommitted';
-import unexplained, { explainCreateError, explainNothing } from '../causes/unexplained';
-import awaitingRetry, { explainBackOff } from '../causes/workload/awaiting-retry';
 import { messageOf } from '../errors';
 import { nodeFitsOf } from '../evidence/node-table';
 import { anyCurrentError } from '../facts/any-error';
 import type { PodContext } from '../facts/context';
-import { eventText } from '../kube/events';
-import { isBefore } from '../kube/stages';
-import { formatTime } from '../kube/time';
+import { eventText, formatTime, isBefore } from '../kube';
 import { refTo } from '../model/refs';
 import type { Diagnosis } from '../model/report';
 import type { CommandLine } from '../text/command-line';
 import { toCandidate, toFinding } from './findings';
 import { awaitsRetry, currentFinding, isExplained, rank, type Candidate } from './rank';
+import overcommitted from '../causes/node/overcommitted';
+import unexplained, { explainCreateError, explainNothing } from '../causes/unexplained';
+import awaitingRetry, { explainBackOff } from '../causes/workload/awaiting-retry';
 
 /** One check that throws must not cost the user the others. */
 function guarded<T>({ view }: PodContext, check: string, run: () => T): T | undefined {

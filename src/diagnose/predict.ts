@@ -1,13 +1,9 @@
 import { withAdmissionDefaults } from '../admission/defaults';
 import { withProjectSelector } from '../admission/project-selector';
-import { landingNodes } from '../facts/placement';
 import { podFields, type PodContext, type Rollout } from '../facts/context';
-import type { Pod, PodTemplate } from '../kube/objects/pod';
-import { templateOf } from '../kube/objects/workload';
-import { controllerOf } from '../kube/owners';
-import { parseResources } from '../kube/quantity';
-import { allContainers } from '../kube/requests';
-import { formatSelector } from '../kube/selectors';
+import { landingNodes } from '../facts/placement';
+import { allContainers, controllerOf, formatSelector, parseResources, templateOf } from '../kube';
+import type { Pod, PodTemplate } from '../kube';
 import { refTo } from '../model/refs';
 import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';

@@ -1,5 +1,4 @@
-import type { SubjectKind } from '../kube/kinds';
-import { formatTime } from '../kube/time';
+import { formatTime, type SubjectKind } from '../kube';
 import type { Gap, Report } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import type { CommandLine } from '../text/command-line';

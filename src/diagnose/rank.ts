@@ -1,9 +1,9 @@
 // The one place that decides which findings are shown, and which is the root cause.
 import type { Cause, Detection } from '../causes/cause';
 import type { ReportedError } from '../facts/errors';
-import { mayBeAt, type Position } from '../kube/stages';
-import { compareText } from '../model/refs';
+import { mayBeAt, type Position } from '../kube';
 import { FAULT_KINDS } from '../kubelet/checks/fault';
+import { compareText } from '../model/refs';
 import { SEVERITIES, STAGES, type Diagnosis, type Finding, type Verdict } from '../model/report';
 
 /** A detection with its cause's code, and with every default filled in. */

@@ -1,11 +1,19 @@
-import { countOf, eventText, firstNanosecond, firstSeen, lastSeen } from '../kube/events';
-import { groupBy } from '../kube/group-by';
-import { prune, type KubeObject } from '../kube/kinds';
-import type { Event } from '../kube/objects/event';
-import { nodeNamed } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
-import { hasStarted } from '../kube/stages';
-import { SECOND, formatTime, latest, parseTime } from '../kube/time';
+import {
+  countOf,
+  eventText,
+  firstNanosecond,
+  firstSeen,
+  formatTime,
+  groupBy,
+  hasStarted,
+  lastSeen,
+  latest,
+  nodeNamed,
+  parseTime,
+  prune,
+  SECOND,
+} from '../kube';
+import type { Event, KubeObject, Pod } from '../kube';
 import type { TimelineEntry } from '../model/report';
 import { claimNamesOf } from '../scheduler/claims';
 import type { Snapshot } from '../snapshot/snapshot';

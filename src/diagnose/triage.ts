@@ -1,11 +1,16 @@
-import { groupBy } from '../kube/group-by';
-import { WORKLOAD_KINDS } from '../kube/kinds';
-import type { Pod } from '../kube/objects/pod';
-import { templateOf, type Workload } from '../kube/objects/workload';
-import { controllerOf } from '../kube/owners';
-import { parseSelector, selects } from '../kube/selectors';
-import { hasStarted, wasRejectedByKubelet } from '../kube/stages';
-import { isTerminal, isTerminating } from '../kube/status';
+import {
+  controllerOf,
+  groupBy,
+  hasStarted,
+  isTerminal,
+  isTerminating,
+  parseSelector,
+  selects,
+  templateOf,
+  wasRejectedByKubelet,
+  WORKLOAD_KINDS,
+} from '../kube';
+import type { Pod, Workload } from '../kube';
 import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
@@ -14,7 +19,7 @@ import { ownersOf } from '../workloads/owners';
 import { existingPodContext } from './existing-pod';
 import { missingNamespace } from './find-subject';
 import { diagnosePod } from './pod';
-import type { Question, DiagnoseOptions } from './question';
+import type { DiagnoseOptions, Question } from './question';
 import { byCause, diagnosePods, diagnoseWorkload, mergeGaps } from './workload';
 
 export interface Triage {

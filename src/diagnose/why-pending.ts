@@ -5,7 +5,7 @@ import { View } from '../snapshot/view';
 import { existingPodContext } from './existing-pod';
 import { findSubjects, type Subject } from './find-subject';
 import { diagnosePod } from './pod';
-import { reportOf, type Answer, type Question, type DiagnoseOptions } from './question';
+import { reportOf, type Answer, type DiagnoseOptions, type Question } from './question';
 import { byItemOrder } from './rank';
 import { triage } from './triage';
 import { diagnoseWorkload, mergeGaps } from './workload';

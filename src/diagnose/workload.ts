@@ -1,9 +1,5 @@
-import { groupBy } from '../kube/group-by';
-import type { Pod } from '../kube/objects/pod';
-import type { Workload } from '../kube/objects/workload';
-import { hasStarted, lastProgress } from '../kube/stages';
-import { allStatuses, isTerminal, isTerminating } from '../kube/status';
-import { MINUTE, parseTime } from '../kube/time';
+import { allStatuses, groupBy, hasStarted, isTerminal, isTerminating, lastProgress, MINUTE, parseTime } from '../kube';
+import type { Pod, Workload } from '../kube';
 import { refTo } from '../model/refs';
 import type { Diagnosis, Gap } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
@@ -15,8 +11,8 @@ import { existingPodContext } from './existing-pod';
 import { missingPodContext } from './missing-pod';
 import { diagnosePod } from './pod';
 import { groupAlike } from './pod-groups';
-import { byWorstVerdict } from './rank';
 import type { DiagnoseOptions } from './question';
+import { byWorstVerdict } from './rank';
 
 /** Of pods that look alike, those on this many nodes are examined. Each node costs several reads. */
 const MAX_NODES = 10;

@@ -1,6 +1,6 @@
 import type { PodContext } from '../facts/context';
 import { diagnoseScheduling } from '../facts/scheduling/diagnosis';
-import { groupBy } from '../kube/group-by';
+import { groupBy } from '../kube';
 import { CODES } from '../messages/scheduler';
 import type { Evidence, NodeFit } from '../model/report';
 import { candidateNodes, exclusionOf } from '../scheduler/failures';

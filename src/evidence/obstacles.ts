@@ -1,9 +1,14 @@
-import type { Requirement } from '../kube/objects/metadata';
-import type { Node } from '../kube/objects/node';
-import type { AffinityTerm, Pod } from '../kube/objects/pod';
-import { MEBIBYTE, formatQuantity, isBytes, type Quantity } from '../kube/quantity';
-import { formatRequirement, formatSelector, formatTaint, labelOf } from '../kube/selectors';
-import { isTerminating } from '../kube/status';
+import {
+  formatQuantity,
+  formatRequirement,
+  formatSelector,
+  formatTaint,
+  isBytes,
+  isTerminating,
+  labelOf,
+  MEBIBYTE,
+} from '../kube';
+import type { AffinityTerm, Node, Pod, Quantity, Requirement } from '../kube';
 import { qualifiedName, refTo } from '../model/refs';
 import type { Label } from '../scheduler/edits';
 import { obstaclesAt, type FilterFailure } from '../scheduler/failures';

@@ -1,6 +1,5 @@
 import type { Queue } from '../facts/pull-queue';
-import type { Pod } from '../kube/objects/pod';
-import { formatDuration } from '../kube/time';
+import { formatDuration, type Pod } from '../kube';
 import { qualifiedName } from '../model/refs';
 import type { Evidence } from '../model/report';
 import type { View } from '../snapshot/view';

@@ -1,5 +1,5 @@
 import { errorOfEvent, type ReportedError } from '../facts/errors';
-import type { Event } from '../kube/objects/event';
+import type { Event } from '../kube';
 import type { Evidence } from '../model/report';
 
 /** Evidence in our own words. */

@@ -1,5 +1,5 @@
 import { countsBytes, type Signal } from '../facts/signals';
-import { formatBytes } from '../kube/quantity';
+import { formatBytes } from '../kube';
 
 const PLACES: Partial<Record<string, string>> = {
   'nodefs.available': "the kubelet's filesystem",

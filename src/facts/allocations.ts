@@ -1,6 +1,5 @@
-import type { Node } from '../kube/objects/node';
-import { fromUnits, parseResources, type Quantity, type ResourceList } from '../kube/quantity';
-import { addTo, podLimits, podRequests } from '../kube/requests';
+import { addTo, fromUnits, parseResources, podLimits, podRequests } from '../kube';
+import type { Node, Quantity, ResourceList } from '../kube';
 import type { View } from '../snapshot/view';
 
 /** Requests and limits are undefined where the node's pods are unknown. */

@@ -1,8 +1,4 @@
-import { lastSeen } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import { isPlainWait, mayBeAt, stageOfEvent } from '../kube/stages';
-import { allStatuses, conditionOf } from '../kube/status';
-import { SECOND } from '../kube/time';
+import { allStatuses, conditionOf, isPlainWait, lastSeen, mayBeAt, SECOND, stageOfEvent, type Event } from '../kube';
 import type { PodContext } from './context';
 import { errorOfEvent, type ReportedError } from './errors';
 

@@ -1,7 +1,4 @@
-import type { Event } from '../kube/objects/event';
-import type { Node } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
-import type { Workload } from '../kube/objects/workload';
+import type { Event, Node, Pod, Workload } from '../kube';
 import type { Fault } from '../kubelet/checks/fault';
 import type { Agreement } from '../kubelet/drift';
 import type { Kubelet } from '../kubelet/kubelet';

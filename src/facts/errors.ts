@@ -1,6 +1,4 @@
-import { countOf, eventText } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import { allContainers } from '../kube/requests';
+import { allContainers, countOf, eventText, type Event } from '../kube';
 import { matchMessage, type Match, type MessageRow, type OwnNames } from '../messages/match';
 import { memoize, type PodContext } from './context';
 

@@ -1,4 +1,4 @@
-import type { ContainerStatus } from '../kube/objects/pod';
+import type { ContainerStatus } from '../kube';
 import { failureToStart } from './start-errors';
 
 export type Exit = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;

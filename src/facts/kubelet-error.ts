@@ -1,4 +1,4 @@
-import { wasRejectedByKubelet } from '../kube/stages';
+import { wasRejectedByKubelet } from '../kube';
 import type { PodContext } from './context';
 import type { ReportedError } from './errors';
 

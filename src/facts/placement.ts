@@ -1,6 +1,4 @@
-import type { Node } from '../kube/objects/node';
-import type { Pod, PodSpec } from '../kube/objects/pod';
-import { matchesNodeAffinity, untoleratedTaints } from '../kube/selectors';
+import { matchesNodeAffinity, untoleratedTaints, type Node, type Pod, type PodSpec } from '../kube';
 import { toleratesCordon } from '../scheduler/filters/node-unschedulable';
 import { adapterOf } from '../workloads';
 import type { PodContext } from './context';

@@ -1,8 +1,4 @@
-import { lastSeen } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import { nodeNamed } from '../kube/objects/node';
-import { conditionOf } from '../kube/status';
-import { parseDuration } from '../kube/time';
+import { conditionOf, lastSeen, nodeNamed, parseDuration, type Event } from '../kube';
 import { kubeletOf } from '../kubelet/effective';
 import type { View } from '../snapshot/view';
 import { isCrossed, signalsOf, type Pressure, type Signal } from './signals';

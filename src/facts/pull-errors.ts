@@ -1,10 +1,5 @@
-import { containerOf, countOf } from '../kube/events';
-import { isSameImage, parseImage } from '../kube/images';
-import type { Event } from '../kube/objects/event';
-import type { Container } from '../kube/objects/pod';
-import { allContainers } from '../kube/requests';
-import { isPlainWait } from '../kube/stages';
-import { allStatuses } from '../kube/status';
+import { allContainers, allStatuses, containerOf, countOf, isPlainWait, isSameImage, parseImage } from '../kube';
+import type { Container, Event } from '../kube';
 import { captured, unescaped } from '../messages/match';
 import { PULL_ERRORS, type PullRow } from '../messages/pull';
 import { memoize, type PodContext } from './context';

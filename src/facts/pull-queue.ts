@@ -1,9 +1,4 @@
-import { byLastSeen, isAbout, lastSeen } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import { nodeNamed } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
-import { allStatuses } from '../kube/status';
-import { latest } from '../kube/time';
+import { allStatuses, byLastSeen, isAbout, lastSeen, latest, nodeNamed, type Event, type Pod } from '../kube';
 import { kubeletOf } from '../kubelet/effective';
 import { compareText } from '../model/refs';
 import { ACTIVE, type Listing, type View } from '../snapshot/view';

@@ -1,12 +1,22 @@
 import { alwaysPulls } from '../admission/defaults';
-import { containerOf, countOf, eventText, firstNanosecond, lastSeen } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import type { Node } from '../kube/objects/node';
-import type { Container, Pod } from '../kube/objects/pod';
-import { allContainers, isSidecar } from '../kube/requests';
-import { isPlainWait, lastProgress, mayBeAt, positionOf } from '../kube/stages';
-import { allStatuses, conditionOf } from '../kube/status';
-import { MINUTE, SECOND } from '../kube/time';
+import {
+  allContainers,
+  allStatuses,
+  conditionOf,
+  containerOf,
+  countOf,
+  eventText,
+  firstNanosecond,
+  isPlainWait,
+  isSidecar,
+  lastProgress,
+  lastSeen,
+  mayBeAt,
+  MINUTE,
+  positionOf,
+  SECOND,
+} from '../kube';
+import type { Container, Event, Node, Pod } from '../kube';
 import { refTo } from '../model/refs';
 import type { Ref } from '../model/report';
 import type { View } from '../snapshot/view';

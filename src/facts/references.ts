@@ -1,6 +1,4 @@
-import type { Container, Pod, Volume } from '../kube/objects/pod';
-import { allContainers } from '../kube/requests';
-import { allStatuses } from '../kube/status';
+import { allContainers, allStatuses, type Container, type Pod, type Volume } from '../kube';
 import { MISSING_CONFIG } from '../messages/container';
 import { captured, matchMessage, unescaped } from '../messages/match';
 

@@ -1,6 +1,4 @@
-import type { Event } from '../kube/objects/event';
-import { isBefore } from '../kube/stages';
-import { allStatuses } from '../kube/status';
+import { allStatuses, isBefore, type Event } from '../kube';
 import { ADDRESS_ERRORS } from '../messages/cni';
 import { SANDBOX_ERRORS, type SandboxRow } from '../messages/sandbox';
 import { memoize } from './context';

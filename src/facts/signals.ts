@@ -1,6 +1,4 @@
-import type { NodeStats } from '../kube/objects/node';
-import { toUnits } from '../kube/quantity';
-import { parseThreshold } from '../kube/thresholds';
+import { parseThreshold, toUnits, type NodeStats } from '../kube';
 import { kubeletOf } from '../kubelet/effective';
 import type { View } from '../snapshot/view';
 

@@ -1,8 +1,4 @@
-import { containerOf, eventText } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import type { ContainerStatus } from '../kube/objects/pod';
-import { isPlainWait } from '../kube/stages';
-import { allStatuses } from '../kube/status';
+import { allStatuses, containerOf, eventText, isPlainWait, type ContainerStatus, type Event } from '../kube';
 import { START_ERRORS, type ContainerRow } from '../messages/container';
 import { memoize, type PodContext } from './context';
 import { currentError, errorOfEvent, type MatchedError } from './errors';

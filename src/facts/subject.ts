@@ -1,6 +1,4 @@
-import type { PodSpec } from '../kube/objects/pod';
-import { templateOf } from '../kube/objects/workload';
-import { controllerOf } from '../kube/owners';
+import { controllerOf, templateOf, type PodSpec } from '../kube';
 import type { Ref } from '../model/report';
 import type { PodContext } from './context';
 

@@ -1,6 +1,4 @@
-import { conditionOf } from '../kube/status';
-import { sysctlsOf, type Sysctl } from '../kube/sysctls';
-import { minorOf } from '../kube/version';
+import { conditionOf, minorOf, sysctlsOf, type Sysctl } from '../kube';
 import type { PodContext } from './context';
 
 /** The sysctls that the pod's kubelet would act on. */

@@ -1,5 +1,5 @@
 // Who uses what a signal measures, by the kubelet's statistics: its eviction messages can blame an innocent container.
-import type { NodeStats } from '../kube/objects/node';
+import type { NodeStats } from '../kube';
 import type { Ref } from '../model/report';
 import type { View } from '../snapshot/view';
 import type { Signal } from './signals';

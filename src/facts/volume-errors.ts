@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import type { Event } from '../kube/objects/event';
+import { groupBy, type Event } from '../kube';
 import type { MessageRow } from '../messages/match';
 import { CACHE_MISS, VOLUME_ERRORS } from '../messages/volume';
 import { memoize } from './context';

@@ -1,7 +1,4 @@
-import { eventText } from '../kube/events';
-import type { Event } from '../kube/objects/event';
-import type { Volume } from '../kube/objects/pod';
-import { isBefore, mayBeAt } from '../kube/stages';
+import { eventText, isBefore, mayBeAt, type Event, type Volume } from '../kube';
 import { captured, matchMessage, unescaped } from '../messages/match';
 import { CACHE_MISS, MOUNT_TIMEOUTS } from '../messages/volume';
 import { claimNameOf } from '../scheduler/claims';

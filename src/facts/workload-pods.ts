@@ -1,6 +1,4 @@
-import type { Pod } from '../kube/objects/pod';
-import type { Workload } from '../kube/objects/workload';
-import { formatSelector } from '../kube/selectors';
+import { formatSelector, type Pod, type Workload } from '../kube';
 import type { PodContext } from './context';
 
 /** The outermost selector, through which a workload's pods have as a rule been read already. */

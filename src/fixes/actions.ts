@@ -1,7 +1,6 @@
 // Short ways to write the fixes and actions that many causes use. The rest are written as plain objects.
 import { namespaceOrDefault, type PodContext } from '../facts/context';
-import type { Pod } from '../kube/objects/pod';
-import type { Models, PatchOf } from '../kube/patches';
+import type { Models, PatchOf, Pod } from '../kube';
 import type { Action, FixPlan, Operation, PodPatch, Selection } from '../model/action';
 import { refTo } from '../model/refs';
 import type { Ref } from '../model/report';

@@ -1,9 +1,6 @@
 // What it takes to change or replace a pod, by what owns it. The adapters of workloads/ know each kind of owner.
 import type { PodContext } from '../facts/context';
-import type { Workload } from '../kube/objects/workload';
-import { controllerOf } from '../kube/owners';
-import { isRunningAnything, isTerminal } from '../kube/status';
-import { HOUR, SECOND } from '../kube/time';
+import { controllerOf, HOUR, isRunningAnything, isTerminal, SECOND, type Workload } from '../kube';
 import type { Intent, Operation, PodPatch } from '../model/action';
 import { refTo } from '../model/refs';
 import { withoutFoldedKeys } from '../scheduler/label-keys';

@@ -6,7 +6,7 @@ import type { PodContext } from '../facts/context';
 import { isOnePerNode } from '../facts/placement';
 import { conflictingPods } from '../facts/scheduling/conflicting-pods';
 import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../facts/scheduling/diagnosis';
-import type { Pod } from '../kube/objects/pod';
+import type { Pod } from '../kube';
 import type { FixPlan } from '../model/action';
 import { refTo } from '../model/refs';
 import type { Finding, Ref } from '../model/report';

@@ -1,6 +1,5 @@
 // How a kubelet's settings are changed on each platform.
-import { isRecord } from '../kube/objects/shape';
-import { minorOf } from '../kube/version';
+import { isRecord, minorOf } from '../kube';
 import { configsReaching, picks, poolLabel, poolNameOf } from '../kubelet/openshift';
 import { platformOfNode } from '../kubelet/platform';
 import { definitionOf } from '../kubelet/table';

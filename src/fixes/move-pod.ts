@@ -1,8 +1,7 @@
 // Fixes that send a pod to other nodes. No node is offered that the scheduler's replay rules out.
 import type { PodContext } from '../facts/context';
 import { editableSpec, nodeNoun, ownerNoun } from '../facts/subject';
-import type { Node } from '../kube/objects/node';
-import { formatSelector } from '../kube/selectors';
+import { formatSelector, type Node } from '../kube';
 import type { FixPlan, PodPatch } from '../model/action';
 import { withoutPods, type Cluster, type NodeInfo } from '../scheduler/cluster';
 import { requiredNodeAffinity } from '../scheduler/filters/node-affinity';

@@ -4,25 +4,13 @@ import { isOnePerNode } from '../facts/placement';
 import type { FilterResults } from '../facts/scheduling/filter-results';
 import { injectedSelectorOf } from '../facts/scheduling/injected-selector';
 import { editableSpec } from '../facts/subject';
-import type { Requirement } from '../kube/objects/metadata';
-import type { Node, Taint } from '../kube/objects/node';
-import { formatQuantity, parseQuantity } from '../kube/quantity';
-import { allContainers } from '../kube/requests';
-import { formatTaint, labelOf } from '../kube/selectors';
-import { CORDON, stateBehind } from '../kube/taints';
+import { allContainers, CORDON, formatQuantity, formatTaint, labelOf, parseQuantity, stateBehind } from '../kube';
+import type { Node, Requirement, Taint } from '../kube';
 import type { Operation } from '../model/action';
 import { refTo } from '../model/refs';
-import {
-  dropHostPort,
-  rerequire,
-  reselect,
-  softenAffinity,
-  softenSpread,
-  tolerate,
-  type Edit,
-  type Label,
-} from '../scheduler/edits';
-import { lowerTo, lowered, type Lowering } from '../scheduler/lower-request';
+import { dropHostPort, rerequire, reselect, softenAffinity, softenSpread, tolerate } from '../scheduler/edits';
+import type { Edit, Label } from '../scheduler/edits';
+import { lowered, lowerTo, type Lowering } from '../scheduler/lower-request';
 import { freeOf, type Obstacle } from '../scheduler/obstacle';
 import { listed } from '../text/prose';
 

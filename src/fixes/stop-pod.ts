@@ -1,4 +1,4 @@
-import type { Pod } from '../kube/objects/pod';
+import type { Pod } from '../kube';
 import type { Operation } from '../model/action';
 import { refTo } from '../model/refs';
 import type { View } from '../snapshot/view';

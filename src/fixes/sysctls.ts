@@ -1,6 +1,6 @@
 import type { PodContext } from '../facts/context';
 import { requestedSysctls } from '../facts/sysctls';
-import { isSameSysctl, type Sysctl } from '../kube/sysctls';
+import { isSameSysctl, type Sysctl } from '../kube';
 import type { FixPlan } from '../model/action';
 import { listed } from '../text/prose';
 import { editTemplate, fix, manual } from './actions';

@@ -1,8 +1,8 @@
-import type { KubeletConfigSource } from '../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../kube';
 import { compareText } from '../model/refs';
 import { emptyCommandLine, type KubeletArguments, type Word } from './arguments';
 import { parseFlagValue } from './flag-values';
-import { NEWEST, definitionOfFlag, flagDefaultOf, type Definition } from './table';
+import { definitionOfFlag, flagDefaultOf, NEWEST, type Definition } from './table';
 import { isSame, type Values } from './values';
 
 /** A kubelet's arguments. Where they are `whole`, a flag that is not among them is not given. */

@@ -1,5 +1,4 @@
-import { isRecord, textMap } from '../kube/objects/shape';
-import { parseDuration } from '../kube/time';
+import { isRecord, parseDuration, textMap } from '../kube';
 import type { ParsedFlag } from './flag-values';
 import { definitionOf, definitions, hasField, isMapType, type Definition } from './table';
 import { goDuration, isZero } from './values';

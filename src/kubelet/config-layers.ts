@@ -1,4 +1,4 @@
-import type { KubeletConfigSource } from '../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../kube';
 import { compareText } from '../model/refs';
 
 /** These two formats are laid over OpenShift's own settings, of which these bear on whether pods start. */

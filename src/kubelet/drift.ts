@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import type { Node } from '../kube/objects/node';
+import { groupBy, type Node } from '../kube';
 import type { Kubelet } from './kubelet';
 import { poolNameOf } from './openshift';
 import { definitionOf } from './table';

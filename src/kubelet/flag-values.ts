@@ -1,5 +1,4 @@
-import { isRecord } from '../kube/objects/shape';
-import { parseDuration } from '../kube/time';
+import { isRecord, parseDuration } from '../kube';
 import type { ValueType } from './table';
 import { goDuration } from './values';
 

@@ -1,5 +1,4 @@
-import type { KubeletConfigSource } from '../kube/objects/kubelet';
-import type { Node } from '../kube/objects/node';
+import type { KubeletConfigSource, Node } from '../kube';
 import type { Gap } from '../model/report';
 import type { View } from '../snapshot/view';
 import { inputsIn, sourcesAbout } from './inputs';

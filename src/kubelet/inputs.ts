@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import type { KubeletConfigSource, KubeletInput } from '../kube/objects/kubelet';
+import { groupBy, type KubeletConfigSource, type KubeletInput } from '../kube';
 import type { View } from '../snapshot/view';
 import { isDropIn } from './config-layers';
 import { ROLE, sourceOfKubeletConfig, sourcesOfMachineConfigs } from './openshift';

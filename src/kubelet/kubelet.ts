@@ -1,15 +1,13 @@
-import type { KubeletConfigSource } from '../kube/objects/kubelet';
-import type { Node } from '../kube/objects/node';
-import { minorOf } from '../kube/version';
+import { minorOf, type KubeletConfigSource, type Node } from '../kube';
 import { parseArguments, type KubeletArguments } from './arguments';
 import { declaredIn, readLogged, writtenIn, type LoggedFlags, type WrittenArguments } from './command-lines';
 import { readConfig, readDropIn, type ConfigFile } from './config-file';
-import { STOCK_UNDER, configLayersOf, type ConfigLayers } from './config-layers';
+import { configLayersOf, STOCK_UNDER, type ConfigLayers } from './config-layers';
 import { readConfigz } from './configz';
 import { readFlagz, readJournal, type Journal } from './journal';
 import { merge, mergeFiles, type Layers } from './merge';
 import { platformOfNode, platformOfSources, versionInArguments, type Platform } from './platform';
-import { NEWEST, definitions, flagDefaultOf, hasField, hasFlag } from './table';
+import { definitions, flagDefaultOf, hasField, hasFlag, NEWEST } from './table';
 import { isSame, textIn, type Value, type Values } from './values';
 
 /** Everything that was read of one kubelet. */

@@ -1,4 +1,4 @@
-import { isRecord } from '../kube/objects/shape';
+import { isRecord } from '../kube';
 import type { ConfigFile } from './config-file';
 import { defaultOf, definitionOf, definitions, flagDefaultOf, hasField, hasFlag, type Definition } from './table';
 import { isZero, numberIn, type Value, type Values } from './values';

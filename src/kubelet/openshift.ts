@@ -1,7 +1,12 @@
-import type { KubeletConfig, KubeletConfigSource, MachineConfig, MachineConfigPool } from '../kube/objects/kubelet';
-import type { LabelSelector } from '../kube/objects/metadata';
-import type { Node } from '../kube/objects/node';
-import { requirementsOf, selects } from '../kube/selectors';
+import { requirementsOf, selects } from '../kube';
+import type {
+  KubeletConfig,
+  KubeletConfigSource,
+  LabelSelector,
+  MachineConfig,
+  MachineConfigPool,
+  Node,
+} from '../kube';
 import { compareText } from '../model/refs';
 import type { View } from '../snapshot/view';
 import { listed } from '../text/prose';

@@ -1,6 +1,4 @@
-import type { KubeletConfigSource } from '../kube/objects/kubelet';
-import type { Node } from '../kube/objects/node';
-import { minorOf } from '../kube/version';
+import { minorOf, type KubeletConfigSource, type Node } from '../kube';
 
 export type Platform = 'openshift-4' | 'openshift-3' | 'kubernetes';
 

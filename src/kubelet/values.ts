@@ -1,6 +1,5 @@
+import { HOUR, MINUTE, parseDuration, parseQuantity, SECOND } from '../kube';
 import { isRecord, text, textMap } from '../kube/objects/shape';
-import { parseQuantity } from '../kube/quantity';
-import { HOUR, MINUTE, SECOND, parseDuration } from '../kube/time';
 import { compareText } from '../model/refs';
 import type { Setting } from '../model/report';
 import { definitionOf, isMapType, type ValueType } from './table';

@@ -1,5 +1,5 @@
 // The reasons in kube-scheduler's FitError, in every wording since Kubernetes 1.4.
-import { CONDITION_TAINTS, NETWORK_UNAVAILABLE } from '../kube/taints';
+import { CONDITION_TAINTS, NETWORK_UNAVAILABLE } from '../kube';
 import type { MessageRow } from './match';
 
 /** The finding code of each kind of reason, in the order of the scheduler's filters. */

@@ -1,5 +1,4 @@
-import type { Pod, Volume } from '../kube/objects/pod';
-import type { Claim, PersistentVolume, StorageClass } from '../kube/objects/storage';
+import type { Claim, PersistentVolume, Pod, StorageClass, Volume } from '../kube';
 import type { View } from '../snapshot/view';
 
 /** A claim that a pod mounts, as far as it could be read. */

@@ -1,10 +1,5 @@
-import { groupBy } from '../kube/group-by';
-import type { Node } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
-import { parseResources, roundUp, type ResourceList } from '../kube/quantity';
-import { addTo, podRequests } from '../kube/requests';
-import { isTerminating } from '../kube/status';
-import { minorOf } from '../kube/version';
+import { addTo, groupBy, isTerminating, minorOf, parseResources, podRequests, roundUp } from '../kube';
+import type { Node, Pod, ResourceList } from '../kube';
 import type { View } from '../snapshot/view';
 
 /** What the scheduler charges a node for a pod: CPU in millicores, all else in whole units, and one pod slot. */

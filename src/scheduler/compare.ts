@@ -1,15 +1,7 @@
-import { groupBy } from '../kube/group-by';
-import type { Pod } from '../kube/objects/pod';
+import { groupBy, type Pod } from '../kube';
 import type { Cluster } from './cluster';
-import {
-  byImportance,
-  candidateNodes,
-  exclusionOf,
-  failureNameOf,
-  failuresOf,
-  isCondition,
-  type FilterFailure,
-} from './failures';
+import { byImportance, candidateNodes, exclusionOf, failureNameOf, failuresOf, isCondition } from './failures';
+import type { FilterFailure } from './failures';
 import type { FitError, Reason } from './fit-error';
 import type { Obstacle } from './obstacle';
 import { firstFailures, isFeasible, type NodeResult } from './replay';

@@ -1,7 +1,5 @@
-import type { Requirement } from '../kube/objects/metadata';
-import type { Taint } from '../kube/objects/node';
-import type { Container, PodSpec, SpreadConstraint } from '../kube/objects/pod';
-import { formatRequirement } from '../kube/selectors';
+import { formatRequirement } from '../kube';
+import type { Container, PodSpec, Requirement, SpreadConstraint, Taint } from '../kube';
 import { requiredNodeAffinity } from './filters/node-affinity';
 import type { HostPort } from './obstacle';
 

@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import { conditionOfTaint, isControlPlaneTaint, stateBehind, type NodeCondition } from '../kube/taints';
+import { conditionOfTaint, groupBy, isControlPlaneTaint, stateBehind, type NodeCondition } from '../kube';
 import { CODES } from '../messages/scheduler';
 import type { Reason } from './fit-error';
 import { isExtended } from './lower-request';

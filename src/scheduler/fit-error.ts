@@ -1,4 +1,4 @@
-import { groupBy } from '../kube/group-by';
+import { groupBy } from '../kube';
 import { matchMessage } from '../messages/match';
 import { SCHEDULER_REASONS, type ReasonRow } from '../messages/scheduler';
 

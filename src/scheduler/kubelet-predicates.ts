@@ -1,5 +1,4 @@
-import type { Node } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
+import type { Node, Pod } from '../kube';
 import type { View } from '../snapshot/view';
 import { NodeInfo } from './cluster';
 import { nodeAffinity } from './filters/node-affinity';

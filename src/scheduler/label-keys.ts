@@ -1,6 +1,4 @@
-import type { LabelSelector } from '../kube/objects/metadata';
-import type { AffinityTerm, Pod, PodSpec } from '../kube/objects/pod';
-import { labelOf } from '../kube/selectors';
+import { labelOf, type AffinityTerm, type LabelSelector, type Pod, type PodSpec } from '../kube';
 
 /** A rule's selector with its `matchLabelKeys` folded in, unless the API server has already done that. */
 export function selectorOf(

@@ -1,7 +1,5 @@
-import type { Container, Pod, PodSpec, Resources } from '../kube/objects/pod';
-import { MEBIBYTE, formatQuantity, isBytes, parseQuantity, type Quantity } from '../kube/quantity';
-import { allContainers } from '../kube/requests';
-import { labelOf } from '../kube/selectors';
+import { allContainers, formatQuantity, isBytes, labelOf, MEBIBYTE, parseQuantity } from '../kube';
+import type { Container, Pod, PodSpec, Quantity, Resources } from '../kube';
 import { scheduledRequests } from './cluster';
 
 export const isExtended = (resource: string): boolean => !/^(cpu|memory|ephemeral-storage|pods)$/.test(resource);

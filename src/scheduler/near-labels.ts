@@ -1,5 +1,4 @@
-import type { Requirement } from '../kube/objects/metadata';
-import { labelOf } from '../kube/selectors';
+import { labelOf, type Requirement } from '../kube';
 import { nearNames } from '../text/prose';
 import type { NodeInfo } from './cluster';
 import type { Label } from './edits';

@@ -1,8 +1,4 @@
-import type { Requirement } from '../kube/objects/metadata';
-import type { Taint } from '../kube/objects/node';
-import type { AffinityTerm, Pod, SpreadConstraint } from '../kube/objects/pod';
-import type { PersistentVolume } from '../kube/objects/storage';
-import type { Quantity } from '../kube/quantity';
+import type { AffinityTerm, PersistentVolume, Pod, Quantity, Requirement, SpreadConstraint, Taint } from '../kube';
 import type { Cluster, NodeInfo } from './cluster';
 
 export interface HostPort {

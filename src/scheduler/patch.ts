@@ -1,5 +1,4 @@
-import type { PodSpec } from '../kube/objects/pod';
-import { isRecord } from '../kube/objects/shape';
+import { isRecord, type PodSpec } from '../kube';
 import type { PodPatch } from '../model/action';
 
 /** The lists that a strategic merge patch merges item by item. It replaces all others whole. */

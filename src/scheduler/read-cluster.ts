@@ -1,10 +1,7 @@
-import { groupBy } from '../kube/group-by';
-import type { Node } from '../kube/objects/node';
-import type { Pod } from '../kube/objects/pod';
-import { matchesNodeAffinity } from '../kube/selectors';
+import { groupBy, matchesNodeAffinity, type Node, type Pod } from '../kube';
 import { ACTIVE, type Listing, type View } from '../snapshot/view';
 import { claimsOf } from './claims';
-import { NodeInfo, newestMinor, nominatedAmong, type Cluster } from './cluster';
+import { newestMinor, NodeInfo, nominatedAmong, type Cluster } from './cluster';
 import { affinityTerms, antiAffinityTerms } from './filters/inter-pod-affinity';
 import { hardConstraints } from './filters/pod-topology-spread';
 

@@ -1,4 +1,4 @@
-import type { Pod } from '../kube/objects/pod';
+import type { Pod } from '../kube';
 import { withNode, type Cluster, type NodeInfo } from './cluster';
 import { dynamicResources } from './filters/dynamic-resources';
 import { interPodAffinity } from './filters/inter-pod-affinity';

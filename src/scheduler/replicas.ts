@@ -1,4 +1,4 @@
-import type { Pod } from '../kube/objects/pod';
+import type { Pod } from '../kube';
 import { withNode, type Cluster } from './cluster';
 import { isFeasible, runFilters } from './replay';
 

@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import { isControlPlaneTaint, stateBehind } from '../kube/taints';
+import { groupBy, isControlPlaneTaint, stateBehind } from '../kube';
 import { byImportance, failureNameOf, type FilterFailure } from './failures';
 import type { FitError, Reason } from './fit-error';
 

@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import { isApiObject } from '../kube/kinds';
+import { groupBy, isApiObject } from '../kube';
 import { keyOf, type Query } from './query';
 import type { Snapshot } from './snapshot';
 import type { Source } from './source';

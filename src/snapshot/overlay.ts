@@ -1,4 +1,4 @@
-import { KINDS, type Kind, type KubeObject } from '../kube/kinds';
+import { KINDS, type Kind, type KubeObject } from '../kube';
 import { matcherOf } from './query';
 import type { Source } from './source';
 

@@ -1,6 +1,5 @@
-import { KINDS, type Kind, type KubeObject } from '../kube/kinds';
+import { KINDS, parseSelector, selects, type Kind, type KubeObject } from '../kube';
 import { isRecord, text } from '../kube/objects/shape';
-import { parseSelector, selects } from '../kube/selectors';
 import type { Gap } from '../model/report';
 
 /** One read: an object by its name, or a list. With no namespace, a list spans all namespaces. */

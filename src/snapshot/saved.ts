@@ -1,7 +1,6 @@
 import { UsageError } from '../errors';
-import { isKind, prune, type KubeObject } from '../kube/kinds';
+import { formatTime, isKind, parseTime, prune, type KubeObject } from '../kube';
 import { flag, isRecord, listOrEmpty, name, number, objectOrEmpty, record, text, texts } from '../kube/objects/shape';
-import { formatTime, parseTime } from '../kube/time';
 import { describeQuery, type Failure, type Query } from './query';
 import { Snapshot } from './snapshot';
 import type { Asked, Reading, Source } from './source';

@@ -1,4 +1,4 @@
-import type { Kind, KubeObject } from '../kube/kinds';
+import type { Kind, KubeObject } from '../kube';
 import { keyOf, type Failure, type Query } from './query';
 import type { Clock, Reading } from './source';
 import { Store } from './store';

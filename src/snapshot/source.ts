@@ -1,4 +1,4 @@
-import type { KubeObject } from '../kube/kinds';
+import type { KubeObject } from '../kube';
 import type { Failure, Query } from './query';
 
 /** What a query returned. With no failure the objects are all that there are, so none means that none exists. */

@@ -1,5 +1,4 @@
-import { groupBy } from '../kube/group-by';
-import type { KubeObject } from '../kube/kinds';
+import { groupBy, type KubeObject } from '../kube';
 import { fieldOf, keyOf, matcherOf, parseField, type Query } from './query';
 
 const idOf = (namespace: string | undefined, name: string): string => `${namespace ?? ''}/${name}`;

@@ -1,8 +1,5 @@
-import { byLastSeen, isAbout } from '../kube/events';
-import { KINDS, type Kind, type KubeObject, type ObjectOf } from '../kube/kinds';
-import type { Event } from '../kube/objects/event';
-import type { Pod } from '../kube/objects/pod';
-import { parseTime } from '../kube/time';
+import { byLastSeen, isAbout, KINDS, parseTime } from '../kube';
+import type { Event, Kind, KubeObject, ObjectOf, Pod } from '../kube';
 import type { Gap } from '../model/report';
 import { describeQuery, keyOf, type Query } from './query';
 import type { Snapshot } from './snapshot';

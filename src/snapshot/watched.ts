@@ -1,4 +1,4 @@
-import { isApiObject } from '../kube/kinds';
+import { isApiObject } from '../kube';
 import { keyOf, type Query } from './query';
 import type { Reading, Source } from './source';
 

@@ -1,5 +1,4 @@
-import type { Pod } from '../kube/objects/pod';
-import { templateOf, type Workload } from '../kube/objects/workload';
+import { templateOf, type Pod, type Workload } from '../kube';
 import type { Operation, PodPatch } from '../model/action';
 import { refTo } from '../model/refs';
 import type { View } from '../snapshot/view';

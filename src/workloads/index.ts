@@ -1,5 +1,5 @@
 import * as registry from './kinds/registry';
-import type { Workload } from '../kube/objects/workload';
+import type { Workload } from '../kube';
 import { ANY_OWNER, type RollingUpdate, type WorkloadAdapter } from './adapter';
 
 const ADAPTERS = new Map(Object.values(registry).map((adapter) => [adapter.api.kind, adapter]));

@@ -1,7 +1,4 @@
-import { isWorkloadKind } from '../kube/kinds';
-import type { Pod } from '../kube/objects/pod';
-import type { Workload } from '../kube/objects/workload';
-import { controllerOf, isControlledBy } from '../kube/owners';
+import { controllerOf, isControlledBy, isWorkloadKind, type Pod, type Workload } from '../kube';
 import type { View } from '../snapshot/view';
 
 /** The longest real chain has two links; a file can hold a loop. */

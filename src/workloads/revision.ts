@@ -1,8 +1,5 @@
-import type { Pod } from '../kube/objects/pod';
-import type { Workload, WorkloadKind } from '../kube/objects/workload';
-import { controllerOf, isControlledBy, isDeployer } from '../kube/owners';
-import { formatSelector } from '../kube/selectors';
-import { isTerminal } from '../kube/status';
+import { controllerOf, formatSelector, isControlledBy, isDeployer, isTerminal } from '../kube';
+import type { Pod, Workload, WorkloadKind } from '../kube';
 import type { Listing, View } from '../snapshot/view';
 import type { RollingUpdate, WorkloadAdapter } from './adapter';
 

@@ -6,7 +6,7 @@ import { kubeletProblems } from '../../src/causes/shared/kubelet-faults';
 import { kubeletOf } from '../../src/kubelet/effective';
 import { View } from '../../src/snapshot/view';
 import { plugin } from '../plugin';
-import { analyse, context } from '../world';
+import { analyse } from '../world';
 import { askAbout, config, flagLines, inputsOf, kubelet, logged, offline, ps } from './ask';
 
 const proxied = ({ kind }) => /^Node./.test(kind);

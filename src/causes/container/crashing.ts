@@ -1,9 +1,6 @@
 import { describeExit } from '../../evidence/exits';
 import { lastExit } from '../../facts/exits';
-import type { ContainerStatus } from '../../kube/objects/pod';
-import { wasRejectedByKubelet } from '../../kube/stages';
-import { isTerminal, isTerminating } from '../../kube/status';
-import { MINUTE } from '../../kube/time';
+import { isTerminal, isTerminating, MINUTE, wasRejectedByKubelet, type ContainerStatus } from '../../kube';
 import { defineCause, fix, readLog, type Detection, type PodContext } from '../authoring';
 import { moreMemory, restartsOf } from './shared/exits';
 import { isSidecarOf } from './shared/init';

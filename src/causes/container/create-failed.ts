@@ -1,16 +1,7 @@
 import { startErrorsOf, type StartError } from '../../facts/start-errors';
 import { captured, unescaped } from '../../messages/match';
-import {
-  defineCause,
-  fix,
-  nodeNoun,
-  quoteError,
-  readRuntimeLog,
-  tryAnotherNode,
-  type Detection,
-  type FixPlan,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, nodeNoun, quoteError, readRuntimeLog, tryAnotherNode } from '../authoring';
+import type { Detection, FixPlan, PodContext } from '../authoring';
 
 const PROGRAM = /exec: "([^"]*)"|executable file `([^`]+)`|exec (\/\S{1,500}):/;
 

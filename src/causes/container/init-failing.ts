@@ -1,5 +1,5 @@
 import { describeExit } from '../../evidence/exits';
-import { isTerminal } from '../../kube/status';
+import { isTerminal } from '../../kube';
 import { defineCause, fix, readLog, replacePod } from '../authoring';
 import { logEvidence, moreMemory, restartsOf } from './shared/exits';
 import { currentInit, failedExit } from './shared/init';

@@ -3,9 +3,7 @@ import { referencesIn, referencesOf, type Reference } from '../../facts/referenc
 import { startErrorsOf } from '../../facts/start-errors';
 import { isAboutConfig } from '../../facts/volume-errors';
 import { currentVolumeFailures } from '../../facts/volume-events';
-import { groupBy } from '../../kube/group-by';
-import { isSidecar } from '../../kube/requests';
-import { isBefore } from '../../kube/stages';
+import { groupBy, isBefore, isSidecar } from '../../kube';
 import {
   defineCause,
   describeObjects,
@@ -20,11 +18,8 @@ import {
   quoteError,
   refTo,
   replacePod,
-  type Detection,
-  type FixPlan,
-  type PodContext,
-  type ReportedError,
 } from '../authoring';
+import type { Detection, FixPlan, PodContext, ReportedError } from '../authoring';
 
 interface Missing extends Reference {
   /** The whole object is missing, and not just a key. */

@@ -1,18 +1,9 @@
 import { projectUser, UNPRIVILEGED_USER } from '../../facts/project';
 import { startErrorsOf, type StartError } from '../../facts/start-errors';
 import type { ContainerPatch } from '../../fixes/containers';
-import { allContainers } from '../../kube/requests';
-import {
-  defineCause,
-  editContainers,
-  fix,
-  listed,
-  observed,
-  quoteError,
-  type Detection,
-  type FixPlan,
-  type PodContext,
-} from '../authoring';
+import { allContainers } from '../../kube';
+import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
+import type { Detection, FixPlan, PodContext } from '../authoring';
 
 /** Names that have the same ID in every image. */
 const KNOWN_USERS = new Map([

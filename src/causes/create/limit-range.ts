@@ -1,11 +1,7 @@
 import { boundsOf, itemsOf, nearestAllowed, violationsOf, type Violation } from '../../admission/limit-ranger';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
-import { groupBy } from '../../kube/group-by';
-import type { Resources } from '../../kube/objects/pod';
-import type { LimitRange } from '../../kube/objects/policy';
-import { isDeployer } from '../../kube/owners';
-import { parseQuantity, parseResources } from '../../kube/quantity';
-import { allContainers } from '../../kube/requests';
+import { allContainers, groupBy, isDeployer, parseQuantity, parseResources } from '../../kube';
+import type { LimitRange, Resources } from '../../kube';
 import {
   capitalised,
   defineCause,
@@ -20,9 +16,8 @@ import {
   resolved,
   resync,
   typedName,
-  type FixPlan,
-  type PodContext,
 } from '../authoring';
+import type { FixPlan, PodContext } from '../authoring';
 
 const BOUND =
   /(?:(minimum|maximum) (\S{1,320}) usage|(?<![\w./-])([\w./-]{1,320}) max limit to request ratio) per (\w+) is ([\d.]*\d[a-zA-Z]*)/g;

@@ -10,9 +10,8 @@ import {
   quoteIfAny,
   resolved,
   resync,
-  type Detection,
-  type PodContext,
 } from '../authoring';
+import type { Detection, PodContext } from '../authoring';
 
 const KINDS = ['PriorityClass', 'RuntimeClass'] as const;
 const FIELDS = { PriorityClass: 'priorityClassName', RuntimeClass: 'runtimeClassName' } as const;

@@ -1,23 +1,20 @@
-import { CHECKS, ENFORCE, LEVELS, enforcedPolicy, failedChecks } from '../../admission/pod-security';
-import { UNPRIVILEGED_USER, projectUser } from '../../facts/project';
+import { CHECKS, ENFORCE, enforcedPolicy, failedChecks, LEVELS } from '../../admission/pod-security';
+import { projectUser, UNPRIVILEGED_USER } from '../../facts/project';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
 import { lowerPodSecurity } from '../../fixes/pod-security';
-import { isDeployer } from '../../kube/owners';
-import { allContainers } from '../../kube/requests';
+import { allContainers, isDeployer } from '../../kube';
 import {
   defineCause,
-  editContainers,
   editableSpec,
+  editContainers,
   fix,
   listed,
   observed,
   quoteIfAny,
   resolved,
   secondary,
-  type Detection,
-  type FixPlan,
-  type PodContext,
 } from '../authoring';
+import type { Detection, FixPlan, PodContext } from '../authoring';
 import { fieldErrorEvidence, fieldErrorsIn } from './shared/field-errors';
 
 type Violation = [check: string, detail: string];

@@ -1,6 +1,6 @@
-import { PROJECT_SELECTOR, annotatedSelector, projectSelectorOf } from '../../admission/project-selector';
+import { annotatedSelector, PROJECT_SELECTOR, projectSelectorOf } from '../../admission/project-selector';
 import { rejectionBy } from '../../facts/rejection';
-import { labelOf } from '../../kube/selectors';
+import { labelOf } from '../../kube';
 import { defineCause, editTemplate, fix, listed, observed, quoteIfAny, resolved } from '../authoring';
 
 export default defineCause({

@@ -1,16 +1,8 @@
 import { rejectionBy } from '../../facts/rejection';
 import { containerPatch } from '../../fixes/containers';
-import { allContainers } from '../../kube/requests';
-import {
-  defineCause,
-  editTemplate,
-  editableSpec,
-  fix,
-  listed,
-  resync,
-  type FixPlan,
-  type PodContext,
-} from '../authoring';
+import { allContainers } from '../../kube';
+import { defineCause, editableSpec, editTemplate, fix, listed, resync } from '../authoring';
+import type { FixPlan, PodContext } from '../authoring';
 import { fieldErrorEvidence, fieldErrorsIn, type FieldError } from './shared/field-errors';
 
 /** The settings that an SCC fills in by itself when a pod leaves them out. */

@@ -10,9 +10,8 @@ import {
   quoteIfAny,
   resolved,
   resync,
-  type Detection,
-  type PodContext,
 } from '../authoring';
+import type { Detection, PodContext } from '../authoring';
 
 function explainMissing({ view, pod }: PodContext, name: string, rejection?: Rejection): Detection {
   const { namespace } = pod.metadata;

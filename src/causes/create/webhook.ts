@@ -1,6 +1,6 @@
 import { matchError } from '../../facts/errors';
 import { rejectionBy } from '../../facts/rejection';
-import { selects } from '../../kube/selectors';
+import { selects } from '../../kube';
 import { WEBHOOK_FAILURES } from '../../messages/admission';
 import {
   defineCause,
@@ -16,10 +16,8 @@ import {
   refTo,
   resolved,
   resync,
-  type FixPlan,
-  type PodContext,
-  type Ref,
 } from '../authoring';
+import type { FixPlan, PodContext, Ref } from '../authoring';
 
 const KINDS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'] as const;
 

@@ -1,10 +1,5 @@
 import { pullErrorsOf } from '../../facts/pull-errors';
-import { groupBy } from '../../kube/group-by';
-import { flawIn, parseImage } from '../../kube/images';
-import type { Container } from '../../kube/objects/pod';
-import { allContainers } from '../../kube/requests';
-import { isPlainWait } from '../../kube/stages';
-import { allStatuses } from '../../kube/status';
+import { allContainers, allStatuses, flawIn, groupBy, isPlainWait, parseImage, type Container } from '../../kube';
 import { defineCause, fix, nodeNoun, observed, type Detection, type PodContext } from '../authoring';
 import { forEachPullError, PULL_DETAILS } from './shared/errors';
 import { changeContainers, useRunningImage } from './shared/fixes';

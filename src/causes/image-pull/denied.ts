@@ -1,6 +1,17 @@
-import { parseImage } from '../../kube/images';
+import { parseImage } from '../../kube';
 import { captured } from '../../messages/match';
-import { defineCause, editTemplate, fix, inPodNamespace, listed, nearNames, observed, refTo, replacePod, type Action, type Evidence, type FixPlan, type PodContext } from '../authoring';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  inPodNamespace,
+  listed,
+  nearNames,
+  observed,
+  refTo,
+  replacePod,
+} from '../authoring';
+import type { Action, Evidence, FixPlan, PodContext } from '../authoring';
 import { forEachPullError, PULL_DETAILS } from './shared/errors';
 
 interface PullSecrets {
@@ -41,8 +52,11 @@ function secretEvidence({ pod }: PodContext, { account, own, missing, unused }: 
   ].flatMap((text) => (text ? [observed('imagePullSecrets', text)] : []));
 }
 
-
-function secretFixes({ view, namespace }: PodContext, registry: string, { own, missing, unused }: PullSecrets): FixPlan[] {
+function secretFixes(
+  { view, namespace }: PodContext,
+  registry: string,
+  { own, missing, unused }: PullSecrets,
+): FixPlan[] {
   const create = (name: string): Action => ({
     do: 'createPullSecret',
     description: 'with your --docker-username and --docker-password.',
@@ -91,30 +105,33 @@ function registryFixes({ namespace }: PodContext, image: string, name: string): 
 }
 
 export default defineCause({
-code: 'image-pull/denied',
-    title: 'The registry denies access to the image.',
-    explain:
-      "A pod pulls with its own imagePullSecrets and with the node's credentials. It gets its service account's pull " +
-      'secrets only at its creation, and only if it names none. A secret that does not exist is skipped without an ' +
-      'error. Only the existence of a Secret is checked, never its content. Many registries give the same answer for ' +
-      'a repository that does not exist.',
-    details: { ...PULL_DETAILS, pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
-stage: 'image',
-detect: forEachPullError('image-pull/denied', (ctx, { image, registry }) => {
-  const secrets = pullSecretsOf(ctx);
-  const { account, own, missing } = secrets;
-  const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
-  const checkName = fix('namespace', 'Check the name: registries also deny access to a repository that does not exist');
-  return {
-    summary: `${registry} denies access to ${image}${reason}.`,
-    details: { pullSecrets: own, missingSecrets: missing },
-    culprits: missing.map((name) => refTo(inPodNamespace(ctx, 'Secret', name))),
-    evidence: secretEvidence(ctx, secrets),
-    fixes: [
-      ...secretFixes(ctx, registry, secrets),
-      ...(missing.length > 0 ? [] : [checkName]),
-      ...registryFixes(ctx, image, account),
-    ],
-  };
-}),
+  code: 'image-pull/denied',
+  title: 'The registry denies access to the image.',
+  explain:
+    "A pod pulls with its own imagePullSecrets and with the node's credentials. It gets its service account's pull " +
+    'secrets only at its creation, and only if it names none. A secret that does not exist is skipped without an ' +
+    'error. Only the existence of a Secret is checked, never its content. Many registries give the same answer for ' +
+    'a repository that does not exist.',
+  details: { ...PULL_DETAILS, pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
+  stage: 'image',
+  detect: forEachPullError('image-pull/denied', (ctx, { image, registry }) => {
+    const secrets = pullSecretsOf(ctx);
+    const { account, own, missing } = secrets;
+    const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
+    const checkName = fix(
+      'namespace',
+      'Check the name: registries also deny access to a repository that does not exist',
+    );
+    return {
+      summary: `${registry} denies access to ${image}${reason}.`,
+      details: { pullSecrets: own, missingSecrets: missing },
+      culprits: missing.map((name) => refTo(inPodNamespace(ctx, 'Secret', name))),
+      evidence: secretEvidence(ctx, secrets),
+      fixes: [
+        ...secretFixes(ctx, registry, secrets),
+        ...(missing.length > 0 ? [] : [checkName]),
+        ...registryFixes(ctx, image, account),
+      ],
+    };
+  }),
 });

@@ -1,7 +1,7 @@
 import { describeSlots, queueEvidence } from '../../evidence/pull-queue';
 import { queueOn, type Queue } from '../../facts/pull-queue';
 import { isHung, type Pull } from '../../facts/pulls';
-import { allContainers } from '../../kube/requests';
+import { allContainers } from '../../kube';
 import {
   defineCause,
   fix,
@@ -14,12 +14,9 @@ import {
   qualifiedName,
   runOnNode,
   typedName,
-  type Action,
-  type Evidence,
-  type FixPlan,
-  type PodContext,
 } from '../authoring';
-import { QUEUE_DETAILS, queueFields, pullEvidence, queuePositionOf } from './shared/queue';
+import type { Action, Evidence, FixPlan, PodContext } from '../authoring';
+import { pullEvidence, QUEUE_DETAILS, queueFields, queuePositionOf } from './shared/queue';
 import { freeTheQueue, pullInParallel, restartToEndPull, useCachedImage } from './shared/queue-fixes';
 
 function retryFixes(ctx: PodContext, queue: Queue, { image }: Pull): FixPlan[] {

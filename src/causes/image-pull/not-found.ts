@@ -1,4 +1,4 @@
-import { parseImage } from '../../kube/images';
+import { parseImage } from '../../kube';
 import { defineCause, fix, observed } from '../authoring';
 import { forEachPullError, PULL_DETAILS } from './shared/errors';
 import { useRunningImage } from './shared/fixes';

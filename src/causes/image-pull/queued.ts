@@ -1,7 +1,7 @@
 import { queueEvidence } from '../../evidence/pull-queue';
 import { isHung } from '../../facts/pulls';
 import { defineCause, keepOffNode, qualifiedName } from '../authoring';
-import { QUEUE_DETAILS, queueFields, pullEvidence, queuePositionOf } from './shared/queue';
+import { pullEvidence, QUEUE_DETAILS, queueFields, queuePositionOf } from './shared/queue';
 import { freeTheQueue, pullInParallel, useCachedImage } from './shared/queue-fixes';
 
 export default defineCause({

@@ -1,12 +1,11 @@
-import { textMap } from '../../kube/objects/shape';
-import { isDropped, parseThreshold } from '../../kube/thresholds';
+import { isDropped, parseThreshold, textMap } from '../../kube';
 import { SIGNALS } from '../../kubelet/checks/eviction';
 import type { Fault } from '../../kubelet/checks/fault';
 import type { Kubelet } from '../../kubelet/kubelet';
 import { defaultOf, definitionOf } from '../../kubelet/table';
 import { mapIn } from '../../kubelet/values';
 import { defineCause, listed } from '../authoring';
-import { FAULT_DETAILS, describeFaults } from '../shared/kubelet-faults';
+import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
 
 function droppedDefaults({ effective: values, minor, likelyMinor, platform, files }: Kubelet): Fault[] {
   const definition = definitionOf('evictionHard');

@@ -1,6 +1,6 @@
 import type { Fault } from '../../kubelet/checks/fault';
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, describeFaults } from '../shared/kubelet-faults';
+import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
 
 export default defineCause({
   code: 'kubelet/serial-pulls',

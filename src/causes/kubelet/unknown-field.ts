@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, describeFaults } from '../shared/kubelet-faults';
+import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
 
 export default defineCause({
   code: 'kubelet/unknown-field',

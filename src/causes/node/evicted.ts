@@ -1,6 +1,6 @@
+import { matchError } from '../../facts/errors';
 import { kubeletErrorOf } from '../../facts/kubelet-error';
 import { LIMIT_EVICTIONS } from '../../messages/kubelet-admission';
-import { matchError } from '../../facts/errors';
 import { defineCause, fix, quote, replacePod } from '../authoring';
 
 export default defineCause({

@@ -1,5 +1,5 @@
 import { conditionFailure } from '../../evidence/filter-failure';
-import { conditionOf, isRunningAnything, isTerminal } from '../../kube/status';
+import { conditionOf, isRunningAnything, isTerminal } from '../../kube';
 import { adapterOf } from '../../workloads';
 import {
   defineCause,
@@ -12,12 +12,8 @@ import {
   refTo,
   replacePod,
   runOnNode,
-  type Action,
-  type Detection,
-  type FixPlan,
-  type NodeContext,
-  type PodContext,
 } from '../authoring';
+import type { Action, Detection, FixPlan, NodeContext, PodContext } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
 import { LIST_NODES } from './shared/pressure-fixes';
 

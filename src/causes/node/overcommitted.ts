@@ -1,5 +1,5 @@
 import { allocationsOf } from '../../facts/allocations';
-import { formatQuantity } from '../../kube/quantity';
+import { formatQuantity } from '../../kube';
 import { defineCause, fix, listed, manual, observed, secondary } from '../authoring';
 
 const LOWER_REQUESTS = fix('cluster', 'Bring the requests under what the node has', {

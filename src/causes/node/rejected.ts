@@ -1,11 +1,18 @@
 import { matchError } from '../../facts/errors';
 import { kubeletErrorOf, type KubeletError } from '../../facts/kubelet-error';
-import { controllerOf } from '../../kube/owners';
-import { formatBytes, formatQuantity, fromUnits, isBytes, parseResources, toUnits } from '../../kube/quantity';
-import { allContainers } from '../../kube/requests';
-import { formatTaint } from '../../kube/selectors';
+import {
+  allContainers,
+  controllerOf,
+  formatBytes,
+  formatQuantity,
+  formatTaint,
+  fromUnits,
+  isBytes,
+  parseResources,
+  toUnits,
+} from '../../kube';
 import { kubeletOf } from '../../kubelet/effective';
-import { LABELS_DIFFER, KUBELET_REJECTIONS } from '../../messages/kubelet-admission';
+import { KUBELET_REJECTIONS, LABELS_DIFFER } from '../../messages/kubelet-admission';
 import { kubeletObstacle } from '../../scheduler/kubelet-predicates';
 import type { Obstacle } from '../../scheduler/obstacle';
 import { isSamePod } from '../../scheduler/replay';
@@ -20,10 +27,8 @@ import {
   observed,
   quote,
   replacePod,
-  type Detection,
-  type FixPlan,
-  type PodContext,
 } from '../authoring';
+import type { Detection, FixPlan, PodContext } from '../authoring';
 
 type Shortage = Pick<Obstacle<'resources'>, 'resource' | 'requested' | 'used' | 'allocatable'>;
 

@@ -1,8 +1,4 @@
-import { isDeployer } from '../../kube/owners';
-import { formatQuantity } from '../../kube/quantity';
-import { quotaFieldOf, scopesOf } from '../../kube/quota';
-import { allContainers } from '../../kube/requests';
-import { isTerminating } from '../../kube/status';
+import { allContainers, formatQuantity, isDeployer, isTerminating, quotaFieldOf, scopesOf } from '../../kube';
 import {
   capitalised,
   defineCause,

@@ -1,5 +1,4 @@
-import { isDeployer } from '../../kube/owners';
-import { allContainers } from '../../kube/requests';
+import { allContainers, isDeployer } from '../../kube';
 import {
   defineCause,
   editContainers,

@@ -1,4 +1,4 @@
-import { isInScope, scopesOf } from '../../kube/quota';
+import { isInScope, scopesOf } from '../../kube';
 import { defineCause, editTemplate, fix, listed, manual, quoteError, resolved, resync } from '../authoring';
 import { createInNamespace, quotaError, quotasOf } from './shared/quotas';
 

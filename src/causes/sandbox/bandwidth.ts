@@ -1,5 +1,5 @@
 import { sandboxErrorOf } from '../../facts/sandbox-error';
-import { fromUnits, parseQuantity } from '../../kube/quantity';
+import { fromUnits, parseQuantity } from '../../kube';
 import {
   capitalised,
   defineCause,

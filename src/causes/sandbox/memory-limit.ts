@@ -1,21 +1,11 @@
 import { matchError } from '../../facts/errors';
 import { sandboxErrorOf } from '../../facts/sandbox-error';
 import { startErrorsOf } from '../../facts/start-errors';
-import type { Container } from '../../kube/objects/pod';
-import { MEBIBYTE, formatQuantity, fromUnits, parseQuantity, type Quantity } from '../../kube/quantity';
-import { allContainers } from '../../kube/requests';
+import { allContainers, formatQuantity, fromUnits, MEBIBYTE, parseQuantity } from '../../kube';
+import type { Container, Quantity } from '../../kube';
 import { MEMORY_LIMIT_ERRORS } from '../../messages/sandbox';
-import {
-  defineCause,
-  editContainers,
-  fix,
-  listed,
-  observed,
-  quoteError,
-  type Detection,
-  type FixPlan,
-  type PodContext,
-} from '../authoring';
+import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
+import type { Detection, FixPlan, PodContext } from '../authoring';
 import { explaining } from '../shared/sandbox-error';
 
 /** No runtime starts a container in less. */

@@ -1,7 +1,6 @@
 import { matchError } from '../../facts/errors';
 import type { SandboxError } from '../../facts/sandbox-error';
-import { controllerOf } from '../../kube/owners';
-import { isConditionTrue } from '../../kube/status';
+import { controllerOf, isConditionTrue } from '../../kube';
 import { CNI_ERRORS } from '../../messages/cni';
 import { captured } from '../../messages/match';
 import {
@@ -16,10 +15,8 @@ import {
   readRuntimeLog,
   refTo,
   tryAnotherNode,
-  type Detection,
-  type Pod,
-  type PodContext,
 } from '../authoring';
+import type { Detection, Pod, PodContext } from '../authoring';
 import { onSandboxError } from '../shared/sandbox-error';
 import { pluginIn } from './shared/plugin';
 

@@ -1,15 +1,6 @@
 import { captured } from '../../messages/match';
-import {
-  defineCause,
-  fix,
-  nodeNoun,
-  nodeRefs,
-  observed,
-  plural,
-  runOnNode,
-  tryAnotherNode,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, plural, runOnNode, tryAnotherNode } from '../authoring';
+import type { PodContext } from '../authoring';
 import { onSandboxError } from '../shared/sandbox-error';
 import { pluginIn } from './shared/plugin';
 

@@ -10,10 +10,8 @@ import {
   observed,
   readRuntimeLog,
   tryAnotherNode,
-  type Action,
-  type Detection,
-  type PodContext,
 } from '../authoring';
+import type { Action, Detection, PodContext } from '../authoring';
 import { onSandboxError } from '../shared/sandbox-error';
 
 function missingHandler(ctx: PodContext, handler: string): Detection {

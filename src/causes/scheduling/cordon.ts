@@ -1,5 +1,5 @@
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { CORDON } from '../../kube/taints';
+import { CORDON } from '../../kube';
 import { namesOf } from '../../scheduler/replay';
 import { defineCause, fix, formatDuration, getObjects, observed, refTo } from '../authoring';
 

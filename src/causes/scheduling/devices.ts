@@ -2,16 +2,8 @@ import { quoteFitError } from '../../evidence/filter-failure';
 import { fitErrorOf, missingDeviceClaim } from '../../facts/scheduling/queue';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
 import { deviceClaimsOf } from '../../scheduler/filters/dynamic-resources';
-import {
-  defineCause,
-  fix,
-  getObjects,
-  listed,
-  observed,
-  type Detection,
-  type PodContext,
-  type Ref,
-} from '../authoring';
+import { defineCause, fix, getObjects, listed, observed } from '../authoring';
+import type { Detection, PodContext, Ref } from '../authoring';
 
 function explainMissing(ctx: PodContext, claim: string, absent: Ref): Detection {
   const { kind, name } = absent;

@@ -1,16 +1,7 @@
 import { awaitsScheduler, isGated } from '../../facts/scheduling/queue';
-import { labelOf } from '../../kube/selectors';
-import {
-  defineCause,
-  describeObjects,
-  fix,
-  listed,
-  observed,
-  patchObject,
-  refTo,
-  type FixPlan,
-  type PodContext,
-} from '../authoring';
+import { labelOf } from '../../kube';
+import { defineCause, describeObjects, fix, listed, observed, patchObject, refTo } from '../authoring';
+import type { FixPlan, PodContext } from '../authoring';
 
 function fixesFor({ pod, namespace, exists }: PodContext, gates: string[]): FixPlan[] {
   if (gates.some((gate) => gate.startsWith('kueue.x-k8s.io/'))) {

@@ -1,26 +1,23 @@
 import {
-  DEFAULT_SCHEDULER,
   awaitsScheduler,
+  DEFAULT_SCHEDULER,
   fitErrorOf,
   isGated,
   missingDeviceClaim,
   usesDefaultScheduler,
 } from '../../facts/scheduling/queue';
-import { conditionOf } from '../../kube/status';
-import { MINUTE } from '../../kube/time';
+import { conditionOf, MINUTE } from '../../kube';
 import {
   defineCause,
-  editTemplate,
   editableSpec,
+  editTemplate,
   fix,
   formatDuration,
   getObjects,
   nearNames,
   observed,
-  type Evidence,
-  type FixPlan,
-  type PodContext,
 } from '../authoring';
+import type { Evidence, FixPlan, PodContext } from '../authoring';
 
 /** A scheduler that runs renews its leader's lease every few seconds. */
 function leaseEvidence({ view }: PodContext, scheduler: string): { evidence: Evidence; isLive: boolean } | undefined {

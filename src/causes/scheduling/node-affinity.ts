@@ -2,26 +2,13 @@ import { injectorOf } from '../../evidence/filter-failure';
 import { formatDemand, formatLabel } from '../../evidence/obstacles';
 import { injectedSelectorOf, type InjectedSelector } from '../../facts/scheduling/injected-selector';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import type { Requirement } from '../../kube/objects/metadata';
-import { formatSelector, meets, requirementsOf } from '../../kube/selectors';
+import { formatSelector, meets, requirementsOf, type Requirement } from '../../kube';
 import type { NodeInfo } from '../../scheduler/cluster';
 import { requiredNodeAffinity } from '../../scheduler/filters/node-affinity';
 import { nearLabels, valuesOf } from '../../scheduler/near-labels';
 import { ofKind, unmetOf } from '../../scheduler/obstacle';
-import {
-  defineCause,
-  fix,
-  getObjects,
-  listed,
-  manual,
-  observed,
-  replacePod,
-  type Action,
-  type Evidence,
-  type FixPlan,
-  type Pod,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
+import type { Action, Evidence, FixPlan, Pod, PodContext } from '../authoring';
 
 const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): boolean =>
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);

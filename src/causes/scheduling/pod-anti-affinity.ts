@@ -1,7 +1,7 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
 import { isSibling } from '../../facts/scheduling/rollout';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { isTerminating } from '../../kube/status';
+import { isTerminating } from '../../kube';
 import { antiAffinityTerms } from '../../scheduler/filters/inter-pod-affinity';
 import { ofKind } from '../../scheduler/obstacle';
 import { defineCause, fix, observed, refTo } from '../authoring';

@@ -2,17 +2,8 @@ import { quoteFitError } from '../../evidence/filter-failure';
 import { nodeTable } from '../../evidence/node-table';
 import { podNames } from '../../evidence/obstacles';
 import { diagnoseScheduling } from '../../facts/scheduling/diagnosis';
-import {
-  defineCause,
-  describeObjects,
-  fix,
-  getObjects,
-  observed,
-  refTo,
-  secondary,
-  type Evidence,
-  type Pod,
-} from '../authoring';
+import { defineCause, describeObjects, fix, getObjects, observed, refTo, secondary } from '../authoring';
+import type { Evidence, Pod } from '../authoring';
 
 function describeVictim(pod: Pod): Evidence {
   const { finalizers = [], deletionGracePeriodSeconds: grace = 0 } = pod.metadata;

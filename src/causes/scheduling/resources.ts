@@ -1,28 +1,14 @@
 import { formatRounded } from '../../evidence/obstacles';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { groupBy } from '../../kube/group-by';
-import { formatQuantity, parseQuantity, type Quantity } from '../../kube/quantity';
-import { allContainers, isSidecar } from '../../kube/requests';
-import { labelOf } from '../../kube/selectors';
+import { allContainers, formatQuantity, groupBy, isSidecar, labelOf, parseQuantity, type Quantity } from '../../kube';
 import { scheduledRequests, type NodeInfo } from '../../scheduler/cluster';
 import { candidateNodes } from '../../scheduler/failures';
 import { isExtended, requestOf } from '../../scheduler/lower-request';
 import { nearKeys } from '../../scheduler/near-labels';
 import { freeOf, ofKind, type Obstacle } from '../../scheduler/obstacle';
 import { isFeasible, type NodeResult } from '../../scheduler/replay';
-import {
-  defineCause,
-  fix,
-  getObjects,
-  listed,
-  observed,
-  plural,
-  qualifiedName,
-  refTo,
-  type Action,
-  type Evidence,
-  type Pod,
-} from '../authoring';
+import { defineCause, fix, getObjects, listed, observed, plural, qualifiedName, refTo } from '../authoring';
+import type { Action, Evidence, Pod } from '../authoring';
 
 type Shortage = Obstacle<'resources'> & { info: NodeInfo };
 

@@ -7,18 +7,8 @@ import { MAX_CULPRITS } from '../../fixes/filter-failure';
 import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';
 import { ofKind } from '../../scheduler/obstacle';
 import { adapterOf } from '../../workloads';
-import {
-  defineCause,
-  fix,
-  listed,
-  manual,
-  observed,
-  plural,
-  refTo,
-  typedName,
-  type FixPlan,
-  type Pod,
-} from '../authoring';
+import { defineCause, fix, listed, manual, observed, plural, refTo, typedName } from '../authoring';
+import type { FixPlan, Pod } from '../authoring';
 
 /** The controller chooses which old pod goes, so several are tried. */
 const MAX_TRIED = 8;

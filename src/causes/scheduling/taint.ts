@@ -1,9 +1,6 @@
 import { checkedFixes } from '../../fixes/checked-fixes';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { groupBy } from '../../kube/group-by';
-import type { Taint } from '../../kube/objects/node';
-import { formatTaint } from '../../kube/selectors';
-import { isControlPlaneTaint, stateBehind } from '../../kube/taints';
+import { formatTaint, groupBy, isControlPlaneTaint, stateBehind, type Taint } from '../../kube';
 import { ofKind } from '../../scheduler/obstacle';
 import { defineCause, fix, getObjects, listed, observed, refTo, type FixPlan } from '../authoring';
 

@@ -1,6 +1,6 @@
 import { describeKind, domainNoun } from '../../evidence/obstacles';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { labelOf } from '../../kube/selectors';
+import { labelOf } from '../../kube';
 import { hardConstraints } from '../../scheduler/filters/pod-topology-spread';
 import { ofKind, type Obstacle } from '../../scheduler/obstacle';
 import type { NodeResult } from '../../scheduler/replay';

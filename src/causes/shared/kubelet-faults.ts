@@ -1,8 +1,8 @@
 // Turns what the kubelet's checks found into detections. A node's and a pod's causes quote these too.
+import { fixFaults } from '../../fixes/kubelet-faults';
 import { checkKubelet } from '../../kubelet/checks';
 import { FAULT_KINDS, groupFaults, severityOf, type Fault, type FaultKind } from '../../kubelet/checks/fault';
 import { checkKubeletConfigs } from '../../kubelet/checks/openshift';
-import { fixFaults } from '../../fixes/kubelet-faults';
 import { configSourcesOf } from '../../kubelet/gather';
 import { assemble, type Kubelet } from '../../kubelet/kubelet';
 import { SEVERITIES } from '../../model/report';

@@ -1,6 +1,6 @@
 import { requestedSysctls } from '../../facts/sysctls';
 import { removeSysctls } from '../../fixes/sysctls';
-import { namespaceOf } from '../../kube/sysctls';
+import { namespaceOf } from '../../kube';
 import { defineCause, editTemplate, listed, observed, quoteError } from '../authoring';
 import { kubeletRejection, rejectionIn } from './shared/errors';
 import { setOnNode } from './shared/set-on-node';

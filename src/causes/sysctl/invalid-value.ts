@@ -1,7 +1,7 @@
 import { sandboxErrorOf } from '../../facts/sandbox-error';
 import { requestedSysctls } from '../../facts/sysctls';
 import { editSysctls, removeSysctls } from '../../fixes/sysctls';
-import { expectedValue, isInvalidValue, isSameSysctl, type Sysctl } from '../../kube/sysctls';
+import { expectedValue, isInvalidValue, isSameSysctl, type Sysctl } from '../../kube';
 import { defineCause, listed, observed, quoteError } from '../authoring';
 import { explaining } from '../shared/sandbox-error';
 import { failedWrite } from './shared/errors';

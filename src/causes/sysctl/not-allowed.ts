@@ -3,28 +3,21 @@ import { landingNodes } from '../../facts/placement';
 import { requestedSysctls } from '../../facts/sysctls';
 import { moveToNodes } from '../../fixes/move-pod';
 import { removeSysctls } from '../../fixes/sysctls';
-import { byLastSeen } from '../../kube/events';
-import { groupBy } from '../../kube/group-by';
-import { isTerminal } from '../../kube/status';
-import { allowlistCovers, isNamespaced, isSafeForKubelet, isSameSysctl } from '../../kube/sysctls';
-import { minorOf } from '../../kube/version';
+import {
+  allowlistCovers,
+  byLastSeen,
+  groupBy,
+  isNamespaced,
+  isSafeForKubelet,
+  isSameSysctl,
+  isTerminal,
+  minorOf,
+} from '../../kube';
 import { kubeletOf } from '../../kubelet/effective';
 import type { View } from '../../snapshot/view';
 import { adapterOf } from '../../workloads';
-import {
-  defineCause,
-  fix,
-  listed,
-  nodeNoun,
-  observed,
-  plural,
-  quoteError,
-  replacePod,
-  type Detection,
-  type Evidence,
-  type Node,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, listed, nodeNoun, observed, plural, quoteError, replacePod } from '../authoring';
+import type { Detection, Evidence, Node, PodContext } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
 import { kubeletRejection, rejectionIn, type SysctlRejection } from './shared/errors';
 
@@ -110,7 +103,12 @@ function describe(
   };
 }
 
-function onItsNode(ctx: PodContext, node: string, requested: string[], rejection?: SysctlRejection): Detection | undefined {
+function onItsNode(
+  ctx: PodContext,
+  node: string,
+  requested: string[],
+  rejection?: SysctlRejection,
+): Detection | undefined {
   const { view } = ctx;
   const error = rejection?.row?.code === 'sysctl/not-allowed' && isNamespaced(rejection.name) ? rejection : undefined;
   const withReported = (names: string[]): string[] =>

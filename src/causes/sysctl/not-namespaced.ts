@@ -1,7 +1,6 @@
 import { requestedSysctls } from '../../facts/sysctls';
 import { removeSysctls } from '../../fixes/sysctls';
-import { isBefore } from '../../kube/stages';
-import { isNamespaced } from '../../kube/sysctls';
+import { isBefore, isNamespaced } from '../../kube';
 import { defineCause, listed, observed, quoteError } from '../authoring';
 import { explaining } from '../shared/sandbox-error';
 import { failedWrite, kubeletRejection } from './shared/errors';

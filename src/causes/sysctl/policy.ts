@@ -2,20 +2,9 @@ import { enforcedPolicy } from '../../admission/pod-security';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
 import { lowerPodSecurity } from '../../fixes/pod-security';
 import { removeSysctls } from '../../fixes/sysctls';
-import { isSafeForPolicy, normaliseSysctl } from '../../kube/sysctls';
-import {
-  defineCause,
-  editTemplate,
-  fix,
-  listed,
-  manual,
-  observed,
-  quoteError,
-  quoteIfAny,
-  resync,
-  type Detection,
-  type PodContext,
-} from '../authoring';
+import { isSafeForPolicy, normaliseSysctl } from '../../kube';
+import { defineCause, editTemplate, fix, listed, manual, observed, quoteError, quoteIfAny, resync } from '../authoring';
+import type { Detection, PodContext } from '../authoring';
 
 const UNUSABLE_SCC = /,? ?provider "[\w.-]{1,253}": Forbidden: not usable by user or serviceaccount/g;
 

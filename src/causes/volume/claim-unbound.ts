@@ -1,5 +1,4 @@
-import type { Event } from '../../kube/objects/event';
-import type { Claim, StorageClass } from '../../kube/objects/storage';
+import type { Claim, Event, StorageClass } from '../../kube';
 import { captured } from '../../messages/match';
 import { classNameOf } from '../../scheduler/claims';
 import {

@@ -1,8 +1,6 @@
 import { volumeErrorsOf, type VolumeError } from '../../facts/volume-errors';
 import { podVolumeOf } from '../../facts/volume-events';
-import { controllerOf } from '../../kube/owners';
-import { mayBeAt } from '../../kube/stages';
-import { isTerminal, isTerminating } from '../../kube/status';
+import { controllerOf, isTerminal, isTerminating, mayBeAt } from '../../kube';
 import { captured } from '../../messages/match';
 import { claimNameOf, claimNamesOf } from '../../scheduler/claims';
 import { adapterOf } from '../../workloads';

@@ -1,16 +1,7 @@
 import type { VolumeError } from '../../facts/volume-errors';
 import { captured } from '../../messages/match';
-import {
-  defineCause,
-  fix,
-  getObjects,
-  listed,
-  nearNames,
-  nodeNoun,
-  nodeRefs,
-  observed,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, getObjects, listed, nearNames, nodeNoun, nodeRefs, observed } from '../authoring';
+import type { PodContext } from '../authoring';
 import { explainEachError, VOLUME_DETAIL, type Explained } from './shared/errors';
 
 function explainError(ctx: PodContext, { text, volume }: VolumeError): Explained {

@@ -1,14 +1,6 @@
 import type { CreateError } from '../../facts/context';
-import {
-  defineCause,
-  fix,
-  formatDuration,
-  observed,
-  quoteError,
-  resync,
-  type Detection,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, formatDuration, observed, quoteError, resync } from '../authoring';
+import type { Detection, PodContext } from '../authoring';
 
 /** The ranking asks for this where the cause of the controller's last error says that it is resolved. */
 export function explainBackOff({ view, controller }: PodContext, error: CreateError, change: string): Detection {

@@ -1,7 +1,5 @@
-import type { Workload } from '../../kube/objects/workload';
-import { allContainers } from '../../kube/requests';
-import { isPlainWait } from '../../kube/stages';
-import { allStatuses, conditionOf, isTerminal, isTerminating } from '../../kube/status';
+import { allContainers, allStatuses, conditionOf, isPlainWait, isTerminal, isTerminating } from '../../kube';
+import type { Workload } from '../../kube';
 import { adapterOf } from '../../workloads';
 import { defineCause, deletePod, fix, observed, refTo, type Pod, type PodContext } from '../authoring';
 

@@ -1,6 +1,5 @@
 import { podsOfWorkload, workloadSelector } from '../../facts/workload-pods';
-import { wasRejectedByKubelet } from '../../kube/stages';
-import { MINUTE, SECOND, parseTime } from '../../kube/time';
+import { MINUTE, parseTime, SECOND, wasRejectedByKubelet } from '../../kube';
 import { defineCause, fix, formatDuration, manual, observed, refTo, type Action } from '../authoring';
 
 const MIN_PODS = 10;

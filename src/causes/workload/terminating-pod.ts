@@ -1,23 +1,9 @@
 import { openPullIn } from '../../facts/pulls';
 import { podsOfWorkload } from '../../facts/workload-pods';
-import { conditionOf, isTerminal, isTerminating } from '../../kube/status';
-import { MINUTE, parseTime } from '../../kube/time';
+import { conditionOf, isTerminal, isTerminating, MINUTE, parseTime } from '../../kube';
 import { adapterOf } from '../../workloads';
-import {
-  defineCause,
-  fix,
-  formatDuration,
-  listed,
-  observed,
-  patchObject,
-  quoteEvent,
-  refTo,
-  type Action,
-  type Evidence,
-  type FixPlan,
-  type Pod,
-  type PodContext,
-} from '../authoring';
+import { defineCause, fix, formatDuration, listed, observed, patchObject, quoteEvent, refTo } from '../authoring';
+import type { Action, Evidence, FixPlan, Pod, PodContext } from '../authoring';
 
 /** The terminating pods that the controller waits for. Most controllers replace a pod as soon as it is deleted. */
 function predecessors(ctx: PodContext): Pod[] {

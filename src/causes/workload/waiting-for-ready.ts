@@ -1,9 +1,7 @@
 import { describeExit } from '../../evidence/exits';
 import { lastExit } from '../../facts/exits';
 import { podsOfWorkload } from '../../facts/workload-pods';
-import { isControlledBy } from '../../kube/owners';
-import { hasStarted } from '../../kube/stages';
-import { isConditionTrue, isTerminal, isTerminating } from '../../kube/status';
+import { hasStarted, isConditionTrue, isControlledBy, isTerminal, isTerminating } from '../../kube';
 import { adapterOf } from '../../workloads';
 import { ordinalOf } from '../../workloads/kinds/stateful-set';
 import { defineCause, fix, observed, quoteEvent, readLog, refTo, type Action } from '../authoring';

@@ -1,4 +1,4 @@
-import type { Pod } from '../../kube/objects/pod';
+import type { Pod } from '../../kube';
 import { claimsOf } from '../../scheduler/claims';
 import { withoutPods } from '../../scheduler/cluster';
 import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';

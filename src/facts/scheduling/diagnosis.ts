@@ -1,5 +1,4 @@
-import type { Pod } from '../../kube/objects/pod';
-import { isTerminating } from '../../kube/status';
+import { isTerminating, type Pod } from '../../kube';
 import { compareWithScheduler, type Comparison } from '../../scheduler/compare';
 import { isCondition, obstaclesAt, type FilterFailure } from '../../scheduler/failures';
 import { fits, priorityOf } from '../../scheduler/replay';

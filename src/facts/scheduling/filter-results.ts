@@ -1,5 +1,4 @@
-import type { Pod } from '../../kube/objects/pod';
-import { conditionOf } from '../../kube/status';
+import { conditionOf, type Pod } from '../../kube';
 import type { Cluster } from '../../scheduler/cluster';
 import type { FitError } from '../../scheduler/fit-error';
 import { podsIn, readCluster, readNodes } from '../../scheduler/read-cluster';

@@ -1,5 +1,4 @@
-import type { Pod } from '../../kube/objects/pod';
-import { controllerOf } from '../../kube/owners';
+import { controllerOf, type Pod } from '../../kube';
 import { claimsOf } from '../../scheduler/claims';
 import { withoutPods, type Cluster } from '../../scheduler/cluster';
 import type { Edit } from '../../scheduler/edits';

@@ -1,6 +1,5 @@
-import { PROJECT_SELECTOR, annotatedSelector, projectSelectorOf } from '../../admission/project-selector';
-import type { PodSpec } from '../../kube/objects/pod';
-import { labelOf } from '../../kube/selectors';
+import { annotatedSelector, PROJECT_SELECTOR, projectSelectorOf } from '../../admission/project-selector';
+import { labelOf, type PodSpec } from '../../kube';
 import { refTo } from '../../model/refs';
 import type { Ref } from '../../model/report';
 import type { PodContext } from '../context';

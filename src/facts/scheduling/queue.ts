@@ -1,8 +1,5 @@
 // Whether a scheduler is to take the pod, and what it and the autoscaler have reported.
-import { eventText } from '../../kube/events';
-import type { Event } from '../../kube/objects/event';
-import type { Pod } from '../../kube/objects/pod';
-import { conditionOf } from '../../kube/status';
+import { conditionOf, eventText, type Event, type Pod } from '../../kube';
 import { deviceClaimsOf, type DeviceClaim } from '../../scheduler/filters/dynamic-resources';
 import { parseFitError, type FitError } from '../../scheduler/fit-error';
 import type { PodContext } from '../context';

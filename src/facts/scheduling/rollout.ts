@@ -1,8 +1,5 @@
-import type { Pod } from '../../kube/objects/pod';
-import type { Workload } from '../../kube/objects/workload';
-import { controllerOf, isDeployer } from '../../kube/owners';
-import { labelOf, selects } from '../../kube/selectors';
-import { isConditionTrue, isTerminating } from '../../kube/status';
+import { controllerOf, isConditionTrue, isDeployer, isTerminating, labelOf, selects } from '../../kube';
+import type { Pod, Workload } from '../../kube';
 import type { FilterFailure } from '../../scheduler/failures';
 import { adapterOf, maxUnavailableOf } from '../../workloads';
 import type { PodContext } from '../context';

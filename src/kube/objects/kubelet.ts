@@ -1,20 +1,8 @@
 import { kubeletFilesOf } from '../node-files/ignition';
 import { isKubeletVariable, maskArguments, maskConfiguration, maskLine } from '../node-files/secrets';
 import { conditions, labelSelector, objectOf } from './metadata';
-import {
-  flag,
-  isRecord,
-  listOf,
-  listOrEmpty,
-  mapOf,
-  name,
-  objectOrEmpty,
-  record,
-  text,
-  texts,
-  type Infer,
-  type Shape,
-} from './shape';
+import { flag, isRecord, listOf, listOrEmpty, mapOf, name, objectOrEmpty, record, text, texts } from './shape';
+import type { Infer, Shape } from './shape';
 
 const configuration: Shape<Record<string, unknown>> = (value) => (isRecord(value) ? maskConfiguration(value) : {});
 

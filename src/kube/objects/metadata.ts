@@ -1,18 +1,5 @@
-import {
-  flag,
-  listOf,
-  mapOf,
-  name,
-  number,
-  objectOrEmpty,
-  record,
-  text,
-  textMap,
-  texts,
-  type Infer,
-  type Shape,
-  type Shaped,
-} from './shape';
+import { flag, listOf, mapOf, name, number, objectOrEmpty, record, text, textMap, texts } from './shape';
+import type { Infer, Shape, Shaped } from './shape';
 
 /** Annotations can hold anything, whole manifests and their secrets too, so only these are kept. */
 const KEPT_ANNOTATIONS = [

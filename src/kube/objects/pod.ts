@@ -1,17 +1,6 @@
 import { annotations, conditions, labelSelector, nodeSelector, objectOf } from './metadata';
-import {
-  flag,
-  listOf,
-  listOrEmpty,
-  name,
-  number,
-  objectOrEmpty,
-  record,
-  text,
-  textMap,
-  texts,
-  type Infer,
-} from './shape';
+import { flag, listOf, listOrEmpty, name, number, objectOrEmpty, record, text, textMap, texts } from './shape';
+import type { Infer } from './shape';
 
 export const resources = record({ requests: textMap, limits: textMap });
 export type Resources = Infer<typeof resources>;

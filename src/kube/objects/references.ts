@@ -1,17 +1,6 @@
 import { objectOf } from './metadata';
-import {
-  flag,
-  isRecord,
-  listOf,
-  name,
-  objectOrEmpty,
-  record,
-  text,
-  textMap,
-  texts,
-  type Infer,
-  type Shape,
-} from './shape';
+import { flag, isRecord, listOf, name, objectOrEmpty, record, text, textMap, texts } from './shape';
+import type { Infer, Shape } from './shape';
 
 const keysOnly = objectOf('ConfigMap', { keys: texts });
 const keysOf = (value: unknown): string[] => (isRecord(value) ? Object.keys(value) : []);

@@ -1,19 +1,8 @@
 import type { WORKLOAD_APIS } from '../workload-apis';
 import { annotations, conditions, labelSelector, objectOf, type LabelSelector } from './metadata';
 import { claimSpec, podTemplate, resources, type PodTemplate } from './pod';
-import {
-  flag,
-  isRecord,
-  listOf,
-  name,
-  number,
-  objectOrEmpty,
-  record,
-  text,
-  textMap,
-  type Infer,
-  type Shape,
-} from './shape';
+import { flag, isRecord, listOf, name, number, objectOrEmpty, record, text, textMap } from './shape';
+import type { Infer, Shape } from './shape';
 
 /** ReplicationControllers and DeploymentConfigs select with a plain map. */
 const selector: Shape<LabelSelector | undefined> = (value) =>

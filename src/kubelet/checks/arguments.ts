@@ -1,7 +1,7 @@
 import { nearNames } from '../../text/prose';
 import type { KubeletArguments, Stray } from '../arguments';
 import type { Kubelet } from '../kubelet';
-import { NEWEST, OLDEST, definitionOfFlag, definitions, hasField, type Definition } from '../table';
+import { definitionOfFlag, definitions, hasField, NEWEST, OLDEST, type Definition } from '../table';
 import type { Fault } from './fault';
 
 /** From this version a word that is no flag stops the kubelet. Before it, the word is passed over in silence. */

@@ -1,6 +1,4 @@
-import { parseQuantity } from '../../kube/quantity';
-import { isDropped, parseThreshold, readAmount } from '../../kube/thresholds';
-import { parseDuration } from '../../kube/time';
+import { isDropped, parseDuration, parseQuantity, parseThreshold, readAmount } from '../../kube';
 import { nearNames } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../kube/group-by';
+import { groupBy } from '../../kube';
 import type { Operation } from '../../model/action';
 import type { Finding, Ref } from '../../model/report';
 import type { Values } from '../values';

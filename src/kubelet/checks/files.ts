@@ -1,10 +1,9 @@
-import type { KubeletConfigSource } from '../../kube/objects/kubelet';
-import { isRecord } from '../../kube/objects/shape';
+import { isRecord, type KubeletConfigSource } from '../../kube';
 import { nearNames } from '../../text/prose';
 import type { ConfigFile } from '../config-file';
 import { baseName } from '../config-layers';
 import type { Kubelet } from '../kubelet';
-import { NEWEST, definitionOf, definitionOfFlag, definitions } from '../table';
+import { definitionOf, definitionOfFlag, definitions, NEWEST } from '../table';
 import { formatValue, isSame, isZero, textIn } from '../values';
 import { SIGNALS } from './eviction';
 import type { Fault } from './fault';

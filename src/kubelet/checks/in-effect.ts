@@ -1,4 +1,4 @@
-import { isRecord } from '../../kube/objects/shape';
+import { isRecord } from '../../kube';
 import { baseName } from '../config-layers';
 import type { Kubelet } from '../kubelet';
 import { definitionOf, definitionOfFlag, flagDefaultOf } from '../table';

@@ -4,7 +4,7 @@ import { checkArguments } from './arguments';
 import { checkEviction } from './eviction';
 import type { Fault } from './fault';
 import { checkFiles } from './files';
-import { checkInEffect, unmetRequests, requestedSettings } from './in-effect';
+import { checkInEffect, requestedSettings, unmetRequests } from './in-effect';
 import { checkJournal } from './journal';
 import { checkCapacity, checkRisks } from './risks';
 import { checkSysctls } from './sysctls';

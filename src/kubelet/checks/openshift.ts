@@ -1,15 +1,12 @@
-import type { KubeletConfig, MachineConfigPool } from '../../kube/objects/kubelet';
-import type { Node } from '../../kube/objects/node';
-import { formatSelector } from '../../kube/selectors';
-import { isConditionTrue } from '../../kube/status';
+import { formatSelector, isConditionTrue, type KubeletConfig, type MachineConfigPool, type Node } from '../../kube';
 import type { Operation } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';
 import { assemble, type Kubelet } from '../kubelet';
-import { configsReaching, picks, sourceOfKubeletConfig, poolLabel, poolNameOf } from '../openshift';
+import { configsReaching, picks, poolLabel, poolNameOf, sourceOfKubeletConfig } from '../openshift';
 import { CURRENT_CONFIG, DESIRED_CONFIG } from '../platform';
 import type { Fault } from './fault';
-import { unmetRequests, requestedSettings } from './in-effect';
+import { requestedSettings, unmetRequests } from './in-effect';
 import { checkWritten } from './index';
 
 type Obstruction = Pick<Fault, 'text' | 'advice' | 'operations'>;

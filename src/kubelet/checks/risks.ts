@@ -1,5 +1,5 @@
-import { MEBIBYTE, formatBytes, formatQuantity, parseQuantity, toUnits, type Quantity } from '../../kube/quantity';
-import { isDropped, parseThreshold, type Threshold } from '../../kube/thresholds';
+import { formatBytes, formatQuantity, isDropped, MEBIBYTE, parseQuantity, parseThreshold, toUnits } from '../../kube';
+import type { Quantity, Threshold } from '../../kube';
 import { listed } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { mapIn, numberIn, type Values } from '../values';

@@ -1,4 +1,4 @@
-import { isNamespaced, normaliseSysctl } from '../../kube/sysctls';
+import { isNamespaced, normaliseSysctl } from '../../kube';
 import type { Kubelet } from '../kubelet';
 import { listIn, type Values } from '../values';
 import type { Fault } from './fault';

@@ -1,6 +1,4 @@
-import { isRecord } from '../../kube/objects/shape';
-import { parseQuantity } from '../../kube/quantity';
-import { SECOND } from '../../kube/time';
+import { isRecord, parseQuantity, SECOND } from '../../kube';
 import { listed, nearNames } from '../../text/prose';
 import { TAINT_EFFECTS } from '../flag-values';
 import type { Kubelet } from '../kubelet';

@@ -1,4 +1,4 @@
-import { formatDuration, parseTime } from '../../kube/time';
+import { formatDuration, parseTime } from '../../kube';
 
 /** How long before the report a time was: `14m`. Empty where either is unknown. */
 export function ageAt(observedAt: string | undefined, time: string | undefined): string {

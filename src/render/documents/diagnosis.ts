@@ -1,4 +1,4 @@
-import { isBefore } from '../../kube/stages';
+import { isBefore } from '../../kube';
 import { typedName } from '../../model/refs';
 import { STAGES, type Diagnosis, type Finding, type Report, type Stage } from '../../model/report';
 import { listed } from '../../text/prose';

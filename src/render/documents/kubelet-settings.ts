@@ -1,5 +1,4 @@
-import { groupBy } from '../../kube/group-by';
-import { isRecord } from '../../kube/objects/shape';
+import { groupBy, isRecord } from '../../kube';
 import { SEVERITIES, type Finding, type KubeletReport, type Setting } from '../../model/report';
 import { listed, plural } from '../../text/prose';
 import type { Table } from '../blocks';

@@ -1,5 +1,4 @@
-import { parseQuantity } from '../../kube/quantity';
-import { formatTaint } from '../../kube/selectors';
+import { formatTaint, parseQuantity } from '../../kube';
 import { qualifiedName } from '../../model/refs';
 import type { NodeReport, Report } from '../../model/report';
 import { tight, type Block, type DocumentOptions, type Table } from '../blocks';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../kube/group-by';
+import { groupBy } from '../../kube';
 import { typedName } from '../../model/refs';
 import type { Diagnosis, Finding, Report, Verdict } from '../../model/report';
 import { listed, plural } from '../../text/prose';

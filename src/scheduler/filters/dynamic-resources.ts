@@ -1,7 +1,4 @@
-import type { ObjectOf } from '../../kube/kinds';
-import type { NodeSelector } from '../../kube/objects/metadata';
-import type { Pod } from '../../kube/objects/pod';
-import { selectsNode } from '../../kube/selectors';
+import { selectsNode, type NodeSelector, type ObjectOf, type Pod } from '../../kube';
 import type { View } from '../../snapshot/view';
 import { doubt, type Filter, type Judge } from '../obstacle';
 

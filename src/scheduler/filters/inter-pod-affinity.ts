@@ -1,6 +1,4 @@
-import { groupBy } from '../../kube/group-by';
-import type { AffinityTerm, Pod } from '../../kube/objects/pod';
-import { labelOf, requirementsOf, selects } from '../../kube/selectors';
+import { groupBy, labelOf, requirementsOf, selects, type AffinityTerm, type Pod } from '../../kube';
 import type { View } from '../../snapshot/view';
 import type { Cluster, NodeInfo } from '../cluster';
 import { selectorOf } from '../label-keys';

@@ -1,7 +1,5 @@
-import type { NodeSelector, Requirement } from '../../kube/objects/metadata';
-import type { Node } from '../../kube/objects/node';
-import type { PodSpec } from '../../kube/objects/pod';
-import { meets, requirementsOf, selectsNode } from '../../kube/selectors';
+import { meets, requirementsOf, selectsNode } from '../../kube';
+import type { Node, NodeSelector, PodSpec, Requirement } from '../../kube';
 import type { Filter } from '../obstacle';
 
 export const requiredNodeAffinity = (spec: PodSpec): NodeSelector | undefined =>

@@ -1,5 +1,4 @@
-import type { Pod } from '../../kube/objects/pod';
-import { isSidecar } from '../../kube/requests';
+import { isSidecar, type Pod } from '../../kube';
 import { doubt, type Filter, type HostPort, type Obstacle } from '../obstacle';
 
 const ANY_ADDRESS = '0.0.0.0';

@@ -1,6 +1,4 @@
-import type { PodSpec } from '../../kube/objects/pod';
-import { tolerates } from '../../kube/selectors';
-import { CORDON } from '../../kube/taints';
+import { CORDON, tolerates, type PodSpec } from '../../kube';
 import type { Filter } from '../obstacle';
 
 export const toleratesCordon = ({ tolerations = [] }: PodSpec): boolean =>

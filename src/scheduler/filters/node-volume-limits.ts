@@ -1,5 +1,4 @@
-import { groupBy } from '../../kube/group-by';
-import type { Pod } from '../../kube/objects/pod';
+import { groupBy, type Pod } from '../../kube';
 import type { View } from '../../snapshot/view';
 import { claimNamesOf, claimsOf } from '../claims';
 import type { NodeInfo } from '../cluster';

@@ -1,6 +1,13 @@
-import type { Pod, SpreadConstraint } from '../../kube/objects/pod';
-import { labelOf, matchesNodeAffinity, requirementsOf, selects, untoleratedTaints } from '../../kube/selectors';
-import { isConditionTrue, isTerminating } from '../../kube/status';
+import {
+  isConditionTrue,
+  isTerminating,
+  labelOf,
+  matchesNodeAffinity,
+  requirementsOf,
+  selects,
+  untoleratedTaints,
+} from '../../kube';
+import type { Pod, SpreadConstraint } from '../../kube';
 import type { Cluster } from '../cluster';
 import { selectorOf } from '../label-keys';
 import { doubt, type Filter, type Judge } from '../obstacle';

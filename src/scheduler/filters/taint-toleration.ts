@@ -1,5 +1,4 @@
-import { untoleratedTaints } from '../../kube/selectors';
-import { CORDON } from '../../kube/taints';
+import { CORDON, untoleratedTaints } from '../../kube';
 import type { Filter } from '../obstacle';
 
 /** The taint that mirrors a cordon is left to that filter, so that one fault is not reported twice. */

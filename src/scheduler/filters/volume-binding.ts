@@ -1,8 +1,5 @@
-import type { NodeSelector } from '../../kube/objects/metadata';
-import type { Node } from '../../kube/objects/node';
-import type { Claim, PersistentVolume, StorageClass } from '../../kube/objects/storage';
-import { parseQuantity, type Quantity } from '../../kube/quantity';
-import { formatRequirement, labelOf, meets, selects, selectsNode } from '../../kube/selectors';
+import { formatRequirement, labelOf, meets, parseQuantity, selects, selectsNode } from '../../kube';
+import type { Claim, Node, NodeSelector, PersistentVolume, Quantity, StorageClass } from '../../kube';
 import type { View } from '../../snapshot/view';
 import { claimsOf, classNameOf, type PodClaim } from '../claims';
 import { doubt, type Filter, type Judge, type Obstacle } from '../obstacle';

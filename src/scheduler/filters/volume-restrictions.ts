@@ -1,4 +1,4 @@
-import type { Pod, Volume } from '../../kube/objects/pod';
+import type { Pod, Volume } from '../../kube';
 import { claimsOf, type PodClaim } from '../claims';
 import { doubt, type Filter, type Obstacle } from '../obstacle';
 

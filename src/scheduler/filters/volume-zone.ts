@@ -1,4 +1,4 @@
-import { formatRequirement, labelOf } from '../../kube/selectors';
+import { formatRequirement, labelOf } from '../../kube';
 import { claimsOf } from '../claims';
 import type { Filter } from '../obstacle';
 

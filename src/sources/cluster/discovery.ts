@@ -1,4 +1,4 @@
-import { KINDS, type Kind } from '../../kube/kinds';
+import { KINDS, type Kind } from '../../kube';
 import { listOrEmpty, name, objectOrEmpty, record, type Infer } from '../../kube/objects/shape';
 import type { ApiClient } from './http/api-client';
 import { parseJson, readText } from './http/body';

@@ -1,9 +1,8 @@
 import { messageOf } from '../../errors';
-import { KINDS, isApiObject } from '../../kube/kinds';
-import { SECOND } from '../../kube/time';
+import { isApiObject, KINDS, SECOND } from '../../kube';
 import { describeQuery, type Failure, type Query } from '../../snapshot/query';
 import type { Connection } from './http/connection';
-import { MalformedResponse, StatusError, TimeoutError, errorCode, isConnectionReset } from './http/errors';
+import { errorCode, isConnectionReset, MalformedResponse, StatusError, TimeoutError } from './http/errors';
 
 const MAX_QUOTE_LENGTH = 160;
 

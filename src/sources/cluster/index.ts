@@ -1,7 +1,6 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { NoAnswerError, UsageError } from '../../errors';
-import { isApiObject } from '../../kube/kinds';
-import { DAY, parseDuration } from '../../kube/time';
+import { DAY, isApiObject, parseDuration } from '../../kube';
 import type { Query } from '../../snapshot/query';
 import type { Clock, Reading, Source } from '../../snapshot/source';
 import { failureOf } from './failures';

@@ -1,13 +1,11 @@
 import pLimit from 'p-limit';
-import { prune, type Kind, type KubeObject } from '../../kube/kinds';
-import { isRecord } from '../../kube/objects/shape';
-import { MINUTE } from '../../kube/time';
+import { isRecord, MINUTE, prune, type Kind, type KubeObject } from '../../kube';
 import { describeQuery, keyOf, type Query } from '../../snapshot/query';
 import type { Reading } from '../../snapshot/source';
 import type { ApiClient } from './http/api-client';
 import { parseJson, readText } from './http/body';
 import type { GetRequest } from './http/connection';
-import { MalformedResponse, TimeoutError, hasStatus, isConnectionReset } from './http/errors';
+import { hasStatus, isConnectionReset, MalformedResponse, TimeoutError } from './http/errors';
 import { JOURNAL_PATTERN, JOURNAL_TAIL, journalLines, lacksJournal } from './journal';
 import { escapeUrlPart } from './paths';
 

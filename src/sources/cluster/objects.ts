@@ -1,11 +1,11 @@
-import { KINDS, prune, type KubeObject } from '../../kube/kinds';
+import { KINDS, prune, type KubeObject } from '../../kube';
 import { listOrEmpty, name, objectOrEmpty, record, text } from '../../kube/objects/shape';
 import { describeQuery, keyOf, matcherOf, type Query } from '../../snapshot/query';
 import type { Reading } from '../../snapshot/source';
 import { Discovery } from './discovery';
 import type { ApiClient } from './http/api-client';
 import { parseJson, readText, type ResponseBody } from './http/body';
-import { MalformedResponse, hasStatus } from './http/errors';
+import { hasStatus, MalformedResponse } from './http/errors';
 import { parseList } from './http/list-parser';
 import { collectionPath, escapeUrlPart, selectorsOf } from './paths';
 

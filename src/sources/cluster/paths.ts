@@ -1,4 +1,4 @@
-import { KINDS } from '../../kube/kinds';
+import { KINDS } from '../../kube';
 import { parseField, type Query } from '../../snapshot/query';
 
 /** No object has such a name, and a server or a proxy could take it for another path, escaped or not. */

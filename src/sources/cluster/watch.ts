@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../../kube';
 import { name, number, objectOrEmpty } from '../../kube/objects/shape';
-import { SECOND } from '../../kube/time';
 import { keyOf, type Query } from '../../snapshot/query';
 import type { ApiClient } from './http/api-client';
 import { parseJson, readLines, type ResponseBody } from './http/body';
-import { MalformedResponse, StatusError, hasStatus, isConnectionReset } from './http/errors';
+import { hasStatus, isConnectionReset, MalformedResponse, StatusError } from './http/errors';
 import { parseList } from './http/list-parser';
 import { envelope, type ObjectReader } from './objects';
 import { collectionPath, selectorsOf } from './paths';

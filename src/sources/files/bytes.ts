@@ -4,7 +4,7 @@ import { Readable, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { decode } from '../decode';
 import { cannotRead } from './damage';
-import { LIMITS, checkExpansion, tooLarge } from './limits';
+import { checkExpansion, LIMITS, tooLarge } from './limits';
 
 export type Chunks = AsyncIterable<Buffer>;
 

@@ -1,4 +1,4 @@
-import { UsageError, messageOf } from '../../errors';
+import { messageOf, UsageError } from '../../errors';
 import { plural } from '../../text/prose';
 import { LimitError } from './limits';
 

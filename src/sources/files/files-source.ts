@@ -1,5 +1,4 @@
-import type { KubeObject } from '../../kube/kinds';
-import { latest } from '../../kube/time';
+import { latest, type KubeObject } from '../../kube';
 import type { Failure, Query } from '../../snapshot/query';
 import type { Asked, Clock, Reading, Source } from '../../snapshot/source';
 import { joinDamage } from './damage';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../kube/kinds';
+import type { KubeObject } from '../../kube';
 import type { Source } from '../../snapshot/source';
 import type { Tree } from './archives/tree';
 import type { RawFile } from './bytes';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../kube/kinds';
+import type { KubeObject } from '../../kube';
 import { parseField, type Failure, type Query } from '../../snapshot/query';
 
 /** What one part of the input has for a query. */

@@ -2,13 +2,13 @@ import { stat } from 'node:fs/promises';
 import { UsageError } from '../../errors';
 import { openFolder } from './archives/folder';
 import type { Member, Tree } from './archives/tree';
-import { STDIN, collect, fileText, inputLabel, rawFile, readBytes } from './bytes';
+import { collect, fileText, inputLabel, rawFile, readBytes, STDIN } from './bytes';
 import { openCollections } from './collections/open';
 import { cannotRead, describeDamage } from './damage';
 import type { ArchiveFormat, Contents, TextFormat } from './format';
-import * as registry from './formats/registry';
-import { LIMITS, LimitError, checkCount, tooLarge } from './limits';
+import { checkCount, LimitError, LIMITS, tooLarge } from './limits';
 import { TextFile } from './text-file';
+import * as registry from './formats/registry';
 
 const formats: (ArchiveFormat | TextFormat)[] = Object.values(registry);
 const ARCHIVE_FORMATS = formats.filter((format) => 'unpack' in format);

@@ -1,7 +1,4 @@
-import { WORKLOAD_KINDS, type Kind, type KubeObject } from '../../kube/kinds';
-import type { Event } from '../../kube/objects/event';
-import type { Pod } from '../../kube/objects/pod';
-import { allStatuses } from '../../kube/status';
+import { allStatuses, WORKLOAD_KINDS, type Event, type Kind, type KubeObject, type Pod } from '../../kube';
 import { matcherOf, type Query } from '../../snapshot/query';
 import { Snapshot } from '../../snapshot/snapshot';
 import { joinDamage } from './damage';

@@ -1,8 +1,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../../errors';
-import type { KubeObject } from '../../kube/kinds';
-import { STDIN, fileText, inputLabel, readBytes } from './bytes';
+import type { KubeObject } from '../../kube';
+import { fileText, inputLabel, readBytes, STDIN } from './bytes';
 import { cannotRead } from './damage';
 import { parseDocuments } from './documents';
 import { documentItems, pruneItem } from './objects';

@@ -1,4 +1,4 @@
-import { KINDS, isApiObject, isWorkloadKind, type Kind, type KubeObject } from '../../kube/kinds';
+import { isApiObject, isWorkloadKind, KINDS, type Kind, type KubeObject } from '../../kube';
 import { describeQuery, type Query } from '../../snapshot/query';
 import { shellQuote } from '../../text/command-line';
 import { requiredValue } from './input-part';

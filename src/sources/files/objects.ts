@@ -1,4 +1,4 @@
-import { KINDS, isApiObject, isKind, prune, type Kind, type KubeObject } from '../../kube/kinds';
+import { isApiObject, isKind, KINDS, prune, type Kind, type KubeObject } from '../../kube';
 import { isRecord, text } from '../../kube/objects/shape';
 
 export type Raw = Record<string, unknown>;

@@ -1,5 +1,4 @@
-import type { KubeObject } from '../../kube/kinds';
-import { latest, parseTime } from '../../kube/time';
+import { latest, parseTime, type KubeObject } from '../../kube';
 
 /** Fields that record a moment in the past. A deletionTimestamp is a deadline, and may lie ahead. */
 const PAST =

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../kube/kinds';
+import type { KubeObject } from '../../kube';
 import type { CollectionFile } from './collections/collection';
 import { withoutLogs } from './collections/logs';
 import { looksLikeJson, parseDocuments, type Documents } from './documents';

@@ -1,5 +1,4 @@
-import type { Workload } from '../../kube/objects/workload';
-import { isControlledBy } from '../../kube/owners';
+import { isControlledBy, type Workload } from '../../kube';
 import type { Operation } from '../../model/action';
 import { compareText, refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';

@@ -1,8 +1,5 @@
-import type { Pod } from '../../kube/objects/pod';
-import type { Workload } from '../../kube/objects/workload';
-import { isControlledBy } from '../../kube/owners';
-import type { PatchOf } from '../../kube/patches';
-import { CONDITION_TAINTS, CORDON, NETWORK_UNAVAILABLE, UNREACHABLE } from '../../kube/taints';
+import { CONDITION_TAINTS, CORDON, isControlledBy, NETWORK_UNAVAILABLE, UNREACHABLE } from '../../kube';
+import type { PatchOf, Pod, Workload } from '../../kube';
 import type { View } from '../../snapshot/view';
 import { defineWorkload } from '../adapter';
 import { annotationOf, controlledPods, ownedObjects, type Revision } from '../revision';

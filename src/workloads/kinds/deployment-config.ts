@@ -1,9 +1,4 @@
-import { prune } from '../../kube/kinds';
-import type { Pod } from '../../kube/objects/pod';
-import type { Workload } from '../../kube/objects/workload';
-import { DEPLOYER_LABEL, isDeployer } from '../../kube/owners';
-import type { PatchOf } from '../../kube/patches';
-import { hasStarted } from '../../kube/stages';
+import { DEPLOYER_LABEL, hasStarted, isDeployer, prune, type PatchOf, type Pod, type Workload } from '../../kube';
 import type { Operation } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';

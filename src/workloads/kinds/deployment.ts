@@ -1,6 +1,4 @@
-import type { Workload } from '../../kube/objects/workload';
-import { isControlledBy } from '../../kube/owners';
-import type { PatchOf } from '../../kube/patches';
+import { isControlledBy, type PatchOf, type Workload } from '../../kube';
 import type { Operation } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';

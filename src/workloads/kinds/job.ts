@@ -1,6 +1,4 @@
-import type { Workload } from '../../kube/objects/workload';
-import type { PatchOf } from '../../kube/patches';
-import { isConditionTrue } from '../../kube/status';
+import { isConditionTrue, type PatchOf, type Workload } from '../../kube';
 import type { Operation, PodPatch } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';

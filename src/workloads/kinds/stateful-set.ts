@@ -1,5 +1,4 @@
-import type { Pod } from '../../kube/objects/pod';
-import type { Workload } from '../../kube/objects/workload';
+import type { Pod, Workload } from '../../kube';
 import { defineWorkload, podFromTemplate } from '../adapter';
 
 export const ordinalOf = ({ metadata }: Pod): number => Number(metadata.name.slice(metadata.name.lastIndexOf('-') + 1));

@@ -1,6 +1,5 @@
 import type { Exit } from '../../../facts/exits';
-import type { ContainerStatus } from '../../../kube/objects/pod';
-import { allContainers } from '../../../kube/requests';
+import { allContainers, type ContainerStatus } from '../../../kube';
 import { fix, observed, plural, type Evidence, type FixPlan, type PodContext } from '../../authoring';
 
 export const restartsOf = ({ name, restartCount = 0 }: ContainerStatus): Evidence =>

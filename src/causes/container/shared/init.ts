@@ -1,7 +1,5 @@
 import { lastExit, type Exit } from '../../../facts/exits';
-import type { ContainerStatus } from '../../../kube/objects/pod';
-import { isSidecar } from '../../../kube/requests';
-import { wasRejectedByKubelet } from '../../../kube/stages';
+import { isSidecar, wasRejectedByKubelet, type ContainerStatus } from '../../../kube';
 import type { PodContext } from '../../authoring';
 
 export const isSidecarOf = ({ pod }: PodContext, { name }: ContainerStatus): boolean =>

@@ -2,8 +2,7 @@ import { alwaysPulls } from '../../../admission/defaults';
 import type { PullError } from '../../../facts/pull-errors';
 import { isCached } from '../../../facts/pulls';
 import type { ContainerPatch } from '../../../fixes/containers';
-import type { Container } from '../../../kube/objects/pod';
-import { allContainers } from '../../../kube/requests';
+import { allContainers, type Container } from '../../../kube';
 import { adapterOf } from '../../../workloads';
 import { editableSpec, editContainers, type FixPlan, type PodContext } from '../../authoring';
 

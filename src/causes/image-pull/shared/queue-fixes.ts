@@ -2,17 +2,9 @@ import { alwaysPulls } from '../../../admission/defaults';
 import type { Queue } from '../../../facts/pull-queue';
 import { isCached, type Pull } from '../../../facts/pulls';
 import { stopPod } from '../../../fixes/stop-pod';
-import { allContainers } from '../../../kube/requests';
-import {
-  editableSpec,
-  editContainers,
-  fix,
-  qualifiedName,
-  runOnNode,
-  type Action,
-  type FixPlan,
-  type PodContext,
-} from '../../authoring';
+import { allContainers } from '../../../kube';
+import { editableSpec, editContainers, fix, qualifiedName, runOnNode } from '../../authoring';
+import type { Action, FixPlan, PodContext } from '../../authoring';
 
 export function useCachedImage(ctx: PodContext, { node }: Queue, own: Pull): FixPlan[] {
   const eager = allContainers(editableSpec(ctx)).filter(alwaysPulls);

@@ -1,7 +1,6 @@
 import { queueOn, type Queue } from '../../../facts/pull-queue';
 import { isHung, pullOf, type Pull } from '../../../facts/pulls';
-import { controllerOf } from '../../../kube/owners';
-import { SECOND } from '../../../kube/time';
+import { controllerOf, SECOND } from '../../../kube';
 import { observed, quoteEvent, secondary, type Detection, type Evidence, type PodContext } from '../../authoring';
 
 /** The pod's pull, and its place among the others on its node. */

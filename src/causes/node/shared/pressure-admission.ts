@@ -1,12 +1,15 @@
 // How a pod gets past the scheduler and the kubelet of a node under pressure.
 import type { Pressure } from '../../../facts/signals';
-import { firstSeen } from '../../../kube/events';
-import { controllerOf } from '../../../kube/owners';
-import { isBestEffort } from '../../../kube/requests';
-import { tolerates } from '../../../kube/selectors';
-import { conditionOf } from '../../../kube/status';
-import { CONDITION_TAINTS } from '../../../kube/taints';
-import { SECOND, parseTime } from '../../../kube/time';
+import {
+  CONDITION_TAINTS,
+  conditionOf,
+  controllerOf,
+  firstSeen,
+  isBestEffort,
+  parseTime,
+  SECOND,
+  tolerates,
+} from '../../../kube';
 import { editableSpec, formatDuration, type Pod, type PodContext } from '../../authoring';
 
 /** Thresholds are polled every ten seconds, and the status update and the taint follow. */

@@ -1,6 +1,6 @@
 import type { PressureStatus } from '../../../facts/pressure';
 import { countsBytes } from '../../../facts/signals';
-import { controllerOf } from '../../../kube/owners';
+import { controllerOf } from '../../../kube';
 import type { View } from '../../../snapshot/view';
 import {
   capitalised,
@@ -13,10 +13,8 @@ import {
   refTo,
   replacePod,
   runOnNode,
-  type Action,
-  type FixPlan,
-  type PodContext,
 } from '../../authoring';
+import type { Action, FixPlan, PodContext } from '../../authoring';
 import { SHORT_OF } from './pressure-evidence';
 
 export const LIST_NODES: Action = { do: 'ask', description: 'See which nodes, and why', command: 'node-conditions' };

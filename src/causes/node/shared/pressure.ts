@@ -2,24 +2,12 @@ import { conditionFailure } from '../../../evidence/filter-failure';
 import { kubeletErrorOf, type KubeletError } from '../../../facts/kubelet-error';
 import { pressureStatus, type PressureStatus } from '../../../facts/pressure';
 import { isCrossed, type Pressure } from '../../../facts/signals';
-import { parseQuantity, toUnits } from '../../../kube/quantity';
-import { wasEvictedWhileRunning } from '../../../kube/stages';
-import { isConditionTrue, isTerminal } from '../../../kube/status';
-import { SECOND } from '../../../kube/time';
+import { isConditionTrue, isTerminal, parseQuantity, SECOND, toUnits, wasEvictedWhileRunning } from '../../../kube';
 import { PRESSURE_EVICTIONS } from '../../../messages/kubelet-admission';
 import { matchMessage } from '../../../messages/match';
 import type { View } from '../../../snapshot/view';
-import {
-  fix,
-  listed,
-  manual,
-  nodeNoun,
-  observed,
-  quote,
-  secondary,
-  type Detection,
-  type PodContext,
-} from '../../authoring';
+import { fix, listed, manual, nodeNoun, observed, quote, secondary } from '../../authoring';
+import type { Detection, PodContext } from '../../authoring';
 import type { Cause } from '../../cause';
 import { howItPassedTheScheduler, isAdmittedUnder } from './pressure-admission';
 import { pressureEvidence, SHORT_OF } from './pressure-evidence';

@@ -1,10 +1,14 @@
 import { stopPod } from '../../../fixes/stop-pod';
-import { isWorkloadKind } from '../../../kube/kinds';
-import type { Resources } from '../../../kube/objects/pod';
-import { isDeployer } from '../../../kube/owners';
-import { formatQuantity, parseQuantity, roundDown, type Quantity } from '../../../kube/quantity';
-import { quotaFieldOf } from '../../../kube/quota';
-import { allContainers } from '../../../kube/requests';
+import {
+  allContainers,
+  formatQuantity,
+  isDeployer,
+  isWorkloadKind,
+  parseQuantity,
+  quotaFieldOf,
+  roundDown,
+} from '../../../kube';
+import type { Quantity, Resources } from '../../../kube';
 import type { Selection } from '../../../model/action';
 import { adapterOf } from '../../../workloads';
 import { editContainers, fix, listed, patchObject, refTo, resync, typedName } from '../../authoring';

@@ -1,8 +1,4 @@
-import { groupBy } from '../../../kube/group-by';
-import { controllerOf, isControlledBy } from '../../../kube/owners';
-import type { Quantity } from '../../../kube/quantity';
-import { isInScope } from '../../../kube/quota';
-import { selects } from '../../../kube/selectors';
+import { controllerOf, groupBy, isControlledBy, isInScope, selects, type Quantity } from '../../../kube';
 import { ACTIVE } from '../../../snapshot/view';
 import { refTo, type Pod, type PodContext, type Ref } from '../../authoring';
 import type { Quota } from './quotas';

@@ -1,9 +1,16 @@
 import { withDefaults } from '../../../admission/defaults';
-import { prune } from '../../../kube/kinds';
-import type { Resources } from '../../../kube/objects/pod';
-import { formatQuantity, parseQuantity, parseResources, roundDown, type ResourceList } from '../../../kube/quantity';
-import { quotaFieldOf, isInScope, unspecified } from '../../../kube/quota';
-import { allContainers } from '../../../kube/requests';
+import {
+  allContainers,
+  formatQuantity,
+  isInScope,
+  parseQuantity,
+  parseResources,
+  prune,
+  quotaFieldOf,
+  roundDown,
+  unspecified,
+} from '../../../kube';
+import type { ResourceList, Resources } from '../../../kube';
 import type { PodContext } from '../../authoring';
 import { isGoneOr, quotaNamed, quotasOf, type Quota } from './quotas';
 

@@ -1,6 +1,5 @@
 import { matchError, type MatchedError } from '../../../facts/errors';
-import type { QuotaSpec } from '../../../kube/objects/policy';
-import { parseResources, type ResourceList } from '../../../kube/quantity';
+import { parseResources, type QuotaSpec, type ResourceList } from '../../../kube';
 import type { MessageRow } from '../../../messages/match';
 import { QUOTA_ERRORS } from '../../../messages/quota';
 import { refTo, type Action, type PodContext, type Ref } from '../../authoring';

@@ -1,7 +1,5 @@
-import { parseResources, type Quantity, type ResourceList } from '../../../kube/quantity';
-import { chargeOf, chargeOfClaim, isInScope, scopesOf } from '../../../kube/quota';
-import { addTo } from '../../../kube/requests';
-import { parseTime } from '../../../kube/time';
+import { addTo, chargeOf, chargeOfClaim, isInScope, parseResources, parseTime, scopesOf } from '../../../kube';
+import type { Quantity, ResourceList } from '../../../kube';
 import { ACTIVE } from '../../../snapshot/view';
 import type { Pod, PodContext } from '../../authoring';
 import { hasUsageFor, isGoneOr, quotaError, quotaNamed, quotasOf, type Quota } from './quotas';

@@ -1,8 +1,7 @@
 import { matchError, type MatchedError, type ReportedError } from '../../../facts/errors';
 import { sandboxErrorOf, type SandboxError } from '../../../facts/sandbox-error';
 import { requestedSysctls } from '../../../facts/sysctls';
-import { eventText } from '../../../kube/events';
-import { isSameSysctl, normaliseSysctl } from '../../../kube/sysctls';
+import { eventText, isSameSysctl, normaliseSysctl } from '../../../kube';
 import type { MessageRow } from '../../../messages/match';
 import { SYSCTL_REJECTIONS, SYSCTL_WRITE_ERRORS } from '../../../messages/sysctl';
 import type { PodContext } from '../../authoring';

@@ -1,5 +1,5 @@
 import { requestedSysctls } from '../../../facts/sysctls';
-import { isSameSysctl, normaliseSysctl } from '../../../kube/sysctls';
+import { isSameSysctl, normaliseSysctl } from '../../../kube';
 import { fix, listed, manual, type FixPlan, type PodContext } from '../../authoring';
 
 export function setOnNode(ctx: PodContext, names: string[]): FixPlan {

@@ -1,10 +1,6 @@
 import { matchError, type MatchedError } from '../../../facts/errors';
 import { volumeErrorsOf } from '../../../facts/volume-errors';
-import { eventText } from '../../../kube/events';
-import type { Volume } from '../../../kube/objects/pod';
-import type { Claim } from '../../../kube/objects/storage';
-import { controllerOf } from '../../../kube/owners';
-import { conditionOf } from '../../../kube/status';
+import { conditionOf, controllerOf, eventText, type Claim, type Volume } from '../../../kube';
 import type { MessageRow } from '../../../messages/match';
 import { CLAIM_ERRORS } from '../../../messages/volume';
 import type { Stage } from '../../../model/report';

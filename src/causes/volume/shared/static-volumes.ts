@@ -1,6 +1,4 @@
-import type { Claim, PersistentVolume } from '../../../kube/objects/storage';
-import { parseQuantity } from '../../../kube/quantity';
-import { selects } from '../../../kube/selectors';
+import { parseQuantity, selects, type Claim, type PersistentVolume } from '../../../kube';
 import { classNameOf } from '../../../scheduler/claims';
 import { fix, patchObject, qualifiedName, refTo, type Evidence, type FixPlan } from '../../authoring';
 

@@ -1,18 +1,10 @@
 import { podNames } from '../../../evidence/obstacles';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../../fixes/filter-failure';
-import { formatRequirement } from '../../../kube/selectors';
+import { formatRequirement } from '../../../kube';
 import { claimNamesOf, claimsOf, classNameOf } from '../../../scheduler/claims';
 import { ofKind } from '../../../scheduler/obstacle';
-import {
-  fix,
-  getObjects,
-  listed,
-  observed,
-  refTo,
-  type Action,
-  type Detection,
-  type PodContext,
-} from '../../authoring';
+import { fix, getObjects, listed, observed, refTo } from '../../authoring';
+import type { Action, Detection, PodContext } from '../../authoring';
 
 function explainExclusive({ pod, failure, obstacles, holders }: FilterContext): FindingDraft {
   const [seen] = ofKind(obstacles, 'exclusive-claim', 'disk-conflict');

@@ -1,6 +1,6 @@
 import type { User as ClientNodeUser } from '@kubernetes/client-node';
 import { NoAnswerError } from '../../../errors';
-import { MINUTE } from '../../../kube/time';
+import { MINUTE } from '../../../kube';
 import type { Target } from '../target';
 import { applyKubeConfig, readCredentialFile, toKubeConfig, type Credentials } from './client-node';
 import type { User } from './kubeconfig';

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { isatty } from 'node:tty';
 import { NoAnswerError } from '../../../errors';
+import { parseTime } from '../../../kube';
 import { objectOrEmpty, text } from '../../../kube/objects/shape';
-import { parseTime } from '../../../kube/time';
 import { parseJson } from '../http/body';
 import { errorCode } from '../http/errors';
 import { readCredentialFile } from './client-node';

@@ -12,9 +12,8 @@ import {
   text,
   textMap,
   texts,
-  type Infer,
-  type Shape,
 } from '../../../kube/objects/shape';
+import type { Infer, Shape } from '../../../kube/objects/shape';
 import { parseYaml } from '../../../kube/yaml';
 import { decode } from '../../decode';
 

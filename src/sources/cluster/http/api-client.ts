@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { MINUTE, SECOND, parseTime } from '../../../kube/time';
+import { MINUTE, parseTime, SECOND } from '../../../kube';
 import type { Connection, GetRequest } from './connection';
-import { MalformedResponse, StatusError, TimeoutError, hasStatus, isConnectionReset } from './errors';
+import { hasStatus, isConnectionReset, MalformedResponse, StatusError, TimeoutError } from './errors';
 
 const MAX_CONCURRENT = 16;
 const IDLE_TIMEOUT = 10 * SECOND;

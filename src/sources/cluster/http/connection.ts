@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type http from 'node:http';
-import { MINUTE } from '../../../kube/time';
+import { MINUTE } from '../../../kube';
 import type { Credentials } from '../auth/client-node';
 import { impersonationHeaders, obtainCredentials } from '../auth/credentials';
 import { escapeUrlPart } from '../paths';
 import type { Target } from '../target';
 import { decompressed, readText, type ResponseBody } from './body';
-import { StatusError, TimeoutError, hasStatus } from './errors';
+import { hasStatus, StatusError, TimeoutError } from './errors';
 import { proxyFor } from './proxy';
 import { openTransport, responseTo, type Transport } from './transport';
 

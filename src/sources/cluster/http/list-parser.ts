@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { isRecord } from '../../../kube/objects/shape';
+import { isRecord } from '../../../kube';
 import { parseJson, type ResponseBody } from './body';
 
 /** The start of the items, and how the first of them begins, such as `{"metadata":`. The others begin alike. */

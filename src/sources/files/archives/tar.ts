@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream';
 import { extract } from 'tar-stream';
 import { UsageError } from '../../../errors';
 import { chunksOf, collect, type Chunks } from '../bytes';
-import { LimitError, checkCount } from '../limits';
+import { checkCount, LimitError } from '../limits';
 import { isClutter, type Tree } from './tree';
 
 /** Beyond this, files are read by another pass over the archive. */

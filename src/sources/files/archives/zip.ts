@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import yauzl, { type Entry, type Options, type ZipFile } from 'yauzl';
 import { UsageError } from '../../../errors';
-import { LIMITS, checkCount, checkExpansion } from '../limits';
+import { checkCount, checkExpansion, LIMITS } from '../limits';
 import { isClutter, type Member, type Tree } from './tree';
 
 const MAX_OPEN_FILES = 4;

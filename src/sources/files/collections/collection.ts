@@ -1,6 +1,4 @@
-import { groupBy } from '../../../kube/group-by';
-import { KINDS, isApiObject, prune, type Kind, type KubeObject } from '../../../kube/kinds';
-import { parseSelector } from '../../../kube/selectors';
+import { groupBy, isApiObject, KINDS, parseSelector, prune, type Kind, type KubeObject } from '../../../kube';
 import { matcherOf, parseField, type Query } from '../../../snapshot/query';
 import { describeDamage, joinDamage } from '../damage';
 import { requiredValue, type InputPart, type PartReading } from '../input-part';

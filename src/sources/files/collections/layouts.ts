@@ -1,4 +1,4 @@
-import { KINDS, isApiObject, kindNamed, type Kind } from '../../../kube/kinds';
+import { isApiObject, kindNamed, KINDS, type Kind } from '../../../kube';
 
 /** What a file is, by its path. */
 export interface Place {

@@ -1,5 +1,4 @@
-import { KINDS, type KubeObject } from '../../../kube/kinds';
-import { isRecord } from '../../../kube/objects/shape';
+import { isRecord, KINDS, type KubeObject } from '../../../kube';
 import { countLines, looksLikeJson, parseDocuments, type Passage } from '../documents';
 import { documentItems, pruneItem } from '../objects';
 import type { Place } from './layouts';

@@ -1,6 +1,4 @@
-import { groupBy } from '../../../kube/group-by';
-import type { Kind } from '../../../kube/kinds';
-import { latest, parseTime } from '../../../kube/time';
+import { groupBy, latest, parseTime, type Kind } from '../../../kube';
 import { textOf, type Member } from '../archives/tree';
 import { gunzipped } from '../bytes';
 import { describeDamage } from '../damage';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../../kube/kinds';
+import type { KubeObject } from '../../../kube';
 import type { TextFormat } from '../format';
 import { readKubeletInputs } from '../kubelet';
 import type { TextFile } from '../text-file';

@@ -1,5 +1,4 @@
-import { isKind, type KubeObject } from '../../../kube/kinds';
-import { isRecord } from '../../../kube/objects/shape';
+import { isKind, isRecord, type KubeObject } from '../../../kube';
 import { Collection, type CollectionFile } from '../collections/collection';
 import { fileOf } from '../collections/object-file';
 import type { TextFormat } from '../format';

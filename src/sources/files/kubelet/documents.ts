@@ -1,5 +1,5 @@
 import { UsageError } from '../../../errors';
-import type { KubeletConfigSource } from '../../../kube/objects/kubelet';
+import type { KubeletConfigSource } from '../../../kube';
 import { isRecord, text as scalar, textMap } from '../../../kube/objects/shape';
 import { describeYamlError, parseYaml } from '../../../kube/yaml';
 import { definitions } from '../../../kubelet/table';

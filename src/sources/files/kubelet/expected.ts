@@ -1,6 +1,5 @@
 import { UsageError } from '../../../errors';
-import { prune, type Kind, type ObjectOf } from '../../../kube/kinds';
-import type { KubeletInput } from '../../../kube/objects/kubelet';
+import { prune, type Kind, type KubeletInput, type ObjectOf } from '../../../kube';
 import { sourceOfKubeletConfig, sourcesOfMachineConfigs } from '../../../kubelet/openshift';
 import { openFiles } from '../index';
 

@@ -1,9 +1,7 @@
 import { UsageError } from '../../../errors';
-import { groupBy } from '../../../kube/group-by';
-import { prune } from '../../../kube/kinds';
+import { groupBy, prune, type KubeletInput } from '../../../kube';
 import { isKubeletVariable } from '../../../kube/node-files/secrets';
 import { parseEnvironment, parseUnit } from '../../../kube/node-files/systemd';
-import type { KubeletInput } from '../../../kube/objects/kubelet';
 import { isRelevantJournalLine, readFlagz } from '../../../kubelet/journal';
 import { definitionOfFlag } from '../../../kubelet/table';
 import { withoutEscapes } from '../escapes';

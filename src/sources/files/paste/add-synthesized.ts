@@ -1,10 +1,5 @@
-import { byLastSeen, isAbout } from '../../../kube/events';
-import { groupBy } from '../../../kube/group-by';
-import { isWorkload, prune, type Kind, type KubeObject } from '../../../kube/kinds';
-import type { Event } from '../../../kube/objects/event';
-import type { Pod } from '../../../kube/objects/pod';
-import type { Workload } from '../../../kube/objects/workload';
-import { isTerminating } from '../../../kube/status';
+import { byLastSeen, groupBy, isAbout, isTerminating, isWorkload, prune } from '../../../kube';
+import type { Event, Kind, KubeObject, Pod, Workload } from '../../../kube';
 import type { Snapshot } from '../../../snapshot/snapshot';
 import type { PasteObjects } from './objects';
 import type { PodRow } from './pod-rows';

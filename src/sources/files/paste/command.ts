@@ -1,4 +1,4 @@
-import { kindNamed, type Kind } from '../../../kube/kinds';
+import { kindNamed, type Kind } from '../../../kube';
 
 /** What the command line above some output says about it. */
 export interface Command {

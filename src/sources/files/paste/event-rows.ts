@@ -1,4 +1,4 @@
-import { isKind, kindNamed } from '../../../kube/kinds';
+import { isKind, kindNamed } from '../../../kube';
 import { tightened } from './clean';
 import { AGE, DATE, parseAge } from './times';
 

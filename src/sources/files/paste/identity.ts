@@ -1,4 +1,4 @@
-import type { Kind } from '../../../kube/kinds';
+import type { Kind } from '../../../kube';
 import { kindOf, type Identity } from './describe';
 import type { DescribeOutput } from './describe/output';
 import type { EventRow } from './event-rows';

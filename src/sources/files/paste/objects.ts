@@ -1,10 +1,7 @@
-import { KINDS, isKind, prune, type KubeObject } from '../../../kube/kinds';
-import type { Event } from '../../../kube/objects/event';
-import type { Pod } from '../../../kube/objects/pod';
-import { allContainers } from '../../../kube/requests';
+import { allContainers, isKind, KINDS, prune, type Event, type KubeObject, type Pod } from '../../../kube';
 import { objectsOf } from './describe';
 import type { EventRow } from './event-rows';
-import { UNNAMED, identityOf, namedIn } from './identity';
+import { identityOf, namedIn, UNNAMED } from './identity';
 import type { Paste } from './index';
 import type { PodRow } from './pod-rows';
 import { timestampOf } from './times';

@@ -1,9 +1,5 @@
-import { containerOf, eventText, firstSeen } from '../../../kube/events';
-import { isWorkloadKind, prune } from '../../../kube/kinds';
-import type { Event } from '../../../kube/objects/event';
-import type { Pod } from '../../../kube/objects/pod';
-import type { Workload } from '../../../kube/objects/workload';
-import { formatTime } from '../../../kube/time';
+import { containerOf, eventText, firstSeen, formatTime, isWorkloadKind, prune } from '../../../kube';
+import type { Event, Pod, Workload } from '../../../kube';
 import type { Raw } from '../objects';
 import { controlledBy } from './describe/metadata';
 import type { PodRow } from './pod-rows';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND, formatTime, parseTime } from '../../../kube/time';
+import { DAY, formatTime, HOUR, MINUTE, parseTime, SECOND } from '../../../kube';
 
 /** As `describe` prints a time: `Wed, 28 Jun 2017 05:20:00 -0400`. */
 export const DATE = String.raw`[A-Z][a-z]{2}, +\d\d? +[A-Z][a-z]{2} +\d{4} +\d\d:\d\d:\d\d +[+-]\d{4}`;

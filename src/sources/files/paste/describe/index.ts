@@ -1,5 +1,4 @@
-import { isWorkloadKind, type Kind, type KubeObject } from '../../../../kube/kinds';
-import { isRecord } from '../../../../kube/objects/shape';
+import { isRecord, isWorkloadKind, type Kind, type KubeObject } from '../../../../kube';
 import { pruneItem, type Raw } from '../../objects';
 import { metadataOf } from './metadata';
 import { nodeOf } from './node';

@@ -1,5 +1,4 @@
-import type { LabelSelector } from '../../../../kube/objects/metadata';
-import { parseSelector } from '../../../../kube/selectors';
+import { parseSelector, type LabelSelector } from '../../../../kube';
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
 import { timestampOf } from '../times';

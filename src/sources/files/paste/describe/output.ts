@@ -1,4 +1,4 @@
-import { HOUR, latest } from '../../../../kube/time';
+import { HOUR, latest } from '../../../../kube';
 import { expandTabs, indentOf, tightened } from '../clean';
 import type { Command } from '../command';
 import { eventRows, isEventRow, type EventRow } from '../event-rows';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../kube/group-by';
+import { groupBy } from '../../../../kube';
 import type { Raw } from '../../objects';
 import type { DescribeOutput } from './output';
 

@@ -1,0 +1,27 @@
+// What the other folders use of Kubernetes' types and rules. YAML and node files are left out: few runs need them.
+export * from './events';
+export * from './group-by';
+export * from './images';
+export * from './kinds';
+export * from './objects/event';
+export * from './objects/kubelet';
+export * from './objects/metadata';
+export * from './objects/node';
+export * from './objects/pod';
+export * from './objects/policy';
+export { isRecord, textMap } from './objects/shape';
+export * from './objects/storage';
+export * from './objects/workload';
+export * from './owners';
+export * from './patches';
+export * from './quantity';
+export * from './quota';
+export * from './requests';
+export * from './selectors';
+export * from './stages';
+export * from './status';
+export * from './sysctls';
+export * from './taints';
+export * from './thresholds';
+export * from './time';
+export * from './version';
