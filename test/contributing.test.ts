@@ -27,7 +27,7 @@ test('a message is one row, and a cause, a kind of owner and a format one file e
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(
       file,
-      isRow ? readFileSync(file, 'utf8').replace(/^export const .* = \[\n/m, (head) => head + text) : text,
+      isRow ? readFileSync(file, 'utf8').replace(/^export const .*\[\n/m, (head) => head + text) : text,
     );
   }
   const paths = examples.map(([, , path]) => path);

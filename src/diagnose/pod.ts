@@ -7,7 +7,7 @@ import type { PodContext } from '../facts/context';
 import { eventText, formatTime, isBefore } from '../kube';
 import { refTo } from '../model/refs';
 import type { Diagnosis } from '../model/report';
-import type { CommandLine } from '../text/command-line';
+import { inNamespace, type CommandLine } from '../text/command-line';
 import { toCandidate, toFinding } from './findings';
 import { awaitsRetry, currentFinding, isExplained, rank, type Candidate } from './rank';
 import overcommitted from '../causes/node/overcommitted';
@@ -66,7 +66,8 @@ export function diagnosePod(ctx: PodContext, cli: CommandLine): Diagnosis {
   const current = currentFinding(ranked, ctx);
   const findings = (current ? ranked : withUnexplained(ctx, ranked)).map((found) => toFinding(found, ctx, cli));
   if (stage && !current && pod.partial && ctx.exists) {
-    const message = `The input does not show all of the pod; add the output of "${cli.on('get', pod, '-o', 'yaml')}".`;
+    const command = cli.command('get', 'pod', pod.metadata.name, inNamespace(pod.metadata.namespace), '-o', 'yaml');
+    const message = `The input does not show all of the pod; add the output of "${command}".`;
     view.note({ resource: 'pods', reason: 'not-collected', message });
   }
   const stuck = findings.some(({ severity }) => severity === 'blocker');

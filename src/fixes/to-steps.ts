@@ -1,9 +1,7 @@
 // The one place that writes commands: it knows oc from kubectl, quoting, and the flags that repeat the user's own.
 import type { Operation, Selection } from '../model/action';
 import type { Step } from '../model/report';
-import { shellQuote, type CommandLine } from '../text/command-line';
-
-const inNamespace = (namespace: string | undefined): string[] => (namespace ? ['-n', namespace] : []);
+import { inNamespace, shellQuote, type CommandLine } from '../text/command-line';
 
 function wordsFor(what: Selection): string[] {
   const names = 'kind' in what ? [what.kind.toLowerCase(), what.name] : [what.resource, ...(what.names ?? [])];
@@ -19,24 +17,13 @@ function commandFor(
     case 'manual':
       return undefined;
     case 'inspect':
-      return cli.command(operation.verb, ...wordsFor(operation.what), ...operation.flags);
+      return cli.command(operation.verb, wordsFor(operation.what), operation.flags);
     case 'logs': {
       const { pod, container, previous } = operation;
-      return cli.command(
-        'logs',
-        pod.name,
-        ...inNamespace(pod.namespace),
-        '-c',
-        container,
-        ...(previous ? ['--previous'] : []),
-      );
+      return cli.command('logs', pod.name, inNamespace(pod.namespace), '-c', container, previous ? ['--previous'] : []);
     }
     case 'ask':
-      return cli.plugin(
-        operation.command,
-        ...(operation.about ? [operation.about] : []),
-        ...inNamespace(operation.namespace),
-      );
+      return cli.plugin(operation.command, operation.about ?? [], inNamespace(operation.namespace));
     case 'run': {
       const values = operation.values.map(shellQuote);
       return operation.script.replaceAll('{}', () => values.shift() ?? '');
@@ -44,64 +31,59 @@ function commandFor(
     case 'wait':
       return cli.command(
         'wait',
-        ...wordsFor(operation.what),
+        wordsFor(operation.what),
         `--for=${operation.until}`,
         `--timeout=${operation.timeout}`,
       );
     case 'create':
-      return cli.command('create', ...wordsFor(operation.target));
+      return cli.command('create', wordsFor(operation.target));
     case 'createManifest': {
       const { manifest, namespace } = operation;
-      const create = cli.command('create', ...inNamespace(namespace), '-f', '-');
+      const create = cli.command('create', inNamespace(namespace), '-f', '-');
       return typeof manifest === 'string'
         ? `${create} <<'EOF'\n${manifest}\nEOF`
         : `echo ${shellQuote(JSON.stringify(manifest))} | ${create}`;
     }
     case 'edit':
-      return cli.command('edit', ...wordsFor(operation.what));
+      return cli.command('edit', wordsFor(operation.what));
     case 'patch': {
       const { target, patch, merge } = operation;
-      return cli.command(
-        'patch',
-        ...wordsFor(target),
-        ...(Array.isArray(patch) ? ['--type', 'json'] : merge ? ['--type', 'merge'] : []),
-        '-p',
-        JSON.stringify(patch),
-      );
+      const type = Array.isArray(patch) ? ['--type', 'json'] : merge ? ['--type', 'merge'] : [];
+      return cli.command('patch', wordsFor(target), type, '-p', JSON.stringify(patch));
     }
     case 'label':
     case 'annotate': {
       const { target, key, value, overwrite = true } = operation;
-      return cli.command(operation.do, ...wordsFor(target), `${key}=${value}`, ...(overwrite ? ['--overwrite'] : []));
+      return cli.command(operation.do, wordsFor(target), `${key}=${value}`, overwrite ? ['--overwrite'] : []);
     }
     case 'uncordon':
-      return cli.command(...adm, 'uncordon', operation.node);
+      return cli.command(adm, 'uncordon', operation.node);
     case 'untaint':
-      return cli.command(...adm, 'taint', 'node', operation.node, `${operation.key}:${operation.effect}-`);
+      return cli.command(adm, 'taint', 'node', operation.node, `${operation.key}:${operation.effect}-`);
     case 'scale':
-      return cli.command('scale', ...wordsFor(operation.target), '--replicas', String(operation.replicas));
+      return cli.command('scale', wordsFor(operation.target), '--replicas', String(operation.replicas));
     case 'rollout': {
       const { verb, target } = operation;
-      if (verb === 'resume') return cli.command('rollout', verb, ...wordsFor(target));
+      if (verb === 'resume') return cli.command('rollout', verb, wordsFor(target));
       // Only oc has these, and it takes a DeploymentConfig only as one word.
-      return cli.oc.command('rollout', verb, `dc/${target.name}`, ...inNamespace(target.namespace));
+      return cli.oc.command('rollout', verb, `dc/${target.name}`, inNamespace(target.namespace));
     }
     case 'delete': {
       const { target, mode, mayBeGone } = operation;
       const flags = mode === 'force' ? ['--force', '--grace-period=0'] : mode ? ['--wait=false'] : [];
-      return cli.command('delete', ...wordsFor(target), ...flags, ...(mayBeGone ? ['--ignore-not-found'] : []));
+      return cli.command('delete', wordsFor(target), flags, mayBeGone ? ['--ignore-not-found'] : []);
     }
     case 'deleteFailedPods': {
       const selectors = ['-l', operation.labels, '--field-selector', 'status.phase=Failed'];
-      return cli.command('delete', 'pods', '-n', operation.namespace, ...selectors, '--wait=false');
+      return cli.command('delete', 'pods', '-n', operation.namespace, selectors, '--wait=false');
     }
     case 'grantScc': {
       const { scc, account, custom } = operation;
       const { name, namespace = '' } = account;
       if (custom || cli.tool === 'oc')
-        return cli.oc.command('adm', 'policy', 'add-scc-to-user', scc, '-z', name, ...inNamespace(namespace));
+        return cli.oc.command('adm', 'policy', 'add-scc-to-user', scc, '-z', name, inNamespace(namespace));
       const binding = [`--clusterrole=system:openshift:scc:${scc}`, `--serviceaccount=${namespace}:${name}`];
-      return cli.command('create', 'rolebinding', `scc-${scc}-${name}`, ...binding, ...inNamespace(namespace));
+      return cli.command('create', 'rolebinding', `scc-${scc}-${name}`, binding, inNamespace(namespace));
     }
     case 'grantPull': {
       const user = `system:serviceaccount:${operation.account.namespace ?? ''}:${operation.account.name}`;
@@ -122,7 +104,7 @@ function recreateSteps(
       : [];
   const copy = {
     description: `Save a ${edit.length > 0 ? 'changed ' : ''}copy of the ${noun}`,
-    command: `${[cli.command('get', ...wordsFor(target), '-o', 'json'), ...edit].join(' | ')} > ${file}`,
+    command: `${[cli.command('get', wordsFor(target), '-o', 'json'), ...edit].join(' | ')} > ${file}`,
   };
   if (!force) return [copy, { description, command: cli.command('replace', '--force', '-f', file) }];
   // `replace --force` waits for the kubelet to confirm the deletion, whatever grace period it is given.
@@ -142,14 +124,8 @@ export function toSteps(operation: Operation, cli: CommandLine): Step[] {
       }));
     case 'createPullSecret': {
       const { name, namespace } = operation.target;
-      const command = cli.command(
-        'create',
-        'secret',
-        'docker-registry',
-        name,
-        ...inNamespace(namespace),
-        `--docker-server=${operation.registry}`,
-      );
+      const server = `--docker-server=${operation.registry}`;
+      const command = cli.command('create', 'secret', 'docker-registry', name, inNamespace(namespace), server);
       return [{ description: `Run ${command} ${description}` }];
     }
     default:

@@ -1,4 +1,4 @@
-import type { AdviceRow, MessageRow } from './match';
+import { table, type AdviceRow, type MessageRow } from './match';
 
 /** Why the API server rejects a pod. A webhook's or a policy's own text can quote anything, so their rows come first. */
 export const REJECTIONS: MessageRow[] = [
@@ -104,9 +104,8 @@ export const REJECTIONS: MessageRow[] = [
 ];
 
 /** Why a webhook could not be called. The advice is followed by the name of its Service. */
-export const WEBHOOK_FAILURES: AdviceRow[] = [
+export const WEBHOOK_FAILURES = table<AdviceRow>('create/webhook', [
   {
-    code: 'create/webhook',
     match: /x509|tls: |certificate signed by/,
     meaning: 'its certificate is not accepted',
     advice: ['cluster', 'Renew the certificate or the caBundle of'],
@@ -114,7 +113,6 @@ export const WEBHOOK_FAILURES: AdviceRow[] = [
     samples: ['Post "https://a.myns.svc:443/mutate?timeout=10s": x509: certificate signed by unknown authority'],
   },
   {
-    code: 'create/webhook',
     match: /deadline exceeded|timeout|timed out/i,
     meaning: 'that does not answer in time',
     advice: ['cluster', 'Check the pods of, and any firewall or NetworkPolicy between the API server and,'],
@@ -122,11 +120,10 @@ export const WEBHOOK_FAILURES: AdviceRow[] = [
     samples: ['Post "https://a.myns.svc:443/mutate?timeout=10s": context deadline exceeded'],
   },
   {
-    code: 'create/webhook',
     match: /(?<noBackend>no endpoints available|service \S+ not found)/,
     meaning: 'that is down',
     advice: ['cluster', 'Bring back the pods behind'],
     origin: 'kube-apiserver: spinframework/spin-operator#179',
     samples: ['Post "https://a.myns.svc:443/mutate?timeout=10s": no endpoints available for service "a"'],
   },
-];
+]);

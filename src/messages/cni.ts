@@ -1,4 +1,4 @@
-import type { AdviceRow, MessageRow } from './match';
+import { table, type AdviceRow, type MessageRow } from './match';
 
 export interface AddressRow extends MessageRow, Pick<AdviceRow, 'advice'> {
   confidence?: 'likely';
@@ -7,9 +7,8 @@ export interface AddressRow extends MessageRow, Pick<AdviceRow, 'advice'> {
 }
 
 /** How IPAM plugins say that they have no address left. */
-export const ADDRESS_ERRORS: AddressRow[] = [
+export const ADDRESS_ERRORS = table<AddressRow>('sandbox/no-addresses', [
   {
-    code: 'sandbox/no-addresses',
     match: /addresses available in (range set|network)/,
     advice: [
       'node',
@@ -20,7 +19,6 @@ export const ADDRESS_ERRORS: AddressRow[] = [
     samples: ['no IP addresses available in range set: 10.245.0.1-10.245.0.2'],
   },
   {
-    code: 'sandbox/no-addresses',
     match: /failed to assign an IP address|InsufficientFreeAddresses/i,
     advice: [
       'cluster',
@@ -31,14 +29,12 @@ export const ADDRESS_ERRORS: AddressRow[] = [
     samples: ['add cmd: failed to assign an IP address to container'],
   },
   {
-    code: 'sandbox/no-addresses',
     match: /not enough IPs|allocate address: No available|NoAvailableAddress/i,
     advice: ['cluster', "Enlarge the pod subnet, or lower the node pool's maxPods"],
     origin: 'Azure CNI: Azure/acs-engine#2845',
     samples: ['Failed to allocate address: No available addresses'],
   },
   {
-    code: 'sandbox/no-addresses',
     match: new RegExp(
       [
         'no (more )?(free |available )?(IPs?|IP addresses|addresses) (currently )?(available|left)',
@@ -55,12 +51,11 @@ export const ADDRESS_ERRORS: AddressRow[] = [
       'Could not allocate IP in range: ip: 192.168.122.145 / - 192.168.122.150',
     ],
   },
-];
+]);
 
 /** What else goes wrong in a sandbox error that is about the network. Multus' row names the missing `network`. */
-export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
+export const CNI_ERRORS = table<MessageRow & Partial<AdviceRow>>('sandbox/network', [
   {
-    code: 'sandbox/network',
     match:
       /(?:network-attachment-definitions\S{0,30} "(?=[^"]+" not found)|cannot find (?:a )?network-attachment-definition \()(?<network>[^"()]+)/,
     raw: true,
@@ -68,7 +63,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['network-attachment-definitions.k8s.cni.cncf.io "storage" not found'],
   },
   {
-    code: 'sandbox/network',
     match:
       /NetworkPluginNotReady|not initialized|config uninitialized|No CNI configuration|no networks found|default network/i,
     raw: true,
@@ -78,7 +72,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['NetworkReady=false reason:NetworkPluginNotReady'],
   },
   {
-    code: 'sandbox/network',
     match: /failed to find plugin/,
     meaning: 'a CNI program is missing there',
     advice: [
@@ -89,7 +82,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['failed to find plugin "absent" in path [/usr/lib/cni]'],
   },
   {
-    code: 'sandbox/network',
     match:
       /subnet\.env|\/var\/lib\/calico\/nodename|cilium\.sock|cilium.agent client|connect to Cilium|:(50051|6784|10090)\b(?!: bind)|\.sock(et)?: connect/i,
     raw: true,
@@ -102,7 +94,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['open /run/flannel/subnet.env: no such file or directory'],
   },
   {
-    code: 'sandbox/network',
     match: /Unauthorized|x509: /,
     raw: true,
     meaning: "the API server does not accept the network plugin's credentials or certificate",
@@ -111,7 +102,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['error getting ClusterInformation: connection is unauthorized: Unauthorized'],
   },
   {
-    code: 'sandbox/network',
     match: /already has an IP address different/,
     meaning: 'its bridge still has the address of an earlier pod range',
     advice: ['node', 'Drain the node and delete the bridge that the message names, which is then made afresh'],
@@ -119,7 +109,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['"cni0" already has an IP address different from 10.244.0.1/24'],
   },
   {
-    code: 'sandbox/network',
     match: /failed to get pod annotation|waiting for (annotations|OVS)/,
     meaning: "OVN-Kubernetes did not set up the pod's port in time",
     advice: ['node', "Read the logs of the node's ovnkube-node pod and of the OVN control plane"],
@@ -127,7 +116,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['failed to get pod annotation: timed out waiting for annotations'],
   },
   {
-    code: 'sandbox/network',
     match: /incompatible CNI version|unsupported CNI result version|does not support config version/,
     meaning: 'the CNI plugins do not support the cniVersion of their configuration',
     advice: ['node', 'Upgrade the CNI plugins, or lower cniVersion in /etc/cni/net.d'],
@@ -135,7 +123,6 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['incompatible CNI versions; config is "1.0.0"'],
   },
   {
-    code: 'sandbox/network',
     match: /Link not found|failed to lookup master/,
     meaning: 'the interface that the network is built on is not there',
     advice: ['node', "Correct the master interface in the network's definition"],
@@ -143,11 +130,10 @@ export const CNI_ERRORS: (MessageRow & Partial<AdviceRow>)[] = [
     samples: ['failed to lookup master "": Link not found'],
   },
   {
-    code: 'sandbox/network',
     match: /address already in use|port is already allocated/,
     meaning: 'a host port that it needs is taken',
     advice: ['node', 'Free the port on the node'],
     origin: 'CRI-O: cri-o/cri-o#2342',
     samples: ['listen tcp :50051: bind: address already in use'],
   },
-];
+]);

@@ -1,4 +1,4 @@
-import type { AdviceRow, MessageRow } from './match';
+import { table, type AdviceRow, type MessageRow } from './match';
 
 /** In `meaning`, PROGRAM stands for the program that the message names. */
 export type ContainerRow = MessageRow & Partial<Pick<AdviceRow, 'meaning' | 'advice'>>;
@@ -9,30 +9,27 @@ const BUSY: Pick<AdviceRow, 'meaning' | 'advice'> = {
 };
 
 /** A kubelet words these alike for a variable and for a volume. */
-export const MISSING_CONFIG: MessageRow[] = [
+export const MISSING_CONFIG = table<MessageRow>('container/missing-config', [
   {
-    code: 'container/missing-config',
     match: /ouldn't find key (?<key>\S+) in (?<kind>ConfigMap|Secret) (?:[^\s/]+\/)?(?<name>[\w.-]+)/,
     origin: 'kubelet: pkg/kubelet/kubelet_pods.go',
     samples: ["couldn't find key db_host in ConfigMap myns/settings"],
   },
   {
-    code: 'container/missing-config',
     match: /references non-existent (?<kind>config|secret) key(?:: (?<key>[\w.-]+))?/,
     origin: 'kubelet: pkg/volume/configmap/configmap.go',
     samples: ['configmap references non-existent config key: ca'],
   },
   {
-    code: 'container/missing-config',
     match: /\b(?<kind>configmap|secret)s? "(?<name>[^"]+)" not found/i,
     raw: true,
     origin: 'kubelet: lab scenario config-secret-typo',
     samples: ['secret "mypod" not found'],
   },
-];
+]);
 
 /** Why a container whose image is there could not be created or started. */
-export const START_ERRORS: ContainerRow[] = [
+export const START_ERRORS = table<ContainerRow>('container/create-failed', [
   ...MISSING_CONFIG,
   {
     code: 'container/non-root',
@@ -50,7 +47,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ["container's runAsUser breaks non-root policy"],
   },
   {
-    code: 'container/create-failed',
     match: /PostStartHook|lifecycle hook/,
     meaning: 'its postStart hook fails',
     advice: ['namespace', 'Mend or remove lifecycle.postStart'],
@@ -58,7 +54,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['Exec lifecycle hook ([/bin/sh]) for Container "mycontainer" in Pod "mypod_myns(617f)" failed'],
   },
   {
-    code: 'container/create-failed',
     match: /is reserved|already in use by/,
     followOn: true,
     ...BUSY,
@@ -69,7 +64,6 @@ export const START_ERRORS: ContainerRow[] = [
     ],
   },
   {
-    code: 'container/create-failed',
     match: /exec format error/,
     meaning: 'PROGRAM is built for another architecture, or is a script with no #! line',
     advice: ['namespace', "Use an image for the node's architecture"],
@@ -77,7 +71,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['exec user process caused "exec format error"'],
   },
   {
-    code: 'container/create-failed',
     match: /executable file (`[^`]{1,500}` )?not found|exec(: "[^"]*")?:? (stat )?\S{1,500}: no such file/,
     raw: true,
     meaning: 'its image has no PROGRAM',
@@ -89,7 +82,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['unable to start container process: exec: "myimage": executable file not found in $PATH: unknown'],
   },
   {
-    code: 'container/create-failed',
     match: /exec: "[^"]*": (permission denied|is a directory)/,
     raw: true,
     meaning: 'PROGRAM is not executable',
@@ -98,7 +90,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['exec: "/usr/local/bin/myimage": permission denied: unknown'],
   },
   {
-    code: 'container/create-failed',
     match: /operating system (of the container )?does not match/,
     meaning: "its image is for another Windows build than the node's",
     advice: ['namespace', 'Use an image for that build, or a nodeSelector on node.kubernetes.io/windows-build'],
@@ -106,7 +97,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['The container operating system does not match the host operating system.'],
   },
   {
-    code: 'container/create-failed',
     match: /no command specified/i,
     meaning: 'neither it nor its image has a command',
     advice: ['namespace', 'Give the container a command, or the image an ENTRYPOINT'],
@@ -114,7 +104,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['failed to generate spec: no command specified'],
   },
   {
-    code: 'container/create-failed',
     match: /[sS]ubPath|volume-subpaths/,
     raw: true,
     meaning: 'the subPath of one of its mounts cannot be prepared',
@@ -123,7 +112,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['failed to prepare subPath for volumeMount "myvolume" of container "mycontainer"'],
   },
   {
-    code: 'container/create-failed',
     match: /not a directory|mount a directory onto a file/,
     meaning: 'one of its mounts puts a directory on a file, or the reverse',
     advice: ['namespace', "Correct the mountPath, or a subPath that is not one of the volume's keys"],
@@ -131,7 +119,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['Are you trying to mount a directory onto a file (or vice-versa)?'],
   },
   {
-    code: 'container/create-failed',
     match: /read-only file system/,
     meaning: 'a mount point cannot be made on a read-only file system',
     advice: ['namespace', 'Move the mount out of the read-only volume, or the hostPath to a writable place'],
@@ -139,7 +126,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['failed to mkdir "/myvolume": mkdir /myvolume: read-only file system'],
   },
   {
-    code: 'container/create-failed',
     match: /shared (or slave )?mount/,
     meaning: 'its mountPropagation needs a shared mount on the node',
     advice: ['node', 'Make the mount shared, with mount --make-rshared'],
@@ -147,7 +133,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['path "/tmp" is mounted on "/" but it is not a shared mount'],
   },
   {
-    code: 'container/create-failed',
     match: /chdir to cwd/,
     meaning: 'its user cannot enter its working directory',
     advice: ['namespace', 'Change workingDir or runAsUser, or the permissions in the image'],
@@ -155,7 +140,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['chdir to cwd ("/home/nonroot") set in config.json failed: permission denied'],
   },
   {
-    code: 'container/create-failed',
     match: /unable to find user|no users found|no matching entries in passwd/,
     meaning: "its user is not in the image's /etc/passwd",
     advice: ['namespace', 'Set a numeric runAsUser'],
@@ -163,7 +147,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['unable to find user dev: no matching entries in passwd file'],
   },
   {
-    code: 'container/create-failed',
     match: /nul byte|invalid UTF-8|setenv: invalid argument/,
     meaning: 'one of its variables holds binary data',
     advice: ['namespace', 'Mount that value as a file, or check its base64 encoding'],
@@ -171,7 +154,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['container init caused "setenv: invalid argument"'],
   },
   {
-    code: 'container/create-failed',
     match: /argument list too long/,
     meaning: 'its environment is too large',
     advice: ['namespace', 'Set enableServiceLinks: false, or mount large values as files'],
@@ -179,7 +161,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['exec user process caused "argument list too long"'],
   },
   {
-    code: 'container/create-failed',
     match: /nvidia|CDI devices/i,
     raw: true,
     meaning: 'its devices cannot be set up',
@@ -188,7 +169,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['nvidia-container-cli: initialization error: nvml error: driver not loaded: unknown'],
   },
   {
-    code: 'container/create-failed',
     match: /seccomp|apparmor/i,
     raw: true,
     meaning: 'its seccomp or AppArmor profile cannot be applied',
@@ -197,7 +177,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['setup seccomp: unable to load local profile "/var/lib/kubelet/seccomp/audit.json"'],
   },
   {
-    code: 'container/create-failed',
     match: /no space left on device/,
     meaning: 'the node has run out of disk or of a kernel table',
     advice: ['node', 'Free space on the node'],
@@ -205,7 +184,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['caused "no space left on device"'],
   },
   {
-    code: 'container/create-failed',
     match: /failed to sync \w+ cache/,
     meaning: 'the kubelet cannot fetch a ConfigMap or Secret in time',
     advice: ['node', "Check the node's connection to the API server"],
@@ -213,7 +191,6 @@ export const START_ERRORS: ContainerRow[] = [
     samples: ['failed to sync configmap cache: timed out waiting for the condition'],
   },
   {
-    code: 'container/create-failed',
     match: /already in use|deadline exceeded|system load/,
     ...BUSY,
     origin: 'kubelet: kubernetes/kubernetes#68885',
@@ -221,10 +198,9 @@ export const START_ERRORS: ContainerRow[] = [
   },
   // A reason with no message.
   {
-    code: 'container/create-failed',
     match: /^(Error: )?(\w+Error|ContainerCannotRun)$/,
     followOn: true,
     origin: 'kubelet: pkg/kubelet/kuberuntime/kuberuntime_container.go',
     samples: ['CreateContainerError'],
   },
-];
+]);

@@ -1,5 +1,5 @@
 // Why a kubelet failed a pod. Each text is the pod's status.reason, then its status.message.
-import type { AdviceRow, MessageRow } from './match';
+import { table, type AdviceRow, type MessageRow } from './match';
 
 interface RejectionRow extends MessageRow, Partial<Pick<AdviceRow, 'meaning'>> {
   advice?: AdviceRow['advice'][];
@@ -12,7 +12,7 @@ interface RejectionRow extends MessageRow, Partial<Pick<AdviceRow, 'meaning'>> {
 
 export const LABELS_DIFFER = "the node's labels do not match its node selector or affinity";
 
-export const KUBELET_REJECTIONS: RejectionRow[] = [
+export const KUBELET_REJECTIONS = table<RejectionRow>('node/rejected', [
   {
     code: 'sysctl/not-allowed',
     match: /^\w*Sysctl/,
@@ -20,7 +20,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['SysctlForbidden forbidden sysctl: "kernel.msgmax" not allowlisted'],
   },
   {
-    code: 'node/rejected',
     match:
       /^OutOf(.*resource: (?<resource>[^\s,]+), requested: (?<requested>\d{1,30}), used: (?<used>\d{1,30}), capacity: (?<capacity>\d{1,30}))?/,
     isPredicate: true,
@@ -28,7 +27,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ["OutOfcpu Node didn't have enough resource: cpu, requested: 3000, used: 2500, capacity: 4000"],
   },
   {
-    code: 'node/rejected',
     match: /^(NodeAffinity|MatchNodeSelector)/,
     meaning: LABELS_DIFFER,
     isPredicate: true,
@@ -36,7 +34,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['NodeAffinity Predicate NodeAffinity failed'],
   },
   {
-    code: 'node/rejected',
     match: /^(NodePorts|PodFitsHostPorts)/,
     meaning: 'another pod there has one of its host ports',
     isPredicate: true,
@@ -44,7 +41,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['NodePorts Predicate NodePorts failed'],
   },
   {
-    code: 'node/rejected',
     match: /^(TaintToleration|PodToleratesNodeTaints)/,
     meaning: 'the node has a NoExecute taint that it does not tolerate',
     isPredicate: true,
@@ -52,7 +48,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['TaintToleration Predicate TaintToleration failed'],
   },
   {
-    code: 'node/rejected',
     match: /^(NodeName|HostName)/,
     meaning: 'it names another node',
     isPredicate: true,
@@ -60,7 +55,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['NodeName Predicate NodeName failed'],
   },
   {
-    code: 'node/rejected',
     match: /^VolumeAttachmentLimitExceeded/,
     meaning: 'the node has as many volumes as it can attach',
     isPredicate: true,
@@ -68,7 +62,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['VolumeAttachmentLimitExceeded Node has reached its volume attachment limit, rejecting pod'],
   },
   {
-    code: 'node/rejected',
     match: /^Topology ?Affinity ?Error/,
     meaning: 'its CPUs, memory and devices are not free on one NUMA node, as topologyManagerPolicy demands',
     setting: 'topologyManagerPolicy',
@@ -80,7 +73,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['TopologyAffinityError Resources cannot be allocated with Topology locality'],
   },
   {
-    code: 'node/rejected',
     match: /^SMTAlignmentError/,
     meaning: "its CPUs are not whole physical cores, as the CPU manager's full-pcpus-only option demands",
     setting: 'cpuManagerPolicy',
@@ -89,7 +81,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['SMTAlignmentError SMT Alignment Error: requested 1 cpus not multiple cpus per core = 2'],
   },
   {
-    code: 'node/rejected',
     match: /not enough cpus available/,
     meaning: 'the static cpuManagerPolicy has too few exclusive CPUs left',
     setting: 'cpuManagerPolicy',
@@ -98,7 +89,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['UnexpectedAdmissionError Allocate failed due to not enough cpus available to satisfy request'],
   },
   {
-    code: 'node/rejected',
     match:
       /devices? (unavailable|present)|unhealthy devices|unregistered device|devices are no longer healthy|Allocate failed due to rpc/,
     meaning: 'its device plugin has too few healthy devices, as happens just after a reboot',
@@ -107,7 +97,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['UnexpectedAdmissionError Allocate failed due to no healthy devices present'],
   },
   {
-    code: 'node/rejected',
     match: /no set of running pods found to reclaim/,
     meaning: 'the node is full, and none of its pods can be stopped to make room',
     advice: [['cluster', 'Move pods off the node, to free the resource that the message names']],
@@ -115,7 +104,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['UnexpectedAdmissionError no set of running pods found to reclaim resources: [(res: pods, q: 1), ]'],
   },
   {
-    code: 'node/rejected',
     match: /^UnexpectedAdmissionError/,
     meaning: 'its CPUs, memory or devices could not be allocated',
     advice: [['node', "Read the kubelet's log"]],
@@ -123,14 +111,12 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['UnexpectedAdmissionError Allocate failed due to [memorymanager] failed to find NUMA nodes'],
   },
   {
-    code: 'node/rejected',
     match: /^(NodeShutdown|Shutdown|Terminated)/,
     meaning: 'the node was shutting down',
     origin: 'kubelet: nodeshutdown',
     samples: ['NodeShutdown Pod was rejected as the node is shutting down.'],
   },
   {
-    code: 'node/rejected',
     match: /^AppArmor/,
     meaning: 'the node cannot enforce its AppArmor profile',
     advice: [['node', 'Enable AppArmor and load the profile, or keep the pod to nodes that have it']],
@@ -138,7 +124,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['AppArmor Cannot enforce AppArmor: AppArmor is not enabled on the host'],
   },
   {
-    code: 'node/rejected',
     match: /^PodOS/,
     meaning: 'it is for another operating system',
     advice: [['namespace', 'Add a nodeSelector on kubernetes.io/os, since the scheduler ignores spec.os']],
@@ -146,7 +131,6 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ["PodOSNotSupported Failed to admit pod as the OS field doesn't match node OS"],
   },
   {
-    code: 'node/rejected',
     match: /^\w{1,60}(NotSupported|Unsupported)/,
     meaning: 'it uses a feature that this node lacks',
     advice: [['namespace', 'Drop the field that the message names, or keep the pod to newer nodes']],
@@ -154,20 +138,18 @@ export const KUBELET_REJECTIONS: RejectionRow[] = [
     samples: ['SupplementalGroupsPolicyNotSupported SupplementalGroupsPolicy=Strict is not supported in this node'],
   },
   {
-    code: 'node/rejected',
     match: /^Preempting/,
     ending: 'was stopped to make room for a critical pod',
     origin: 'kubelet: preemption/preemption.go',
     samples: ['Preempting Preempted in order to admit critical pod'],
   },
   {
-    code: 'node/rejected',
     match: /^DeadlineExceeded/,
     ending: 'did not start within its activeDeadlineSeconds',
     origin: 'kubelet: active_deadline.go',
     samples: ['DeadlineExceeded Pod was active on the node longer than the specified deadline'],
   },
-];
+]);
 
 /** One message can name several conditions, so each cause tries its own rows. */
 export const PRESSURE_EVICTIONS: MessageRow[] = [
@@ -193,9 +175,8 @@ export const PRESSURE_EVICTIONS: MessageRow[] = [
 ];
 
 /** `{}` is the name of the volume or the container. */
-export const LIMIT_EVICTIONS: (MessageRow & { meaning: string; field: string })[] = [
+export const LIMIT_EVICTIONS = table<MessageRow & { meaning: string; field: string }>('node/evicted', [
   {
-    code: 'node/evicted',
     match: /Usage of EmptyDir volume "(?<name>[^"]+)" exceeds the limit "(?<limit>[^"]+)"/,
     raw: true,
     meaning: 'its emptyDir volume {} outgrew its sizeLimit',
@@ -204,7 +185,6 @@ export const LIMIT_EVICTIONS: (MessageRow & { meaning: string; field: string })[
     samples: ['Evicted Usage of EmptyDir volume "myvolume" exceeds the limit "1Gi".'],
   },
   {
-    code: 'node/evicted',
     match: /ephemeral local storage usage exceeds the total limit of containers (?<limit>[\d.]*\d[a-zA-Z]*)?/,
     meaning: "its files, logs and emptyDir volumes outgrew its containers' ephemeral-storage limit",
     field: 'limits.ephemeral-storage',
@@ -212,7 +192,6 @@ export const LIMIT_EVICTIONS: (MessageRow & { meaning: string; field: string })[
     samples: ['Evicted Pod ephemeral local storage usage exceeds the total limit of containers 2Gi.'],
   },
   {
-    code: 'node/evicted',
     match: /Container (?<name>\S+) exceeded its local ephemeral storage limit "(?<limit>[^"]+)"/,
     raw: true,
     meaning: 'the files and logs of container {} outgrew its ephemeral-storage limit',
@@ -220,4 +199,4 @@ export const LIMIT_EVICTIONS: (MessageRow & { meaning: string; field: string })[
     origin: 'kubelet: eviction/helpers.go',
     samples: ['Evicted Container mycontainer exceeded its local ephemeral storage limit "500Mi".'],
   },
-];
+]);

@@ -48,6 +48,10 @@ export interface AdviceRow extends MessageRow {
   advice: [access: Fix['access'], summary: string];
 }
 
+/** Rows that lead to `code`, unless they name another. */
+export const table = <Row extends MessageRow>(code: string, rows: (Omit<Row, 'code'> & { code?: string })[]): Row[] =>
+  rows.map((row) => ({ code, ...row }) as Row);
+
 export interface Match<Row> {
   row: Row;
   groups: Partial<Record<string, string>>;
@@ -76,13 +80,13 @@ function withoutOwnNames(message: string, { pod, namespace, others }: OwnNames):
 
 /** The first row that the message matches outside the names in it. Every message is recognised here. */
 export function matchMessage<Row extends MessageRow>(
-  table: readonly Row[],
+  rows: readonly Row[],
   message: string,
   names?: OwnNames,
 ): Match<Row> | undefined {
   const text = unescaped(message).replace(/\s+/g, ' ');
   const unnamed = names ? withoutOwnNames(text, names) : text;
   const words = withoutNames(unnamed);
-  const row = table.find(({ match, raw }) => match.test(raw ? unnamed : words));
+  const row = rows.find(({ match, raw }) => match.test(raw ? unnamed : words));
   return row && { row, groups: row.match.exec(text)?.groups ?? {} };
 }

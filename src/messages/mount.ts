@@ -1,8 +1,7 @@
-import type { AdviceRow } from './match';
+import { table, type AdviceRow } from './match';
 
-export const MOUNT_ERRORS: AdviceRow[] = [
+export const MOUNT_ERRORS = table<AdviceRow>('volume/mount', [
   {
-    code: 'volume/mount',
     match: /helper program|unknown filesystem type|executable file not found|command not found|No such device$/,
     meaning: 'the node lacks the client program for its file system',
     advice: [
@@ -15,7 +14,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     ],
   },
   {
-    code: 'volume/mount',
     match:
       /failed to (find|get) (the )?secrets?\b|fetching \w+SecretRef|could(n't| not) get secret|secrets? _ not found/i,
     meaning: "the Secret with the driver's credentials cannot be read",
@@ -24,7 +22,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['failed to find the secret csi-cephfs-secret in the namespace myns'],
   },
   {
-    code: 'volume/mount',
     match: /secretproviderclass|secrets store objects/i,
     meaning: 'the Secrets Store driver cannot fetch its content',
     advice: [
@@ -35,7 +32,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['failed to get secretproviderclass myns/myvolume'],
   },
   {
-    code: 'volume/mount',
     match: /failed to fetch token/,
     meaning: 'the kubelet gets no token for its service account',
     advice: ['namespace', 'Create the service account again if it was deleted, and replace the pod'],
@@ -43,7 +39,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['failed to fetch token: serviceaccounts "mypod" not found'],
   },
   {
-    code: 'volume/mount',
     match: /no relationship found between node/,
     meaning: 'the API server does not yet let the node read it',
     advice: [
@@ -54,7 +49,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ["no relationship found between node 'node-a' and this object"],
   },
   {
-    code: 'volume/mount',
     match: /volumeMode \w+, but is specified in/,
     meaning: 'its volumeMode does not fit how the pod uses it',
     advice: ['namespace', 'Use volumeDevices for a Block volume, and volumeMounts for a Filesystem one'],
@@ -62,7 +56,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['volume myvolume has volumeMode Block, but is specified in volumeMounts'],
   },
   {
-    code: 'volume/mount',
     match: /fsck|found errors on device|UNEXPECTED INCONSISTENCY|Structure needs cleaning|can't read superblock/i,
     meaning: 'its file system is damaged',
     advice: ['node', 'Take a snapshot, then repair the file system with fsck or xfs_repair'],
@@ -70,7 +63,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ["'fsck' found errors on device /dev/longhorn/myvolume but could not correct them"],
   },
   {
-    code: 'volume/mount',
     match: /already mounted|mount point busy|apparently in use|resource busy/i,
     meaning: 'something else on the node holds its device',
     advice: [
@@ -81,7 +73,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['/dev/sda already mounted or mount point busy.'],
   },
   {
-    code: 'volume/mount',
     match: /wrong fs type|bad option|incorrect mount option|already contains/,
     meaning: 'its file system type or a mount option is wrong',
     advice: ['cluster', "Check the volume's fsType and mountOptions, and dmesg on the node"],
@@ -89,7 +80,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['mount.nfs: an incorrect mount option was specified'],
   },
   {
-    code: 'volume/mount',
     match: /access denied|permission denied|not permitted|not authorized/i,
     meaning: 'access to it is denied',
     advice: ['cluster', "Check that the storage server admits the node's address, and the volume's credentials"],
@@ -97,7 +87,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['mount.nfs: access denied by server while mounting 192.0.2.9:/myvolume'],
   },
   {
-    code: 'volume/mount',
     match: /resolve (server|address)|no such host|not known/i,
     meaning: "the node cannot resolve its server's name",
     advice: [
@@ -108,7 +97,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['mount.nfs: Failed to resolve server nfs.example.com: Name or service not known'],
   },
   {
-    code: 'volume/mount',
     match: /dial unix/,
     meaning: "its CSI driver's pod on the node does not answer",
     advice: ['cluster', "Find out why the driver's pod on that node is down"],
@@ -116,7 +104,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['dial unix /var/lib/kubelet/plugins/s3-driver/csi.sock: connect: connection refused'],
   },
   {
-    code: 'volume/mount',
     match: /connection (timed out|refused)|no route to host|unreachable|host is down|now in progress|no mds server/i,
     meaning: 'the node cannot reach its server',
     advice: ['cluster', 'Check that the storage server is up, and that no firewall stands between it and the node'],
@@ -124,7 +111,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['mount.nfs: Connection timed out'],
   },
   {
-    code: 'volume/mount',
     match: /no such file or directory|does not exist/i,
     meaning: 'its path or device is not there',
     advice: ['cluster', 'Create the path on the server or the node, or correct it in the volume'],
@@ -132,7 +118,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['mounting 192.0.2.9:/myvolume failed, reason given by server: No such file or directory'],
   },
   {
-    code: 'volume/mount',
     match: /no space left/,
     meaning: 'a disk is full',
     advice: ['node', 'Free space on the node or the volume'],
@@ -140,7 +125,6 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     samples: ['myvolume/..2025_01_14_07_19_56.263343095/ca.crt: no space left on device'],
   },
   {
-    code: 'volume/mount',
     match: /deadline ?exceeded|timed out|operation with the given|time out/i,
     meaning: 'its driver does not finish in time',
     advice: [
@@ -150,11 +134,10 @@ export const MOUNT_ERRORS: AdviceRow[] = [
     origin: 'kubelet: rancher/rancher#20485',
     samples: ['rpc error: code = DeadlineExceeded desc = context deadline exceeded'],
   },
-];
+]);
 
-export const ATTACH_ERRORS: AdviceRow[] = [
+export const ATTACH_ERRORS = table<AdviceRow>('volume/attach', [
   {
-    code: 'volume/attach',
     match: /zone/i,
     meaning: 'the disk is in another zone than the node',
     advice: ['cluster', "Give the PersistentVolume a nodeAffinity for the disk's zone"],
@@ -162,7 +145,6 @@ export const ATTACH_ERRORS: AdviceRow[] = [
     samples: ["The volume 'vol-0689' is not in the same availability zone as instance 'i-0a7e'"],
   },
   {
-    code: 'volume/attach',
     match: /UnauthorizedOperation|AuthorizationFailed|AccessDenied|not authorized|PermissionDenied|Forbidden/i,
     meaning: "the driver's cloud identity may not do that",
     advice: ['cluster', "Grant the driver's identity the right that the message names"],
@@ -170,7 +152,6 @@ export const ATTACH_ERRORS: AdviceRow[] = [
     samples: ['UnauthorizedOperation: You are not authorized to perform this operation.'],
   },
   {
-    code: 'volume/attach',
     match: /NotFound|not found|does not exist|could not be found/i,
     meaning: 'the storage system does not know the disk or the node',
     advice: ['cluster', "Check that the PersistentVolume's disk still exists"],
@@ -178,7 +159,6 @@ export const ATTACH_ERRORS: AdviceRow[] = [
     samples: ['AttachVolume.Attach failed for volume "myvolume" : rpc error: code = NotFound desc = Volume not found'],
   },
   {
-    code: 'volume/attach',
     match: /external-attacher|attachdetachment timeout|attachment timeout|deadline ?exceeded|timed out/i,
     meaning: "the driver's controller does not answer",
     advice: [
@@ -188,4 +168,4 @@ export const ATTACH_ERRORS: AdviceRow[] = [
     origin: 'attach/detach controller: pkg/volume/csi/csi_attacher.go',
     samples: ['timed out waiting for external-attacher of containerstorage.csi.azure.com CSI driver'],
   },
-];
+]);

@@ -1,5 +1,5 @@
 import { ADDRESS_ERRORS, type AddressRow } from './cni';
-import type { AdviceRow, MessageRow } from './match';
+import { table, type AdviceRow, type MessageRow } from './match';
 
 export interface SandboxRow extends MessageRow, Partial<Omit<AdviceRow & AddressRow, keyof MessageRow>> {
   /** The kubelet setting that bears on it, and the value that fixes it where there is just one. */
@@ -18,7 +18,7 @@ const TIMEOUT = {
 } satisfies Partial<SandboxRow>;
 
 /** Why a sandbox is not created. A message with no row is the runtime's. */
-export const SANDBOX_ERRORS: SandboxRow[] = [
+export const SANDBOX_ERRORS = table<SandboxRow>('sandbox/runtime', [
   {
     code: 'sandbox/bandwidth',
     match: /unreasonably (small|large)|failed to parse (pod|ingress|egress) bandwidth|bandwidth info from annotations/,
@@ -48,7 +48,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['failed to create pod network sandbox k8s_mypod_myns_86d1_0'],
   },
   {
-    code: 'sandbox/runtime',
     match:
       /(?:no runtime for "|failed to find runtime handler |RuntimeHandler "(?=\S+ not supported))(?<handler>[^"\s]+)/,
     raw: true,
@@ -56,7 +55,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['failed to get sandbox runtime: no runtime for "runsc" is configured'],
   },
   {
-    code: 'sandbox/runtime',
     match: /failed to construct FQDN/i,
     meaning: "the pod's full name is longer than the 64 characters that a hostname may have",
     advice: ['namespace', 'Shorten its name or subdomain, or drop setHostnameAsFQDN'],
@@ -64,7 +62,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['failed to construct FQDN from pod hostname and cluster domain'],
   },
   {
-    code: 'sandbox/runtime',
     match: /expected cgroupsPath to be of format|should be a valid slice|did not receive slice as parent/,
     meaning: "the runtime uses the systemd cgroup driver, and the kubelet's cgroupDriver is cgroupfs",
     advice: ['node', 'Set cgroupDriver: systemd on the kubelet'],
@@ -74,7 +71,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['expected cgroupsPath to be of format "slice:prefix:name" for systemd cgroups'],
   },
   {
-    code: 'sandbox/runtime',
     match: /received systemd slice as parent/,
     meaning: "the runtime uses the cgroupfs driver, and the kubelet's cgroupDriver is systemd",
     advice: ['node', "Set CRI-O's cgroup_manager to systemd"],
@@ -83,7 +79,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['cri-o configured with cgroupfs cgroup manager, but received systemd slice as parent'],
   },
   {
-    code: 'sandbox/runtime',
     match: /no space left on device|disk quota exceeded/i,
     meaning: 'it has run out of disk, inodes or a kernel table',
     advice: [
@@ -94,7 +89,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['mkdir /sys/fs/cgroup/memory/kubepods/besteffort/podc6ee: no space left on device'],
   },
   {
-    code: 'sandbox/runtime',
     match: /resource temporarily unavailable|failed to create new OS thread|pthread_create failed/i,
     meaning: 'no new process can be started',
     advice: ['node', "Find what uses up the node's processes, or raise podPidsLimit if it is very low"],
@@ -103,7 +97,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['pthread_create failed: Resource temporarily unavailable'],
   },
   {
-    code: 'sandbox/runtime',
     match: /too many open files/,
     meaning: 'the runtime has run out of file handles',
     advice: ['node', "Raise the runtime's LimitNOFILE and the node's fs.inotify limits"],
@@ -111,7 +104,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['failed to start shim: open /dev/null: too many open files'],
   },
   {
-    code: 'sandbox/runtime',
     match: /cannot allocate memory/,
     meaning: 'the kernel has no memory for it',
     advice: ['node', 'Drain and reboot the node; old kernels leak memory cgroups'],
@@ -119,7 +111,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['mkdir /sys/fs/cgroup/memory/kubepods/burstable/podf69e: cannot allocate memory'],
   },
   {
-    code: 'sandbox/runtime',
     match: /resolv\.conf: no such file/,
     raw: true,
     meaning: "the file that the kubelet's resolvConf names is missing",
@@ -128,7 +119,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['open /run/systemd/resolve/resolv.conf: no such file or directory'],
   },
   {
-    code: 'sandbox/runtime',
     match: /init-p|child's pid from pipe/,
     meaning: 'its first process dies at once',
     advice: ['node', "Read dmesg for an OOM kill, and check user.max_user_namespaces and the kubelet's podPidsLimit"],
@@ -136,7 +126,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ["can't copy bootstrap data to pipe: write init-p: broken pipe"],
   },
   {
-    code: 'sandbox/runtime',
     match: /operating system (of the container )?does not match/,
     meaning: 'its pause image is for another Windows build',
     advice: ['node', "Give the runtime a pause image for the node's Windows build"],
@@ -144,7 +133,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['The container operating system does not match the host operating system.'],
   },
   {
-    code: 'sandbox/runtime',
     match: /seccomp/,
     meaning: 'its seccomp profile cannot be loaded',
     advice: ['node', "Put the profile under the kubelet's seccomp folder, or check the runtime's seccomp support"],
@@ -152,7 +140,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['failed to generate seccomp spec opts: seccomp is not supported'],
   },
   {
-    code: 'sandbox/runtime',
     match: /apparmor/i,
     meaning: 'its AppArmor profile cannot be applied',
     advice: ['node', 'Load the profile, and check that apparmor_parser is installed'],
@@ -160,7 +147,6 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['apparmor failed to apply profile'],
   },
   {
-    code: 'sandbox/runtime',
     match: /code = Unavailable|Cannot connect to the Docker daemon/,
     meaning: 'the runtime is not answering',
     advice: ['node', 'Start or restart the container runtime'],
@@ -181,13 +167,12 @@ export const SANDBOX_ERRORS: SandboxRow[] = [
     samples: ['rpc error: code = DeadlineExceeded desc = failed to start sandbox "90b5"'],
   },
   {
-    code: 'sandbox/runtime',
     match: /already in use by|sandbox\.$/,
     followOn: true,
     origin: 'kubelet 1.8 and 1.9: kubernetes/minikube#3142',
     samples: ['Failed create pod sandbox.'],
   },
-];
+]);
 
 /** Of a sandbox or a container. An `indirect` one is how runc's first process looks when the kernel kills it. */
 export const MEMORY_LIMIT_ERRORS: (MessageRow & { indirect?: true })[] = [

@@ -1,12 +1,8 @@
 import type { Ref } from './report';
 
-export function refTo<Kind extends string>({
-  kind,
-  metadata,
-}: {
-  kind: Kind;
-  metadata: { namespace?: string; name: string };
-}): Ref & { kind: Kind } {
+type Named<Kind> = { kind: Kind; metadata: { namespace?: string; name: string } };
+
+export function refTo<Kind extends string>({ kind, metadata }: Named<Kind>): Ref & { kind: Kind } {
   return { kind, ...(metadata.namespace ? { namespace: metadata.namespace } : {}), name: metadata.name };
 }
 

@@ -6,6 +6,10 @@ export function shellQuote(word: string): string {
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+type Words = string | string[];
+
+export const inNamespace = (namespace: string | undefined): string[] => (namespace ? ['-n', namespace] : []);
+
 /** Writes commands for the user's own tool and cluster. */
 export class CommandLine {
   /**
@@ -19,7 +23,8 @@ export class CommandLine {
   ) {}
 
   /** Each word is quoted as needed. Words after `--` stay last. */
-  command(...words: string[]): string {
+  command(...parts: Words[]): string {
+    const words = parts.flat();
     const end = words.includes('--') ? words.indexOf('--') : words.length;
     return [this.tool, ...words.toSpliced(end, 0, ...this.connection)].map(shellQuote).join(' ');
   }
@@ -31,31 +36,12 @@ export class CommandLine {
 
   /** The same, for a run that reads these files. */
   reading(paths: string[]): CommandLine {
-    return new CommandLine(
-      this.tool,
-      this.connection,
-      paths.flatMap((path) => ['--from', path]),
-    );
+    const inputs = paths.flatMap((path) => ['--from', path]);
+    return new CommandLine(this.tool, this.connection, inputs);
   }
 
   /** A command of this plugin, on the same cluster or files. */
-  plugin(...words: string[]): string {
-    return this.command(...words, ...this.inputs);
-  }
-
-  /** `oc VERB KIND NAME -n NAMESPACE REST…`. The verb may have several words, as in `rollout restart`. */
-  on(
-    verb: string,
-    object: { kind: string; metadata: { namespace?: string; name: string } },
-    ...rest: string[]
-  ): string {
-    const { namespace, name } = object.metadata;
-    return this.command(
-      ...verb.split(' '),
-      object.kind.toLowerCase(),
-      name,
-      ...(namespace ? ['-n', namespace] : []),
-      ...rest,
-    );
+  plugin(...parts: Words[]): string {
+    return this.command(...parts, this.inputs);
   }
 }
