@@ -26,4 +26,4 @@ export type { Action, FixPlan } from '../model/action';
 export { qualifiedName, refTo, typedName } from '../model/refs';
 export type { Evidence, Ref } from '../model/report';
 export { capitalised, listed, nearNames, plural } from '../text/prose';
-export { type Detection, defineCause, resolved } from './cause';
+export { type Detection, type Draft, defineCause, resolved, withError } from './cause';

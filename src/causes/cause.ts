@@ -1,3 +1,4 @@
+import { quoteIfAny } from '../evidence/quote';
 import type { KubeletContext, NodeContext, PodContext } from '../facts/context';
 import type { ReportedError } from '../facts/errors';
 import type { FixPlan } from '../model/action';
@@ -42,6 +43,8 @@ export interface Detection extends Partial<
   fixes: FixPlan[];
   /** The error of Kubernetes that it accounts for. */
   explains?: ReportedError;
+  /** Further errors with the same cause, such as those of the pod's other containers. */
+  alsoExplains?: ReportedError[];
   /**
    * `reported`: Kubernetes names it, which is the default with `explains`. `derived`: it follows from the objects, which
    * is the default without. `inferred`: nothing but silence points to it.
@@ -53,6 +56,14 @@ export interface Detection extends Partial<
   blockedBy?: (Ref | string)[];
   /** Its place among the scheduler's failed filters, which are weighed node by node. */
   filterOrder?: number;
+}
+
+/** A detection before `withError`. It need not have evidence of its own. */
+export type Draft = Omit<Detection, 'evidence'> & Partial<Detection>;
+
+/** Makes the draft account for the error, if there is one, and quote it first. */
+export function withError(error: ReportedError | undefined, { evidence = [], ...draft }: Draft): Detection {
+  return { ...draft, explains: error, evidence: [...quoteIfAny(error), ...evidence] };
 }
 
 /** The error that the controller last got is this cause's, and the objects show that it no longer holds. */

@@ -68,11 +68,14 @@ function byPrecedence(a: Candidate, b: Candidate): number {
   return first.map((place, index) => place - (second[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
+const accountsFor = ({ explains, alsoExplains = [] }: Candidate, { text }: ReportedError): boolean =>
+  [explains, ...alsoExplains].some((error) => error?.text === text);
+
 /** What Kubernetes reported is never hidden by what was only derived: another cause must account for the same error. */
 const isExplainedBetter = ({ generic, explains }: Candidate, blockers: Candidate[], resolved?: string): boolean =>
   generic === true &&
   explains !== undefined &&
-  (explains.text === resolved || blockers.some((other) => !other.generic && other.explains?.text === explains.text));
+  (explains.text === resolved || blockers.some((other) => !other.generic && accountsFor(other, explains)));
 
 /** Any blocker at or before its stage would make the same silence. */
 const isSilenceExplained = ({ basis, stage }: Candidate, blockers: Candidate[]): boolean =>
@@ -106,8 +109,8 @@ export const awaitsRetry = (ranked: Candidate[]): boolean =>
   !ranked.some((candidate) => holdsPod(candidate) && candidate.stage === 'creation');
 
 /** What was derived may be true, but fixing it will not satisfy an API server whose error it does not explain. */
-export const isExplained = (ranked: Candidate[], { text }: ReportedError): boolean =>
-  ranked.some(({ explains }) => explains?.text === text);
+export const isExplained = (ranked: Candidate[], error: ReportedError): boolean =>
+  ranked.some((candidate) => accountsFor(candidate, error));
 
 const VERDICTS: Verdict[] = ['stuck', 'starting', 'started', 'idle'];
 

@@ -57,10 +57,10 @@ function detect(ctx: PodContext): Detection | undefined {
   const [hopeless, tight] = [limitedBelow(ctx, HOPELESS), limitedBelow(ctx, TIGHT)];
   const current = sandboxErrorOf(ctx);
   const sandbox = current?.code === 'sandbox/runtime' ? current : undefined;
-  const matched = [...(sandbox ? [sandbox] : []), ...startErrorsOf(ctx)]
+  const matches = [...(sandbox ? [sandbox] : []), ...startErrorsOf(ctx)]
     .map(({ source, text }) => matchError(ctx, MEMORY_LIMIT_ERRORS, { source, text }))
-    .find(({ row }) => row && (!row.indirect || tight.length > 0));
-  const error = matched ?? (hopeless.length > 0 ? sandbox : undefined);
+    .filter(({ row }) => row && (!row.indirect || tight.length > 0));
+  const error = matches[0] ?? (hopeless.length > 0 ? sandbox : undefined);
   const containers = hopeless.length > 0 || !error ? hopeless : tight;
   const [first] = containers;
   if (!error && !first) return undefined;
@@ -68,7 +68,8 @@ function detect(ctx: PodContext): Detection | undefined {
     summary: first
       ? `The memory limit of container ${first.name} is ${describeLimit(first)}.`
       : 'Its memory limit is too low for the runtime to start it.',
-    confidence: hopeless.length === 0 && matched?.row?.indirect ? 'likely' : 'confirmed',
+    confidence: hopeless.length === 0 && matches[0]?.row?.indirect ? 'likely' : 'confirmed',
+    alsoExplains: matches,
     details: { containers: containers.map(({ name }) => name) },
     evidence: [
       error

@@ -46,6 +46,15 @@ const runningFor = (age: string) => ({ running: { startedAt: ago(age) } });
 const log = (name: string, ...lines: string[]) => object('v1', 'PodLog', name, { lines });
 const verdictIs = (verdict: string) => (_, item) => expect(item.verdict).toBe(verdict);
 
+/** A pod with one container for each error, all limited to 4Mi. */
+function withErrors(...messages: string[]) {
+  const containers = messages.map((_, i) => container({ name: `c${i}`, resources: { limits: { memory: '4Mi' } } }));
+  const pod = waiting('web', { containers });
+  for (const [i, message] of messages.entries())
+    pod.status.containerStatuses[i].state = { waiting: { reason: 'CreateContainerError', message } };
+  return pod;
+}
+
 export default onHealthyNode([
   defineCases('container/missing-config', {
     fires: {
@@ -182,6 +191,10 @@ export default onHealthyNode([
       'a memory limit that explains the error': {
         objects: [waiting('web', {}, 'CreateContainerError', 'container init was OOM-killed (memory limit too low?)')],
         check: (_, { findings }) => expect(findings[0].code).toBe('sandbox/memory-limit'),
+      },
+      'a memory limit that explains the different errors of two containers': {
+        objects: [withErrors('container init was OOM-killed (memory limit too low?)', 'write init-p: broken pipe')],
+        check: (_, { findings }) => expect(findings.map(({ code }) => code)).toEqual(['sandbox/memory-limit']),
       },
       'a program that ran': { objects: [restarted(BACK_OFF, exited(1))] },
     },
