@@ -10,6 +10,9 @@ export type OwnerReference = NonNullable<Metadata['ownerReferences']>[number];
 export const controllerOf = ({ metadata }: Owned): OwnerReference | undefined =>
   metadata.ownerReferences?.find(({ controller, kind }) => controller ?? kind === 'ReplicationController');
 
+/** What the API server shows of a static pod. */
+export const isMirrorPod = (pod: Pod): boolean => controllerOf(pod)?.kind === 'Node';
+
 export function isControlledBy(object: Owned, { kind, metadata }: Workload): boolean {
   const owner = controllerOf(object);
   const sameObject = !owner?.uid || !metadata.uid || owner.uid === metadata.uid;

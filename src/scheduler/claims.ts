@@ -1,5 +1,8 @@
-import type { Claim, PersistentVolume, Pod, StorageClass, Volume } from '../kube';
+import { parseQuantity } from '../kube';
+import type { Claim, PersistentVolume, Pod, Quantity, StorageClass, Volume } from '../kube';
 import type { View } from '../snapshot/view';
+
+export const NO_PROVISIONER = 'kubernetes.io/no-provisioner';
 
 /** A claim that a pod mounts, as far as it could be read. */
 export interface PodClaim {
@@ -19,6 +22,12 @@ export const claimNamesOf = (pod: Pod): string[] =>
 
 export const classNameOf = ({ metadata, spec }: Claim | PersistentVolume): string =>
   metadata.annotations?.['volume.beta.kubernetes.io/storage-class'] ?? spec.storageClassName ?? '';
+
+export const sizeOf = ({ spec }: Claim): Quantity => parseQuantity(spec.resources?.requests?.storage) ?? 0n;
+export const capacityOf = ({ spec }: PersistentVolume): Quantity => parseQuantity(spec.capacity?.storage) ?? 0n;
+
+export const isReservedFor = ({ spec: { claimRef: ref } }: PersistentVolume, { metadata }: Claim): boolean =>
+  ref?.name === metadata.name && ref.namespace === metadata.namespace && (!ref.uid || ref.uid === metadata.uid);
 
 const isBound = ({ metadata, status }: Claim): boolean =>
   status.phase === 'Bound' || metadata.annotations?.['pv.kubernetes.io/bind-completed'] !== undefined;

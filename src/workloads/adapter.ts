@@ -56,6 +56,8 @@ export interface WorkloadAdapter {
   isOrdered: (workload: Workload) => boolean;
   /** Each pod belongs to one node. */
   onePerNode?: boolean;
+  /** It creates a claim for each pod from each of its `volumeClaimTemplates`. */
+  createsClaims?: boolean;
   /** Its pods are meant to end. */
   runsToCompletion?: boolean;
   /** It copies its annotations to the controller that it owns, and would undo one that is set there. */

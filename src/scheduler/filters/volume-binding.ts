@@ -1,7 +1,7 @@
 import { formatRequirement, labelOf, meets, parseQuantity, selects, selectsNode } from '../../kube';
 import type { Claim, Node, NodeSelector, PersistentVolume, Quantity, StorageClass } from '../../kube';
 import type { View } from '../../snapshot/view';
-import { claimsOf, classNameOf, type PodClaim } from '../claims';
+import { capacityOf, claimsOf, classNameOf, isReservedFor, NO_PROVISIONER, sizeOf, type PodClaim } from '../claims';
 import { doubt, type Filter, type Judge, type Obstacle } from '../obstacle';
 
 /** A claim that waits for its first consumer. */
@@ -11,9 +11,6 @@ interface Delayed {
   /** The volumes that could serve it on some node, smallest first. */
   volumes: PersistentVolume[];
 }
-
-const sizeOf = ({ spec }: Claim): Quantity => parseQuantity(spec.resources?.requests?.storage) ?? 0n;
-const capacityOf = ({ spec }: PersistentVolume): Quantity => parseQuantity(spec.capacity?.storage) ?? 0n;
 
 function reaches({ spec }: PersistentVolume, node: Node): boolean {
   const required = spec.nodeAffinity?.required;
@@ -29,7 +26,7 @@ const formatTerms = ({ nodeSelectorTerms = [] }: NodeSelector = {}): string =>
 
 /** Mirrors FindMatchingVolume. A volume that is reserved for the claim is the only one that it can have. */
 function candidatesFor(claim: Claim, all: readonly PersistentVolume[]): PersistentVolume[] {
-  const { metadata, spec } = claim;
+  const { spec } = claim;
   const large = all.filter(
     (volume) =>
       classNameOf(volume) === classNameOf(claim) &&
@@ -37,12 +34,7 @@ function candidatesFor(claim: Claim, all: readonly PersistentVolume[]): Persiste
       (volume.spec.volumeMode ?? 'Filesystem') === (spec.volumeMode ?? 'Filesystem') &&
       !volume.metadata.deletionTimestamp,
   );
-  const reserved = large.filter(
-    ({ spec: { claimRef } }) =>
-      claimRef?.name === metadata.name &&
-      claimRef.namespace === metadata.namespace &&
-      (!claimRef.uid || claimRef.uid === metadata.uid),
-  );
+  const reserved = large.filter((volume) => isReservedFor(volume, claim));
   const isFree = (volume: PersistentVolume): boolean =>
     !volume.spec.claimRef &&
     (volume.status.phase ?? 'Available') === 'Available' &&
@@ -57,7 +49,7 @@ function canProvision({ provisioner, allowedTopologies = [] }: StorageClass, { m
       matchLabelExpressions.length > 0 &&
       matchLabelExpressions.every((expression) => meets({ ...expression, operator: 'In' }, metadata.labels)),
   );
-  return provisioner !== 'kubernetes.io/no-provisioner' && (allowedTopologies.length === 0 || isAllowed);
+  return provisioner !== NO_PROVISIONER && (allowedTopologies.length === 0 || isAllowed);
 }
 
 /** Only a driver that publishes its capacity is held to it. */

@@ -29,6 +29,7 @@ export default defineWorkload(
         ordinalOf(pod) - (spec.ordinals?.start ?? 0) < (spec.updateStrategy?.rollingUpdate?.partition ?? 0);
       return own !== undefined && updateRevision !== undefined && own !== updateRevision && !isKeptBack;
     },
+    createsClaims: true,
     isOrdered: ({ spec }) => spec.podManagementPolicy !== 'Parallel',
   },
 );
