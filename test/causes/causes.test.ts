@@ -1,15 +1,22 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { EXPLANATIONS } from '../../src/causes/catalogue';
 import * as registry from '../../src/causes/registry';
+import { node } from '../builders';
 import { diagnose } from './tester';
 
 const all = Object.values(import.meta.glob('./**/*.cases.ts', { eager: true, import: 'default' })).flat();
+
+function withNode(objects) {
+  const isNeeded =
+    objects.some(({ spec }) => spec?.nodeName === 'node-a') && !objects.some(({ kind }) => kind === 'Node');
+  return isNeeded ? [...objects, node('node-a')] : objects;
+}
 
 function run({ objects, forbids, findings, says = [], lacks = [] }) {
   const own = findings?.();
   const { item, text } = own
     ? { item: { findings: own, gaps: [] }, text: JSON.stringify(own) }
-    : diagnose(objects, forbids);
+    : diagnose(withNode(objects), forbids);
   expect(item.gaps.filter(({ message }) => message.startsWith('The check for'))).toEqual([]);
   expect(text).not.toMatch(/undefined|NaN|\[object /);
   for (const words of says) expect(text).toContain(words);
@@ -50,7 +57,11 @@ for (const code of new Set(all.map((cases) => cases.code))) {
     });
 
     test.for(Object.entries(silent))('stays silent: %s', ([, example]) => {
+      const cause = registry[code];
+      const detect = cause.detect && !example.findings ? vi.spyOn(cause, 'detect') : undefined;
+      onTestFinished(() => detect?.mockRestore());
       const item = run(example);
+      if (detect) expect(detect.mock.calls.length === 0, 'the cause is never asked').toBe(example.isPastStage === true);
       expect(item.findings.map((finding) => finding.code)).not.toContain(code);
       example.check?.(undefined, item);
     });
@@ -68,6 +79,8 @@ describe('the catalogue', () => {
     expect(title).toMatch(/\.$/);
     expect(explain.length).toBeGreaterThan(80);
     expect(own.flatMap(({ fires }) => Object.keys(fires))).not.toEqual([]);
-    expect(own.flatMap(({ silent }) => Object.keys(silent))).not.toEqual([]);
+    expect(own.flatMap(({ silent }) => Object.values(silent)).filter(({ isPastStage }) => !isPastStage)).not.toEqual(
+      [],
+    );
   });
 });

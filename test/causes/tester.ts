@@ -5,7 +5,7 @@ import { render } from '../../src/render';
 import { analyse, context } from '../world';
 
 export interface Example {
-  /** The cluster. Its first object is the subject. */
+  /** The cluster. Its first object is the subject. A pod on node-a gets a healthy node-a, unless there is a Node. */
   objects?: object[];
   /** Which queries the user may not ask. */
   forbids?: (query) => boolean;
@@ -16,6 +16,8 @@ export interface Example {
   lacks?: string[];
   /** The finding need not be the root cause. */
   secondary?: boolean;
+  /** For a near miss: the pod has got past the cause's stage, so that the cause is not asked. */
+  isPastStage?: boolean;
   /** Further assertions. A near miss gets no finding. */
   check?: (finding, item) => void;
 }

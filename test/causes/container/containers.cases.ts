@@ -2,7 +2,6 @@ import { expect } from 'vitest';
 import { container, object } from '../../builders';
 import { ago, bound, event, running, unschedulable, waiting } from '../../world';
 import { defineCases } from '../tester';
-import { onHealthyNode } from '../with-node';
 
 const app = (more) => ({ containers: [container(more)] });
 const variable = (source: string, more = {}) =>
@@ -55,7 +54,7 @@ function withErrors(...messages: string[]) {
   return pod;
 }
 
-export default onHealthyNode([
+export default [
   defineCases('container/missing-config', {
     fires: {
       'a key with a near one': {
@@ -196,7 +195,7 @@ export default onHealthyNode([
         objects: [withErrors('container init was OOM-killed (memory limit too low?)', 'write init-p: broken pipe')],
         check: (_, { findings }) => expect(findings.map(({ code }) => code)).toEqual(['sandbox/memory-limit']),
       },
-      'a program that ran': { objects: [restarted(BACK_OFF, exited(1))] },
+      'a program that ran': { isPastStage: true, objects: [restarted(BACK_OFF, exited(1))] },
     },
   }),
   defineCases('container/init-failing', {
@@ -275,4 +274,4 @@ export default onHealthyNode([
       'a program that never ran': { objects: [restarted(BACK_OFF, neverRan)] },
     },
   }),
-]);
+];

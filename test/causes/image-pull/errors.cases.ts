@@ -2,7 +2,6 @@ import { expect } from 'vitest';
 import { container, node, object } from '../../builders';
 import { event, waiting } from '../../world';
 import { defineCases } from '../tester';
-import { onHealthyNode } from '../with-node';
 
 const IMAGE = 'registry.example.com/shop/api:3';
 const RPC = 'rpc error: code = Unknown desc =';
@@ -46,7 +45,7 @@ const armNode = {
 const secret = (name: string) => object('v1', 'Secret', name);
 const withSecret = { imagePullSecrets: [{ name: 'login' }] };
 
-export default onHealthyNode([
+export default [
   defineCases('image-pull/not-found', {
     fires: {
       containerd: failing(NOT_FOUND, { says: [IMAGE] }),
@@ -308,4 +307,4 @@ export default onHealthyNode([
     },
     silent: { 'a full disk': failing('failed to register layer: no space left on device') },
   }),
-]);
+];

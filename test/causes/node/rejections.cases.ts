@@ -1,7 +1,6 @@
 import { asks, container, node, object, workload } from '../../builders';
 import { event, failed, running } from '../../world';
 import { defineCases } from '../tester';
-import { onHealthyNode } from '../with-node';
 
 const OUT_OF_CPU =
   "Pod was rejected: Node didn't have enough resource: cpu, requested: 3000, used: 2500, capacity: 4000";
@@ -13,7 +12,7 @@ const pinned = (spec = {}) => ({
 });
 const evictedFor = (message: string) => ({ objects: [failed('web', 'Evicted', message)] });
 
-export default onHealthyNode([
+export default [
   defineCases('node/rejected', {
     fires: {
       'a critical pod with nothing to preempt': {
@@ -115,4 +114,4 @@ export default onHealthyNode([
     },
     silent: { "the node's own shortage": evictedFor('The node was low on resource: ephemeral-storage. ') },
   }),
-]);
+];

@@ -114,6 +114,7 @@ export default [
         objects: [db(small), limit({ pods: '0' }, { pods: '0' }, { scopes: ['BestEffort'] })],
       },
       'a full quota, with every replica there': {
+        isPastStage: true,
         objects: [
           db(small),
           ownedBy(db(), running('db-0', small, { labels: { app: 'db' } })),

@@ -2,7 +2,6 @@ import { expect } from 'vitest';
 import { container, object, sysctl, workload } from '../../builders';
 import { event, ownedBy, running, waiting } from '../../world';
 import { defineCases } from '../tester';
-import { onHealthyNode } from '../with-node';
 
 /** A pod whose sandbox failed with these errors, oldest first. */
 function failing(errors, { name = 'web', spec = {}, others = [], later = [], ...expected } = {}) {
@@ -44,7 +43,7 @@ const agent = ownedBy(
   running('azure-cns-x', { hostNetwork: true }, { namespace: 'kube-system' }),
 );
 
-export default onHealthyNode([
+export default [
   defineCases('sandbox/no-addresses', {
     fires: {
       'host-local, with leaked addresses': failing(RANGE_FULL, {
@@ -201,4 +200,4 @@ export default onHealthyNode([
       'a network error': failing(AGENT_DOWN),
     },
   }),
-]);
+];

@@ -222,7 +222,10 @@ export default [
           tainted('gpu', 'nvidia.com/gpu', undefined, { 'nvidia.com/gpu': '1' }),
         ],
       },
-      'the pod names its node': { objects: [pod('web', { nodeName: 'n1', ...wants({ cpu: '9' }) }), node('n1')] },
+      'the pod names its node': {
+        isPastStage: true,
+        objects: [pod('web', { nodeName: 'n1', ...wants({ cpu: '9' }) }), node('n1')],
+      },
       'the scheduler has not been asked yet': {
         objects: [pod('web', { containers: [container()] }, young), ...crowded],
       },

@@ -108,7 +108,10 @@ export default [
         objects: [admitting(several('net/core/somaxconn')), ...allowing('node-a', ['net.core.*'])],
       },
       'an allowlist that cannot be read': { objects: [admitting(several('kernel.sem')), node('node-a')] },
-      'a pod that was admitted': { objects: [waiting('web', several('kernel.sem')), ...allowing('node-a')] },
+      'a pod that was admitted': {
+        isPastStage: true,
+        objects: [waiting('web', several('kernel.sem')), ...allowing('node-a')],
+      },
       'a sysctl that no allowlist may hold': { objects: [forbidden('vm.max_map_count'), ...allowing('node-a')] },
     },
   }),

@@ -2,7 +2,6 @@ import { expect } from 'vitest';
 import { container, object, workload } from '../../builders';
 import { ago, event, ownedBy, running, unschedulable, waiting } from '../../world';
 import { defineCases } from '../tester';
-import { onHealthyNode } from '../with-node';
 
 const uses = {
   containers: [container({ volumeMounts: [{ name: 'files', mountPath: '/files' }] })],
@@ -79,7 +78,7 @@ function rollout() {
   return [ownedBy(after, pod), ...rest, ownedBy(before, holder()), before, after, deployment];
 }
 
-export default onHealthyNode([
+export default [
   defineCases('volume/claim-missing', {
     fires: {
       absent: { objects: [notFound], says: ['data does not exist in shop'] },
@@ -319,4 +318,4 @@ export default onHealthyNode([
       }),
     },
   }),
-]);
+];

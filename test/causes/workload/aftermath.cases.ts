@@ -2,7 +2,6 @@ import { expect } from 'vitest';
 import { container, node, workload } from '../../builders';
 import { ago, event, failed, ownedBy, running, waiting } from '../../world';
 import { defineCases } from '../tester';
-import { onHealthyNode } from '../with-node';
 
 const withMetadata = (one, metadata) => ({ ...one, metadata: { ...one.metadata, ...metadata } });
 const memberOf = (owner, pod, labels = {}) =>
@@ -55,7 +54,7 @@ function refusedPods(count: number, newest = 0) {
 
 const pair = (first, more = {}) => [statefulSet({ replicas: 2, ...more }), memberOf(statefulSet(), first)];
 
-export default onHealthyNode([
+export default [
   defineCases('workload/outdated-pod', {
     fires: {
       "before the old revision's error": {
@@ -137,4 +136,4 @@ export default onHealthyNode([
     },
     silent: { 'a few refusals': { objects: refusedPods(3) } },
   }),
-]);
+];
