@@ -15,6 +15,7 @@ test('a message is one row, and a cause, a kind of owner and a format one file e
     'test',
     'scripts',
     'package.json',
+    'oclif.manifest.json',
     'tsconfig.json',
     'vitest.config.ts',
     '.prettierrc.json',
