@@ -1,5 +1,5 @@
 // What most causes are written with, as one import.
-export { observed, quote, quoteError, quoteEvent, quoteIfAny, secondary } from '../evidence/quote';
+export { observed, observedIf, quote, quoteError, quoteEvent, quoteIfAny, secondary } from '../evidence/quote';
 export type { NodeContext, PodContext } from '../facts/context';
 export type { ReportedError } from '../facts/errors';
 export { editableSpec, inPodNamespace, nodeNoun, nodeRefs, ownerNoun } from '../facts/subject';

@@ -4,23 +4,20 @@ import { injectedSelectorOf, type InjectedSelector } from '../facts/scheduling/i
 import { autoscalerEventOf, usesDefaultScheduler } from '../facts/scheduling/queue';
 import { conditionOf, matchesNodeAffinity, type NodeCondition } from '../kube';
 import type { Evidence, Finding } from '../model/report';
-import type { FilterFailure } from '../scheduler/failures';
-import type { FitError } from '../scheduler/fit-error';
-import { fits, isFeasible, namesOf, type NodeResult } from '../scheduler/replay';
+import { fits, isFeasible, namesOf, type FilterFailure, type FitError, type NodeResult } from '../scheduler';
 import { plural } from '../text/prose';
 import { nodeTable } from './node-table';
 import { nodeNames, podNames } from './obstacles';
 import { observed, quote, quoteEvent, secondary } from './quote';
 
-export const quoteFitError = ({ gist }: FitError): Evidence => quote('scheduler', gist);
+export const quoteFitError = (error?: FitError): Evidence[] => (error ? [quote('scheduler', error.gist)] : []);
 
 /** To follow "added by". */
 export function injectorOf({ source, annotation = '' }: InjectedSelector): string {
   if (!source) return 'admission: a webhook, or a project or cluster default';
   if (source.kind === 'Namespace') return `the annotation ${annotation} of namespace ${source.name}`;
-  return source.kind === 'Scheduler'
-    ? "the cluster's defaultNodeSelector (scheduler/cluster)"
-    : `RuntimeClass ${source.name}`;
+  if (source.kind === 'Scheduler') return "the cluster's defaultNodeSelector (scheduler/cluster)";
+  return `RuntimeClass ${source.name}`;
 }
 
 export function describeWait({ for: end, pods = [], likely }: NonNullable<SchedulingDiagnosis['wait']>): string {
@@ -50,7 +47,7 @@ export function schedulingEvidence(diagnosis: SchedulingDiagnosis): Evidence[] {
   const scope = cluster.hasAllNodes ? undefined : 'The nodes that were seen:';
   const autoscaler = cursory ? undefined : autoscalerEventOf(ctx);
   return [
-    ...(fitError ? [isSeen ? secondary(quoteFitError(fitError)) : quoteFitError(fitError)] : []),
+    ...(isSeen ? quoteFitError(fitError).map(secondary) : quoteFitError(fitError)),
     ...(disagrees ? [observed('replay', describeDisagreement(results))] : []),
     ...(injected ? [observed('pod', `Its node selector has ${selector}, added by ${injectorOf(injected)}.`)] : []),
     ...nodeTable(results, forecast?.placed ? `With those ${forecast.placed} in place:` : scope),
@@ -59,13 +56,13 @@ export function schedulingEvidence(diagnosis: SchedulingDiagnosis): Evidence[] {
 }
 
 /** A failure's place among the findings of the scheduling stage, how sure it is, and what shows it. */
-export type FailureEvidence = Pick<Finding, 'confidence' | 'evidence'> & { filterOrder: number };
+type FailureEvidence = Pick<Finding, 'confidence' | 'evidence'> & { filterOrder: number };
 
 export function failureEvidence(diagnosis: SchedulingDiagnosis, failure: FilterFailure): FailureEvidence {
   const { ctx, fitError, deadlock, preemption, cursory, pod } = diagnosis;
   const place = failuresToReport(diagnosis).indexOf(failure);
   const isLikely = failure.likely === true || (!fitError && !usesDefaultScheduler(pod)) || (cursory && !ctx.exists);
-  const own = [...(deadlock ? [] : nodeTable(failure.results)), ...(fitError ? [quoteFitError(fitError)] : [])];
+  const own = [...(deadlock ? [] : nodeTable(failure.results)), ...quoteFitError(fitError)];
   return {
     filterOrder: place + Number(Boolean(deadlock ?? preemption ?? cursory)),
     confidence: isLikely ? 'likely' : 'confirmed',

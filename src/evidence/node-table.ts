@@ -3,9 +3,8 @@ import { diagnoseScheduling } from '../facts/scheduling/diagnosis';
 import { groupBy } from '../kube';
 import { CODES } from '../messages/scheduler';
 import type { Evidence, NodeFit } from '../model/report';
-import { candidateNodes, exclusionOf } from '../scheduler/failures';
-import { freeOf, ofKind, type Obstacle } from '../scheduler/obstacle';
-import { fits, isFeasible, type NodeResult } from '../scheduler/replay';
+import { candidateNodes, exclusionOf, fits, freeOf, isFeasible, ofKind } from '../scheduler';
+import type { NodeResult, Obstacle } from '../scheduler';
 import { describeKind, describeObstacle, distinctObstacles, formatRounded, nodeNames } from './obstacles';
 
 /** Up to this many nodes are each shown with their own numbers. */
@@ -35,12 +34,12 @@ function describeShared(obstacle: Obstacle, group: NodeResult[]): string {
 function rowsOf(results: NodeResult[], inDetail: boolean): string[][] {
   const wordsOf = (result: NodeResult, own: boolean): string =>
     distinctObstacles(result)
-      .map((one) => (own ? describeObstacle(one, result.info.node) : describeKind(one)))
+      .map((one) => (own ? describeObstacle(one, result.info) : describeKind(one)))
       .join('; ') || describeOpen(result);
   return [...groupBy(results, (result) => wordsOf(result, inDetail))]
-    .flatMap(([words, group]) => group.slice(0, 1).map((first) => ({ words, group, first })))
-    .sort((a, b) => a.first.obstacles.length - b.first.obstacles.length || b.group.length - a.group.length)
-    .map(({ words, group, first }) => {
+    .sort(([, a], [, b]) => a[0].obstacles.length - b[0].obstacles.length || b.length - a.length)
+    .map(([words, group]) => {
+      const [first] = group;
       const shared = distinctObstacles(first).map((one) => describeShared(one, group));
       return [groupName(group), inDetail || group.length === 1 ? wordsOf(first, true) : shared.join('; ') || words];
     });
@@ -62,12 +61,11 @@ export function nodeFitsOf(ctx: PodContext): NodeFit[] | undefined {
   const diagnosis = diagnoseScheduling(ctx);
   if (!diagnosis?.results.length || (diagnosis.cursory && diagnosis.failures.length === 0)) return undefined;
   return diagnosis.results.map((result) => {
-    const { name, node } = result.info;
     const reasons: NodeFit['reasons'] = distinctObstacles(result).map((one) => ({
       code: CODES[one.kind],
-      message: describeObstacle(one, node),
+      message: describeObstacle(one, result.info),
     }));
     if (isFeasible(result) && result.unseen) reasons.push({ code: 'unexplained', message: describeOpen(result) });
-    return { name, fits: fits(result), reasons };
+    return { name: result.info.name, fits: fits(result), reasons };
   });
 }

@@ -5,16 +5,12 @@ import {
   formatTaint,
   isBytes,
   isTerminating,
-  labelOf,
   MEBIBYTE,
 } from '../kube';
-import type { AffinityTerm, Node, Pod, Quantity, Requirement } from '../kube';
+import type { AffinityTerm, Pod, Quantity, Requirement } from '../kube';
 import { qualifiedName, refTo } from '../model/refs';
-import type { Label } from '../scheduler/edits';
-import { obstaclesAt, type FilterFailure } from '../scheduler/failures';
-import { hostPortsOf } from '../scheduler/filters/node-ports';
-import { freeOf, holdersOf, ofKind, unmetOf, type HostPort, type Obstacle } from '../scheduler/obstacle';
-import { namesOf, type NodeResult } from '../scheduler/replay';
+import { freeOf, holdersOf, hostPortsOf, namesOf, obstaclesAt, ofKind } from '../scheduler';
+import type { FilterFailure, HostPort, Label, NodeInfo, NodeResult, Obstacle, ObstacleKind } from '../scheduler';
 import { listed, plural } from '../text/prose';
 
 export const podNames = (pods: readonly Pod[], most = 2): string => listed(pods.map(refTo).map(qualifiedName), most);
@@ -33,7 +29,7 @@ export const formatTerm = ({ labelSelector }: AffinityTerm): string =>
   labelSelector ? formatSelector(labelSelector) || 'any labels' : 'no selector';
 
 /** What a topology key divides the cluster into. */
-export const domainNoun = (key: string): string =>
+export const domainNoun = ({ topologyKey: key }: { topologyKey: string }): string =>
   key === 'kubernetes.io/hostname' ? 'node' : (/\.kubernetes\.io\/(zone|region)$/.exec(key)?.[1] ?? key);
 
 /** Nodes count memory in odd kibibytes, which nobody can compare by eye. Needs are rounded up, and room down. */
@@ -56,98 +52,82 @@ function holding(pods: readonly Pod[]): string {
   return listed([...new Set(names)], 2);
 }
 
-function shortage(obstacle: Obstacle<'resources'>): string {
+function describeShortage(obstacle: Obstacle<'resources'>): string {
   const { resource, requested, allocatable, exact } = obstacle;
-  const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
-  if (resource === 'pods') return `has no free pod slot (of ${amount(allocatable)})`;
+  const [free, total] = [formatRounded(freeOf(obstacle), resource), formatRounded(allocatable, resource)];
+  if (resource === 'pods') return `has no free pod slot (of ${total})`;
   if (allocatable === 0n) return `offers no ${resource}`;
-  const free = exact
-    ? `${amount(freeOf(obstacle))} free of`
-    : requested > allocatable
-      ? 'has only'
-      : `at most ${amount(freeOf(obstacle))} free of`;
-  return `${resource}: ${free} ${amount(allocatable)}, needs ${formatRounded(requested, resource, 'up')}`;
+  const needs = `needs ${formatRounded(requested, resource, 'up')}`;
+  if (!exact && requested > allocatable) return `${resource}: has only ${total}, ${needs}`;
+  return `${resource}: ${exact ? '' : 'at most '}${free} free of ${total}, ${needs}`;
 }
 
+const DESCRIPTIONS: { [Kind in ObstacleKind]: (obstacle: Obstacle<Kind>) => string } = {
+  'claim-missing': ({ claim }) => `claim ${claim} is missing or being deleted`,
+  'claim-unbound': ({ claim }) => `claim ${claim} is not bound to a volume`,
+  cordon: () => 'cordoned',
+  'node-name': () => 'is not the node that the pod names',
+  taint: ({ taint }) => `untolerated taint ${formatTaint(taint)}`,
+  'node-affinity': ({ unmet }) =>
+    `does not match ${unmet.map(formatDemand).join(', ') || 'its node affinity, whose terms are empty'}`,
+  'host-port': ({ port }) => `host port ${formatPort(port)} is taken`,
+  resources({ resource, allocatable }) {
+    if (resource === 'pods') return 'has no free pod slot';
+    return allocatable === 0n ? `offers no ${resource}` : `too little ${resource} free`;
+  },
+  'disk-conflict': ({ volume }) => `the disk of volume ${volume} is in use`,
+  'exclusive-claim': ({ claim }) => `ReadWriteOncePod claim ${claim} is in use`,
+  'volume-limit': ({ driver }) => `cannot attach more ${driver} volumes`,
+  'volume-affinity': ({ volume, needs }) => `volume ${volume.metadata.name} needs ${needs}`,
+  'volume-zone': ({ volume, needs }) => `volume ${volume.metadata.name} needs ${needs}`,
+  'no-volume': ({ claim }) => `no volume for claim ${claim} is free or can be made here`,
+  'no-storage': ({ claim }) => `too little storage for claim ${claim}`,
+  'spread-label': ({ constraint }) => `lacks the label ${constraint.topologyKey}, by which the pod is spread`,
+  spread: ({ constraint }) => `would skew the spread over ${constraint.topologyKey}`,
+  'pod-affinity': ({ term, lacksLabel }) =>
+    lacksLabel
+      ? `lacks the label ${term.topologyKey}, which the pod's affinity needs`
+      : `no pod with ${formatTerm(term)} in the same ${domainNoun(term)}`,
+  'pod-anti-affinity': ({ term }) => `the pod avoids the ${domainNoun(term)} of a pod with ${formatTerm(term)}`,
+  'existing-anti-affinity': ({ term }) => `another pod's anti-affinity keeps it out of the ${domainNoun(term)}`,
+  devices: ({ claim, absent }) =>
+    absent ? `${absent.kind} ${absent.name} does not exist` : `the devices of claim ${claim} are on another node`,
+};
+
 /** An obstacle in words that hold for every node that has one like it. */
-export function describeKind(obstacle: Obstacle): string {
-  switch (obstacle.kind) {
-    case 'claim-missing':
-      return `claim ${obstacle.claim} is missing or being deleted`;
-    case 'claim-unbound':
-      return `claim ${obstacle.claim} is not bound to a volume`;
-    case 'cordon':
-      return 'cordoned';
-    case 'node-name':
-      return 'is not the node that the pod names';
-    case 'taint':
-      return `untolerated taint ${formatTaint(obstacle.taint)}`;
-    case 'node-affinity':
-      return `does not match ${unmetOf(obstacle).map(formatDemand).join(', ') || 'its node affinity, whose terms are empty'}`;
-    case 'host-port':
-      return `host port ${formatPort(obstacle.port)} is taken`;
-    case 'resources':
-      if (obstacle.resource === 'pods') return 'has no free pod slot';
-      return obstacle.allocatable === 0n ? shortage(obstacle) : `too little ${obstacle.resource} free`;
-    case 'disk-conflict':
-      return `the disk of volume ${obstacle.volume} is in use`;
-    case 'exclusive-claim':
-      return `ReadWriteOncePod claim ${obstacle.claim} is in use`;
-    case 'volume-limit':
-      return `cannot attach more ${obstacle.driver} volumes`;
-    case 'volume-affinity':
-    case 'volume-zone':
-      return `volume ${obstacle.volume.metadata.name} needs ${obstacle.needs}`;
-    case 'no-volume':
-      return `no volume for claim ${obstacle.claim} is free or can be made here`;
-    case 'no-storage':
-      return `too little storage for claim ${obstacle.claim}`;
-    case 'spread-label':
-      return `lacks the label ${obstacle.constraint.topologyKey}, by which the pod is spread`;
-    case 'spread':
-      return `would skew the spread over ${obstacle.constraint.topologyKey}`;
-    case 'pod-affinity':
-      if (obstacle.lacksLabel) return `lacks the label ${obstacle.term.topologyKey}, which the pod's affinity needs`;
-      return `no pod with ${formatTerm(obstacle.term)} in the same ${domainNoun(obstacle.term.topologyKey)}`;
-    case 'pod-anti-affinity':
-      return `the pod avoids the ${domainNoun(obstacle.term.topologyKey)} of a pod with ${formatTerm(obstacle.term)}`;
-    case 'existing-anti-affinity':
-      return `another pod's anti-affinity keeps it out of the ${domainNoun(obstacle.term.topologyKey)}`;
-    case 'devices':
-      if (obstacle.absent) return `${obstacle.absent.kind} ${obstacle.absent.name} does not exist`;
-      return `the devices of claim ${obstacle.claim} are on another node`;
-  }
+export const describeKind = <Kind extends ObstacleKind>(obstacle: Obstacle<Kind>): string =>
+  DESCRIPTIONS[obstacle.kind](obstacle);
+
+/** To end a sentence: `: cordoned and too little cpu free`. */
+export function reasonsClause(obstacles: Obstacle[]): string {
+  return obstacles.length > 0 ? `: ${listed([...new Set(obstacles.map(describeKind))], 2)}` : '';
 }
 
 /** An obstacle with one node's own numbers and culprits. */
-export function describeObstacle(obstacle: Obstacle, { metadata }: Node): string {
+export function describeObstacle(obstacle: Obstacle, info: NodeInfo): string {
   switch (obstacle.kind) {
     case 'resources':
-      return shortage(obstacle);
+      return describeShortage(obstacle);
     case 'node-affinity': {
-      const has = unmetOf(obstacle).flatMap(({ key }) => {
-        const value = labelOf(metadata.labels, key);
+      const has = obstacle.unmet.flatMap(({ key }) => {
+        const value = info.label(key);
         return value === undefined ? [] : formatLabel({ key, value });
       });
       return `${describeKind(obstacle)}${has.length > 0 ? ` (has ${[...new Set(has)].join(', ')})` : ''}`;
     }
-    case 'host-port':
-    case 'disk-conflict':
-    case 'exclusive-claim':
-      return `${describeKind(obstacle)} by ${holding(obstacle.holders)}`;
     case 'volume-limit':
       return `${obstacle.attached} of ${obstacle.limit} ${obstacle.driver} volumes attached, needs ${obstacle.needed} more`;
     case 'spread': {
-      const { constraint, domain, domains, skew } = obstacle;
-      const count = plural(domains.get(domain)?.length ?? 0, 'matching pod');
+      const { constraint, domain, counts, skew } = obstacle;
+      const count = plural(counts.get(domain) ?? 0, 'matching pod');
       return `${domain} has ${count}; the skew would be ${skew}, and maxSkew is ${constraint.maxSkew ?? 1}`;
     }
     case 'pod-anti-affinity':
-      return `the pod avoids the ${domainNoun(obstacle.term.topologyKey)} of ${holding(obstacle.holders)}`;
+      return `the pod avoids the ${domainNoun(obstacle.term)} of ${holding(obstacle.holders)}`;
     case 'existing-anti-affinity':
-      return `the anti-affinity of ${holding(obstacle.holders)} keeps it out of the ${domainNoun(obstacle.term.topologyKey)}`;
+      return `the anti-affinity of ${holding(obstacle.holders)} keeps it out of the ${domainNoun(obstacle.term)}`;
     default:
-      return describeKind(obstacle);
+      return `${describeKind(obstacle)}${'holders' in obstacle ? ` by ${holding(obstacle.holders)}` : ''}`;
   }
 }
 

@@ -5,6 +5,9 @@ import type { Evidence } from '../model/report';
 /** Evidence in our own words. */
 export const observed = (source: string, text: string): Evidence => ({ source, text });
 
+export const observedIf = (applies: unknown, source: string, text: string): Evidence[] =>
+  applies ? [observed(source, text)] : [];
+
 /** Evidence in the cluster's own words. */
 export const quote = (source: string, text: string): Evidence => ({ source, text: text.trim(), quoted: true });
 

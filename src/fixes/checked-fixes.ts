@@ -4,15 +4,21 @@ import type { FilterResults } from '../facts/scheduling/filter-results';
 import { editableSpec } from '../facts/subject';
 import { controllerOf, formatRequirement, isControlPlaneTaint, labelOf, type PodSpec } from '../kube';
 import type { FixPlan } from '../model/action';
-import { NodeInfo, withNode, type Cluster } from '../scheduler/cluster';
-import type { Edit, Label } from '../scheduler/edits';
-import type { FilterFailure } from '../scheduler/failures';
-import { withoutFoldedKeys } from '../scheduler/label-keys';
-import { nearLabels } from '../scheduler/near-labels';
-import { freeOf, ofKind, unmetOf, type Obstacle } from '../scheduler/obstacle';
-import { patchBetween } from '../scheduler/patch';
-import { withPodsOn } from '../scheduler/read-cluster';
-import { fits, isFeasible, replay, runFilters, type NodeResult } from '../scheduler/replay';
+import {
+  fits,
+  freeOf,
+  isFeasible,
+  nearLabels,
+  NodeInfo,
+  ofKind,
+  patchBetween,
+  replay,
+  runFilters,
+  withNode,
+  withoutFoldedKeys,
+  withPodsOn,
+} from '../scheduler';
+import type { Cluster, Edit, FilterFailure, Label, NodeResult, Obstacle } from '../scheduler';
 import { capitalised, listed } from '../text/prose';
 import { fix } from './actions';
 import { remediesFor, type Correction, type Remedy } from './remedies';
@@ -34,7 +40,7 @@ function costOf({ obstacles, info }: NodeResult, correct: Correction): number {
   const cost = (obstacle: Obstacle): number => {
     if (obstacle.kind === 'resources') return 2 - Number(freeOf(obstacle)) / Number(obstacle.requested);
     if (obstacle.kind !== 'node-affinity') return 1;
-    return unmetOf(obstacle).reduce((sum, requirement) => sum + (correct(requirement, info.node) ? 0.5 : 2), 0);
+    return obstacle.unmet.reduce((sum, requirement) => sum + (correct(requirement, info.node) ? 0.5 : 2), 0);
   };
   return obstacles.reduce((sum, obstacle) => sum + cost(obstacle), 0);
 }
@@ -52,10 +58,8 @@ function planFor(replayed: FilterResults, target: NodeResult, side: 'pod' | 'nod
   const chosen = target.obstacles
     .flatMap((obstacle) => remediesFor(replayed, obstacle, target.info.node, correct))
     .map((choice) => choice[side] ?? choice.pod ?? choice.node);
-  const usable = chosen
-    .filter((one) => one !== undefined)
-    .filter((one) => 'do' in one || takesHold(replayed.ctx, one.edit));
-  return usable.length === chosen.length ? [...new Map(usable.map((one) => [one.description, one])).values()] : [];
+  const isUsable = (one?: Remedy): one is Remedy => !!one && ('do' in one || takesHold(replayed.ctx, one.edit));
+  return chosen.every(isUsable) ? [...new Map(chosen.map((one) => [one.description, one])).values()] : [];
 }
 
 const edited = (spec: PodSpec, plan: Remedy[]): PodSpec =>

@@ -1,12 +1,10 @@
 // Fixes that send a pod to other nodes. No node is offered that the scheduler's replay rules out.
 import type { PodContext } from '../facts/context';
 import { editableSpec, nodeNoun, ownerNoun } from '../facts/subject';
-import { formatSelector, type Node } from '../kube';
+import { formatSelector, type Labels, type Node } from '../kube';
 import type { FixPlan, PodPatch } from '../model/action';
-import { withoutPods, type Cluster, type NodeInfo } from '../scheduler/cluster';
-import { requiredNodeAffinity } from '../scheduler/filters/node-affinity';
-import { clusterOf, withPodsOn } from '../scheduler/read-cluster';
-import { isSamePod, replay } from '../scheduler/replay';
+import { clusterOf, isSamePod, replay, requiredNodeAffinity, withoutPods, withPodsOn } from '../scheduler';
+import type { Cluster, NodeInfo } from '../scheduler';
 import { adapterOf } from '../workloads';
 import { editTemplate } from './actions';
 
@@ -36,11 +34,7 @@ const canMove = ({ pod, owner }: PodContext): boolean =>
   !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Node' || adapterOf({ kind }).onePerNode);
 
 /** Those of the nodes that the replay does not rule out for the pod's replacement. */
-function feasibleAmong(
-  { view, pod }: PodContext,
-  nodes: readonly Node[],
-  nodeSelector = pod.spec.nodeSelector,
-): string[] {
+function feasibleAmong({ view, pod }: PodContext, nodes: Node[], nodeSelector: Labels): string[] {
   const replacement = { ...pod, spec: { ...pod.spec, nodeName: undefined, nodeSelector } };
   // A claim that has no volume yet says nothing about any one node.
   const feasible = (cluster: Cluster): NodeInfo[] =>
@@ -50,9 +44,8 @@ function feasibleAmong(
   const empty = clusterOf(view.optional, nodes, false);
   const candidates = feasible(empty);
   const filled = withPodsOn(empty, candidates.slice(0, MAX_REPLAYED));
-  return (filled ? feasible(withoutPods(filled, (other) => isSamePod(other, pod))) : candidates).map(
-    ({ name }) => name,
-  );
+  const left = filled ? feasible(withoutPods(filled, (other) => isSamePod(other, pod))) : candidates;
+  return left.map(({ name }) => name);
 }
 
 /** Keeps the pod off its node. Not offered where it is known to have no other. */
@@ -61,12 +54,11 @@ export function keepOffNode(ctx: PodContext, node: string): FixPlan[] {
   if (!canMove(ctx) || pod.spec.nodeSelector?.[HOSTNAME] !== undefined) return [];
   const labels = formatSelector({ matchLabels: pod.spec.nodeSelector }) || undefined;
   const { items, complete } = view.optional.list('Node', { labels, limit: MAX_LISTED });
-  const [first, second] = feasibleAmong(
-    ctx,
-    items.filter(({ metadata }) => metadata.name !== node),
-  );
+  const others = items.filter(({ metadata }) => metadata.name !== node);
+  const [first, second] = feasibleAmong(ctx, others, pod.spec.nodeSelector);
   if (complete && !first) return [];
-  const outcome = !first ? ', if it can run on another node' : complete && !second ? `, which leaves ${first}` : '';
+  const leaves = first && complete && !second ? `, which leaves ${first}` : '';
+  const outcome = first ? leaves : ', if it can run on another node';
   return [editTemplate(`Keep ${ownerNoun(ctx)} off ${node}${outcome}`, { spec: withNodeName(ctx, 'NotIn', [node]) })];
 }
 
@@ -82,9 +74,7 @@ export function moveToNodes(ctx: PodContext, nodes: Node[], why: string): FixPla
   const names = canMove(ctx) ? feasibleAmong(ctx, nodes, unpinned).slice(0, 3) : [];
   if (names.length === 0) return [];
   const host =
-    names.length === 1
-      ? nodes.find(({ metadata }) => metadata.name === names[0])?.metadata.labels?.[HOSTNAME]
-      : undefined;
+    names.length === 1 && nodes.find(({ metadata }) => metadata.name === names[0])?.metadata.labels?.[HOSTNAME];
   const spec = host
     ? { ...(editableSpec(ctx).nodeName && { nodeName: null }), nodeSelector: { [HOSTNAME]: host } }
     : { ...withNodeName(ctx, 'In', names), ...(pinnedTo !== undefined && { nodeSelector: { [HOSTNAME]: null } }) };

@@ -8,10 +8,19 @@ import { allContainers, CORDON, formatQuantity, formatTaint, labelOf, parseQuant
 import type { Node, Requirement, Taint } from '../kube';
 import type { Operation } from '../model/action';
 import { refTo } from '../model/refs';
-import { dropHostPort, rerequire, reselect, softenAffinity, softenSpread, tolerate } from '../scheduler/edits';
-import type { Edit, Label } from '../scheduler/edits';
-import { lowered, lowerTo, type Lowering } from '../scheduler/lower-request';
-import { freeOf, type Obstacle } from '../scheduler/obstacle';
+import {
+  amountOf,
+  dropHostPort,
+  editNodeAffinity,
+  editNodeSelector,
+  freeOf,
+  lowered,
+  lowerTo,
+  softenAffinity,
+  softenSpread,
+  tolerate,
+} from '../scheduler';
+import type { Edit, Label, Lowering, Obstacle } from '../scheduler';
 import { listed } from '../text/prose';
 
 /** An edit of the pod, or an operation on a node and its effect. The description is a phrase in lower case. */
@@ -24,19 +33,19 @@ type Choice = Partial<Record<'pod' | 'node', Remedy>>;
 const DEEPEST_CUT = 10n;
 
 /** Labels that state a fact about a machine, which is not changed by writing it. */
-const FACTS = /^(metadata\.name|(beta\.|topology\.|node\.|failure-domain\.beta\.)?kubernetes\.io\/.*)$/;
+const MACHINE_LABELS = /^(metadata\.name|(beta\.|topology\.|node\.|failure-domain\.beta\.)?kubernetes\.io\/.*)$/;
 
 function breaksLimitRange({ ctx, pod }: FilterResults, { resource, amount, containers }: Lowering): boolean {
   const ranges = ctx.view.optional.list('LimitRange', { namespace: pod.metadata.namespace }).items;
   const limits = allContainers(pod.spec)
     .filter(({ name }) => containers.includes(name))
-    .map(({ resources }) => parseQuantity(labelOf(resources?.limits, resource)) ?? 0n);
+    .map(({ resources }) => amountOf(resources?.limits, resource));
   return ranges
     .flatMap(({ spec }) => spec.limits ?? [])
     .some(({ min, maxLimitRequestRatio }) => {
       const ratio = parseQuantity(labelOf(maxLimitRequestRatio, resource));
       const isTooFar = ratio !== undefined && limits.some((limit) => limit * 1000n > ratio * amount);
-      return isTooFar || amount < (parseQuantity(labelOf(min, resource)) ?? 0n);
+      return isTooFar || amount < amountOf(min, resource);
     });
 }
 
@@ -64,8 +73,9 @@ const uncordoned = (node: Node): Node =>
 
 function labelNode({ key, operator, values = [] }: Requirement, node: Node): Remedy | undefined {
   const { name, labels } = node.metadata;
-  const value = operator === 'Exists' ? '' : operator === 'In' ? values[0] : undefined;
-  if (value === undefined || FACTS.test(key) || labelOf(labels, key) !== undefined) return undefined;
+  const value = operator === 'Exists' ? '' : values[0];
+  if (operator !== 'Exists' && operator !== 'In') return undefined;
+  if (value === undefined || MACHINE_LABELS.test(key) || labelOf(labels, key) !== undefined) return undefined;
   const description = `label ${name} with ${formatLabel({ key, value })}`;
   const effectOn = ({ metadata, ...rest }: Node): Node => ({
     ...rest,
@@ -86,21 +96,21 @@ function taintChoice(taint: Taint, node: string): Choice {
 /** The label of this node, if any, that the author of a requirement may have intended. */
 export type Correction = (requirement: Requirement, node: Node) => Label | undefined;
 
-function selectorChoices(ctx: PodContext, unmet: Obstacle<'node-affinity'>, node: Node, correct: Correction): Choice[] {
-  const choice = (requirement: Requirement, place: string, isEditable: boolean, editOf: typeof rerequire): Choice => {
+function selectorChoices(ctx: PodContext, miss: Obstacle<'node-affinity'>, node: Node, correct: Correction): Choice[] {
+  const injected = injectedSelectorOf(ctx)?.keys ?? [];
+  return miss.unmet.map((requirement) => {
+    const isSelector = miss.ofSelector.includes(requirement);
+    // The affinity of a DaemonSet's pod is its controller's, not its template's.
+    const isEditable = isSelector ? !injected.includes(requirement.key) : !isOnePerNode(ctx);
+    const place = isSelector ? 'node selector' : 'node affinity';
     const label = correct(requirement, node);
     const description = label
       ? `change ${formatDemand(requirement)} in the ${place} to ${formatLabel(label)}`
       : `remove ${formatDemand(requirement)} from the ${place}`;
-    const pod = isEditable ? { description, edit: editOf(requirement, label) } : undefined;
+    const edit = (isSelector ? editNodeSelector : editNodeAffinity)(requirement, label);
+    const pod = isEditable ? { description, edit } : undefined;
     return { pod, node: label && pod ? undefined : labelNode(requirement, node) };
-  };
-  const injected = injectedSelectorOf(ctx)?.keys ?? [];
-  return [
-    ...unmet.selector.map((one) => choice(one, 'node selector', !injected.includes(one.key), reselect)),
-    // The affinity of a DaemonSet's pod is its controller's, not its template's.
-    ...(unmet.term ?? []).map((one) => choice(one, 'node affinity', !isOnePerNode(ctx), rerequire)),
-  ];
+  });
 }
 
 /** What would remove an obstacle from a node: one entry for each change that it takes. */

@@ -1,4 +1,4 @@
-import { addTo, groupBy, isTerminating, minorOf, parseResources, podRequests, roundUp } from '../kube';
+import { addTo, isTerminating, labelOf, parseResources, podRequests, roundUp } from '../kube';
 import type { Node, Pod, ResourceList } from '../kube';
 import type { View } from '../snapshot/view';
 
@@ -13,8 +13,8 @@ export function scheduledRequests(pod: Pod): ResourceList {
 export class NodeInfo {
   readonly name: string;
   readonly allocatable: ResourceList;
-  /** The few pods that every newcomer is held against, picked out once. */
-  readonly repellers: readonly Pod[];
+  /** Picked out once, since every new pod is checked against them. */
+  readonly podsWithAntiAffinity: readonly Pod[];
   readonly terminating: readonly Pod[];
 
   /** @param complete no other pod is on the node */
@@ -25,7 +25,7 @@ export class NodeInfo {
     private total?: ResourceList,
   ) {
     this.name = node.metadata.name;
-    this.repellers = pods.filter(({ spec }) => spec.affinity?.podAntiAffinity);
+    this.podsWithAntiAffinity = pods.filter(({ spec }) => spec.affinity?.podAntiAffinity);
     this.terminating = pods.filter(isTerminating);
     this.allocatable = parseResources(node.status.allocatable ?? node.status.capacity);
   }
@@ -38,19 +38,14 @@ export class NodeInfo {
     ]));
   }
 
-  get isRoomKnown(): boolean {
-    return this.complete || this.node.allocated?.requests !== undefined;
+  label(key: string): string | undefined {
+    return labelOf(this.node.metadata.labels, key);
   }
 
   with(pod: Pod): NodeInfo {
     const placed = { ...pod, spec: { ...pod.spec, nodeName: this.name } };
     const total = addTo(new Map(this.requested), scheduledRequests(pod));
     return new NodeInfo(this.node, [...this.pods, placed], this.complete, total);
-  }
-
-  without(leaves: (pod: Pod) => boolean): NodeInfo {
-    const staying = this.pods.filter((pod) => !leaves(pod));
-    return staying.length === this.pods.length ? this : new NodeInfo(this.node, staying, this.complete);
   }
 }
 
@@ -70,19 +65,13 @@ export interface Cluster {
   minor: number;
 }
 
-export const nominatedAmong = (pods: readonly Pod[]): Cluster['nominated'] =>
-  groupBy(
-    pods.filter(({ spec, status }) => !spec.nodeName && status.nominatedNodeName),
-    ({ status }) => status.nominatedNodeName,
-  );
-
-export const newestMinor = (nodes: readonly Node[]): number =>
-  nodes.reduce((newest, { status }) => Math.max(newest, minorOf(status.nodeInfo?.kubeletVersion) ?? 0), 0) || Infinity;
-
-export const withoutPods = (cluster: Cluster, leaves: (pod: Pod) => boolean): Cluster => ({
-  ...cluster,
-  nodes: cluster.nodes.map((info) => info.without(leaves)),
-});
+export function withoutPods(cluster: Cluster, leaves: (pod: Pod) => boolean): Cluster {
+  const nodes = cluster.nodes.map((info) => {
+    const staying = info.pods.filter((pod) => !leaves(pod));
+    return staying.length === info.pods.length ? info : new NodeInfo(info.node, staying, info.complete);
+  });
+  return { ...cluster, nodes };
+}
 
 export const withNode = (cluster: Cluster, changed: NodeInfo): Cluster => ({
   ...cluster,

@@ -17,7 +17,8 @@ export interface Comparison {
 const keyOf = (one: Obstacle | Reason): string => `${one.kind} ${('resource' in one && one.resource) || ''}`;
 
 /** These are read off a node and the pod's spec, so nothing unseen can hide one. */
-const isPlain = ({ kind }: Reason): boolean => kind === 'cordon' || kind === 'taint' || kind === 'node-affinity';
+const isAlwaysVisible = ({ kind }: Reason): boolean =>
+  kind === 'cordon' || kind === 'taint' || kind === 'node-affinity';
 
 /** The scheduler's failures, with what the nodes that were seen add, such as the name of a taint that it hides. */
 function withSeenNodes(reported: FilterFailure[], results: NodeResult[]): FilterFailure[] {
@@ -27,18 +28,18 @@ function withSeenNodes(reported: FilterFailure[], results: NodeResult[]): Filter
     const same = seen.filter(({ name }) => name === failure.name || (hidesTaint && isCondition(name)));
     return same.length > 0 ? same.map(({ name, results: on }) => ({ ...failure, name, results: on })) : [failure];
   });
-  return failures.filter((failure, index) => failures.findIndex(({ name }) => name === failure.name) === index);
+  return [...groupBy(failures, ({ name }) => name).values()].map(([first]) => first);
 }
 
 /** The scheduler's failures that the replay does not account for. */
 function unaccounted(reported: FilterFailure[], results: NodeResult[]): FilterFailure[] {
   const counts = groupBy(results.flatMap(firstFailures), keyOf);
-  const anywhere = new Set(results.flatMap(({ obstacles }) => obstacles.map(({ kind }) => kind)));
+  const anywhere = new Set<string>(results.flatMap(({ obstacles }) => obstacles.map(({ kind }) => kind)));
   const hasOpenNode = results.some(isFeasible);
   const isUnseen = (reason: Reason): boolean =>
-    hasOpenNode && !isPlain(reason)
+    hasOpenNode && !isAlwaysVisible(reason)
       ? (reason.count ?? 1) > (counts.get(keyOf(reason))?.length ?? 0)
-      : !(anywhere as Set<string>).has(reason.kind);
+      : !anywhere.has(reason.kind);
   return reported.filter(({ reasons }) => reasons.some(isUnseen));
 }
 
@@ -76,11 +77,10 @@ export function compareWithScheduler(
 
   const unseen = unaccounted(reported, results);
   if (unseen.length === 0 && open.length === 0) return { failures: seen };
-  const isBlind = candidateNodes(results).some((result) => result.unseen);
-  const couldHide = ({ reasons }: FilterFailure): boolean => isBlind && !reasons.every(isPlain);
-  if (unseen.length > 0 && unseen.every((failure) => couldHide(failure) || isOldCondition(failure))) {
+  const hasUnread = candidateNodes(results).some((result) => result.unseen);
+  const couldHide = ({ reasons }: FilterFailure): boolean => hasUnread && !reasons.every(isAlwaysVisible);
+  if (unseen.length > 0 && unseen.every((failure) => couldHide(failure) || isOldCondition(failure)))
     return { failures: byImportance(merged(seen, unseen)) };
-  }
   if (open.length === 0) return { failures: merged(seen, doubted(unseen)), disagrees: true };
   return { failures: doubted(unseen.length > 0 ? unseen : reported), disagrees: true };
 }

@@ -1,6 +1,6 @@
 import { formatRequirement } from '../kube';
 import type { Container, PodSpec, Requirement, SpreadConstraint, Taint } from '../kube';
-import { requiredNodeAffinity } from './filters/node-affinity';
+import { requiredNodeAffinity, termsOf } from './filters/node-affinity';
 import type { HostPort } from './obstacle';
 
 /** A change that reads the same on a pod, where it is tried, and on its template, where it is made. */
@@ -19,7 +19,7 @@ export const tolerate =
   });
 
 /** Replaces an entry of the node selector, or removes it. */
-export const reselect =
+export const editNodeSelector =
   ({ key }: Requirement, label?: Label): Edit =>
   (spec) => {
     const entries = Object.entries(spec.nodeSelector ?? {});
@@ -29,22 +29,20 @@ export const reselect =
   };
 
 /** Replaces a requirement of the node affinity, or removes it. A term with nothing left to ask lets every node pass. */
-export const rerequire =
+export const editNodeAffinity =
   (old: Requirement, label?: Label): Edit =>
   (spec) => {
-    const terms = requiredNodeAffinity(spec)?.nodeSelectorTerms;
-    if (!terms) return spec;
+    const before = requiredNodeAffinity(spec);
+    if (!before?.nodeSelectorTerms) return spec;
     const replacement = label ? [{ key: label.key, operator: 'In', values: [label.value] }] : [];
     const change = (list: Requirement[] | undefined): Requirement[] | undefined =>
       list?.flatMap((one) => (formatRequirement(one) === formatRequirement(old) ? replacement : [one]));
-    const size = (term: (typeof terms)[number] = {}): number =>
-      (term.matchExpressions?.length ?? 0) + (term.matchFields?.length ?? 0);
-    const changed = terms.map((term) => ({
+    const nodeSelectorTerms = before.nodeSelectorTerms.map((term) => ({
       matchExpressions: change(term.matchExpressions),
       matchFields: change(term.matchFields),
     }));
-    const asksNothing = changed.some((term, index) => size(term) === 0 && size(terms[index]) > 0);
-    const required = asksNothing ? undefined : { nodeSelectorTerms: changed };
+    const asksNothing = termsOf(before).some((term) => term.length > 0 && change(term)?.length === 0);
+    const required = asksNothing ? undefined : { nodeSelectorTerms };
     const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: required };
     return { ...spec, affinity: { ...spec.affinity, nodeAffinity } };
   };

@@ -66,11 +66,7 @@ export const exclusionOf = ({ obstacles }: NodeResult): Obstacle[] =>
 const FAULT_FACTOR = 4;
 /** A node that already has its replica works as intended, so a failure on any other node comes first. */
 const BY_DESIGN = 0.5;
-const KEEPS_APART: FailureName[] = [
-  'scheduling/pod-anti-affinity',
-  'scheduling/host-port',
-  'scheduling/topology-spread',
-];
+const KEEPS_APART: FailureName[] = [CODES['pod-anti-affinity'], CODES['host-port'], CODES.spread];
 
 function scoreOf({ name, weight }: FilterFailure): number {
   if (isCondition(name) || name === 'scheduling/cordon') return weight * FAULT_FACTOR;

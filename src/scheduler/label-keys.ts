@@ -13,10 +13,8 @@ export function selectorOf(
       const isFolded = matchExpressions.some((one) => one.key === key && one.operator === operator);
       return value === undefined || isFolded ? [] : { key, operator, values: [value] };
     });
-  return {
-    ...labelSelector,
-    matchExpressions: [...matchExpressions, ...fold(matchLabelKeys, 'In'), ...fold(mismatchLabelKeys, 'NotIn')],
-  };
+  const folded = [...fold(matchLabelKeys, 'In'), ...fold(mismatchLabelKeys, 'NotIn')];
+  return { ...labelSelector, matchExpressions: [...matchExpressions, ...folded] };
 }
 
 /**
@@ -25,13 +23,10 @@ export function selectorOf(
  */
 export function withoutFoldedKeys(spec: PodSpec): PodSpec {
   function unfold<Rule extends AffinityTerm>(rule: Rule): Rule {
+    const { labelSelector, matchLabelKeys, mismatchLabelKeys } = rule;
     const unfolded = (keys: string[] | undefined): string[] | undefined =>
-      keys?.some((key) => rule.labelSelector?.matchExpressions?.some((one) => one.key === key)) ? undefined : keys;
-    return {
-      ...rule,
-      matchLabelKeys: unfolded(rule.matchLabelKeys),
-      mismatchLabelKeys: unfolded(rule.mismatchLabelKeys),
-    };
+      labelSelector?.matchExpressions?.some(({ key }) => keys?.includes(key)) ? undefined : keys;
+    return { ...rule, matchLabelKeys: unfolded(matchLabelKeys), mismatchLabelKeys: unfolded(mismatchLabelKeys) };
   }
   type Rules = NonNullable<PodSpec['affinity']>['podAffinity'];
   const unfoldAll = (rules: Rules): Rules =>

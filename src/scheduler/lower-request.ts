@@ -1,11 +1,13 @@
 import { allContainers, formatQuantity, isBytes, labelOf, MEBIBYTE, parseQuantity } from '../kube';
-import type { Container, Pod, PodSpec, Quantity, Resources } from '../kube';
+import type { Container, Labels, Pod, PodSpec, Quantity, Resources } from '../kube';
 import { scheduledRequests } from './cluster';
 
 export const isExtended = (resource: string): boolean => !/^(cpu|memory|ephemeral-storage|pods)$/.test(resource);
 
-export const requestOf = ({ resources }: { resources?: Resources }, resource: string): Quantity =>
-  parseQuantity(labelOf(resources?.requests, resource)) ?? 0n;
+export const amountOf = (list: Labels, resource: string): Quantity => parseQuantity(labelOf(list, resource)) ?? 0n;
+
+export const requestOf = ({ resources }: Container | PodSpec, resource: string): Quantity =>
+  amountOf(resources?.requests, resource);
 
 function stepOf(resource: string): Quantity {
   if (resource === 'cpu') return 1n;
@@ -45,7 +47,7 @@ export function lowered(spec: PodSpec, { resource, amount, containers, podLevel 
 export function lowerTo(pod: Pod, resource: string, room: Quantity, editable: Container[]): Lowering | undefined {
   const step = stepOf(resource);
   const own = allContainers(pod.spec).filter(({ name }) => editable.some((container) => container.name === name));
-  const budget = room - (parseQuantity(labelOf(pod.spec.overhead, resource)) ?? 0n);
+  const budget = room - amountOf(pod.spec.overhead, resource);
   const ceiling = (amount: Quantity): Lowering => ({
     resource,
     amount,

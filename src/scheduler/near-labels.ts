@@ -1,10 +1,10 @@
-import { labelOf, type Requirement } from '../kube';
+import type { Requirement } from '../kube';
 import { nearNames } from '../text/prose';
 import type { NodeInfo } from './cluster';
 import type { Label } from './edits';
 
 export const valuesOf = (key: string, nodes: readonly NodeInfo[]): string[] => [
-  ...new Set(nodes.flatMap(({ node }) => labelOf(node.metadata.labels, key) ?? [])),
+  ...new Set(nodes.flatMap((info) => info.label(key) ?? [])),
 ];
 
 const lastPart = (key: string): string => key.slice(key.indexOf('/') + 1);
@@ -26,9 +26,7 @@ export function nearLabels({ key, operator, values = [] }: Requirement, nodes: r
       ...known.filter((other) => other === value || (isYes(other) && isYes(value))),
       ...(value ? nearNames(value, known) : []),
     ]);
-  const keys =
-    present.length > 0
-      ? [key]
-      : nearKeys(key, [...new Set(nodes.flatMap(({ node }) => Object.keys(node.metadata.labels ?? {})))]);
+  const allKeys = new Set(nodes.flatMap(({ node }) => Object.keys(node.metadata.labels ?? {})));
+  const keys = present.length > 0 ? [key] : nearKeys(key, [...allKeys]);
   return keys.flatMap((near) => alike(valuesOf(near, nodes)).map((value) => ({ key: near, value })));
 }

@@ -14,8 +14,8 @@ interface Facts {
   cordon: object;
   'node-name': object;
   taint: { taint: Taint };
-  /** `term` is what the node lacks for the affinity term that it comes closest to. */
-  'node-affinity': { selector: Requirement[]; term?: Requirement[] };
+  /** What the node lacks of the node selector, then of the affinity term that it comes closest to. */
+  'node-affinity': { unmet: Requirement[]; ofSelector: Requirement[] };
   'host-port': { port: HostPort; holders: Pod[] };
   /** Where not all of the node's pods were seen, `used` is a lower bound. */
   resources: { resource: string; requested: Quantity; used: Quantity; allocatable: Quantity; exact: boolean };
@@ -27,13 +27,7 @@ interface Facts {
   'no-storage': { claim: string };
   'volume-zone': { claim: string; volume: PersistentVolume; needs: string };
   'spread-label': { constraint: SpreadConstraint };
-  spread: {
-    constraint: SpreadConstraint;
-    domain: string;
-    domains: ReadonlyMap<string, Pod[]>;
-    least: number;
-    skew: number;
-  };
+  spread: { constraint: SpreadConstraint; domain: string; counts: Map<string, number>; least: number; skew: number };
   'pod-affinity': { term: AffinityTerm; lacksLabel: boolean; partners: Pod[] };
   'pod-anti-affinity': { term: AffinityTerm; holders: Pod[] };
   /** Here the term is the holders'. */
@@ -47,17 +41,21 @@ export type ObstacleKind = keyof Facts;
 export type Obstacle<K extends ObstacleKind = ObstacleKind> = { [Kind in K]: { kind: Kind } & Facts[Kind] }[K];
 
 /** The filter could not see enough to pass the node. */
-export interface Doubt {
+interface Doubt {
   kind: 'doubt';
   /** What was not seen, such as `its pods`. */
   unseen: string;
 }
 export const doubt = (unseen: string): Doubt => ({ kind: 'doubt', unseen });
 
-export type Judge = (info: NodeInfo) => (Obstacle | Doubt)[];
+/** All that speaks against one node. */
+export type Verdict = (Obstacle | Doubt)[];
 
-/** Does a pod's share of the work once, as PreFilter does. Undefined where the filter has nothing to check. */
-export type Filter = (pod: Pod, cluster: Cluster) => Judge | undefined;
+/** Judges one node, as a plugin's Filter does. */
+export type Judge = (info: NodeInfo) => Verdict;
+
+/** Does a pod's share of the work once, as PreFilter does. It may give a judge for each of the pod's rules. */
+export type Filter = (pod: Pod, cluster: Cluster) => Judge | Judge[];
 
 export const ofKind = <K extends ObstacleKind>(obstacles: readonly Obstacle[], ...kinds: K[]): Obstacle<K>[] =>
   obstacles.filter(({ kind }) => (kinds as ObstacleKind[]).includes(kind)) as Obstacle<K>[];
@@ -67,5 +65,3 @@ export const holdersOf = (obstacle: Obstacle): Pod[] => ('holders' in obstacle ?
 
 export const freeOf = ({ allocatable, used }: Obstacle<'resources'>): Quantity =>
   allocatable > used ? allocatable - used : 0n;
-
-export const unmetOf = ({ selector, term = [] }: Obstacle<'node-affinity'>): Requirement[] => [...selector, ...term];

@@ -1,9 +1,10 @@
-import { groupBy, matchesNodeAffinity, type Node, type Pod } from '../kube';
+import { groupBy, matchesNodeAffinity, minorOf, type Node, type Pod } from '../kube';
 import { ACTIVE, type Listing, type View } from '../snapshot/view';
 import { claimsOf } from './claims';
-import { newestMinor, NodeInfo, nominatedAmong, type Cluster } from './cluster';
+import { NodeInfo, type Cluster } from './cluster';
 import { affinityTerms, antiAffinityTerms } from './filters/inter-pod-affinity';
 import { hardConstraints } from './filters/pod-topology-spread';
+import { isExclusive } from './filters/volume-restrictions';
 
 /** Up to this many nodes' pods are read node by node, where that spares reading at least as many others'. */
 const FEW_NODES = 30;
@@ -11,6 +12,15 @@ const SMALL_CLUSTER = 10;
 
 export const podsIn = (view: View, namespace: string | undefined): Listing<Pod> =>
   view.list('Pod', { namespace, fields: ACTIVE });
+
+const nominatedAmong = (pods: readonly Pod[]): Cluster['nominated'] =>
+  groupBy(
+    pods.filter(({ spec, status }) => !spec.nodeName && status.nominatedNodeName),
+    ({ status }) => status.nominatedNodeName,
+  );
+
+const newestMinor = (nodes: readonly Node[]): number =>
+  nodes.reduce((newest, { status }) => Math.max(newest, minorOf(status.nodeInfo?.kubeletVersion) ?? 0), 0) || Infinity;
 
 /** These nodes, with no pod read. */
 export function clusterOf(view: View, nodes: readonly Node[], hasAllNodes: boolean): Cluster {
@@ -38,17 +48,15 @@ export const readNodes = (view: View): Cluster | undefined =>
 
 function looksBeyondItsNode(pod: Pod, view: View): boolean {
   const rules = [affinityTerms(pod), antiAffinityTerms(pod), hardConstraints(pod)].flat();
-  return (
-    rules.length > 0 || claimsOf(view, pod).some(({ claim }) => claim?.spec.accessModes?.includes('ReadWriteOncePod'))
-  );
+  return rules.length > 0 || claimsOf(view, pod).some(isExclusive);
 }
 
 /**
  * The nodes, and the pods that bear on this one. Undefined while they are on their way.
- * @param wholly pods on nodes that it cannot use are known to matter
+ * @param needsAllPods pods on nodes that it cannot use are known to matter
  */
-export function readCluster(view: View, pod: Pod, wholly = false): Cluster | undefined {
-  const isWide = looksBeyondItsNode(pod, view) || wholly;
+export function readCluster(view: View, pod: Pod, needsAllPods = false): Cluster | undefined {
+  const isWide = looksBeyondItsNode(pod, view) || needsAllPods;
   const bare = readNodes(view);
   if (!bare) {
     // Where no selector can narrow the read, it need not wait for the nodes.

@@ -53,8 +53,8 @@ export const priorityOf = ({ spec }: Pod): number => spec.priority ?? 0;
 export const isSamePod = (a: Pod, b: Pod): boolean =>
   a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
 
-function allFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => NodeResult {
-  const judges = FILTERS.flatMap((filter) => filter(pod, cluster) ?? []);
+export function prepareFilters(pod: Pod, cluster: Cluster, filters = FILTERS): (info: NodeInfo) => NodeResult {
+  const judges = filters.flatMap((filter) => filter(pod, cluster));
   return (info) => {
     const result: NodeResult = { info, obstacles: [], unseen: pod.partial ? "the pod's affinity" : undefined };
     for (const judge of judges) {
@@ -69,13 +69,13 @@ function allFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => NodeResult 
 
 /** Mirrors RunFilterPluginsWithNominatedPods: a node must pass both with and without the pods that it was promised to. */
 export function runFilters(pod: Pod, cluster: Cluster): (info: NodeInfo) => NodeResult {
-  const judge = allFilters(pod, cluster);
+  const judge = prepareFilters(pod, cluster);
   const outranks = (other: Pod): boolean => priorityOf(other) >= priorityOf(pod) && !isSamePod(other, pod);
   return (info) => {
     const promised = cluster.nominated.get(info.name)?.filter(outranks) ?? [];
     if (promised.length === 0) return judge(info);
     const fuller = promised.reduce((sum, other) => sum.with(other), info);
-    const result = allFilters(pod, withNode(cluster, fuller))(fuller);
+    const result = prepareFilters(pod, withNode(cluster, fuller))(fuller);
     return isFeasible(result) ? judge(info) : result;
   };
 }
@@ -93,4 +93,22 @@ export function firstFailures({ obstacles }: NodeResult): Obstacle[] {
     ...ofKind(obstacles, 'no-volume', 'no-storage').slice(0, 1),
   ];
   return first && !binding.includes(first) ? [first] : binding;
+}
+
+/** Beyond this many, the rest are taken to fit. */
+const MAX_REPLICAS = 5000;
+
+/** Places replicas in turn, going round the nodes, so that each counts against the next. `left` fits nowhere. */
+export function placeReplicas(replica: (index: number) => Pod, count: number, start: Cluster) {
+  let [cluster, next] = [start, 0];
+  for (let placed = 0; placed < Math.min(count, MAX_REPLICAS); placed++) {
+    const pod = replica(placed);
+    const judge = runFilters(pod, cluster);
+    const inTurn = [...cluster.nodes.slice(next), ...cluster.nodes.slice(0, next)];
+    const home = inTurn.find((info) => isFeasible(judge(info)));
+    if (!home) return { placed, cluster, left: pod };
+    next = cluster.nodes.indexOf(home) + 1;
+    cluster = withNode(cluster, home.with(pod));
+  }
+  return { placed: count, cluster };
 }

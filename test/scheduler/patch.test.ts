@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { prune } from '../../src/kube/kinds';
 import { parseQuantity } from '../../src/kube/quantity';
 import { allContainers } from '../../src/kube/requests';
-import { rerequire, softenSpread } from '../../src/scheduler/edits';
+import { editNodeAffinity, softenSpread } from '../../src/scheduler/edits';
 import { withoutFoldedKeys } from '../../src/scheduler/label-keys';
 import { lowerTo, lowered } from '../../src/scheduler/lower-request';
 import { patchBetween } from '../../src/scheduler/patch';
@@ -61,7 +61,7 @@ test("removing a term's last requirement removes the affinity, since an empty te
   const affinity = (required) => ({
     affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: required } },
   });
-  expect(patchOf(affinity({ nodeSelectorTerms: [{ matchExpressions: [only] }] }), rerequire(only))).toEqual(
+  expect(patchOf(affinity({ nodeSelectorTerms: [{ matchExpressions: [only] }] }), editNodeAffinity(only))).toEqual(
     affinity(null),
   );
 });

@@ -1,23 +1,19 @@
 import { quoteFitError } from '../../evidence/filter-failure';
 import { fitErrorOf, missingDeviceClaim } from '../../facts/scheduling/queue';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { deviceClaimsOf } from '../../scheduler/filters/dynamic-resources';
+import { deviceClaimsOf } from '../../scheduler';
 import { defineCause, fix, getObjects, listed, observed } from '../authoring';
 import type { Detection, PodContext, Ref } from '../authoring';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 function explainMissing(ctx: PodContext, claim: string, absent: Ref): Detection {
   const { kind, name } = absent;
   const namespace = kind === 'DeviceClass' ? undefined : ctx.namespace;
   const look = getObjects('See which exist', { resource: kind.toLowerCase(), namespace });
-  const fitError = fitErrorOf(ctx);
   return {
     summary: `It needs the ${kind} ${name}, which does not exist${namespace ? ` in ${namespace}` : ''}.`,
     details: { claims: [claim] },
     culprits: [{ ...absent, namespace }],
-    evidence: [
-      observed('pod', `spec.resourceClaims refers to ${claim}.`),
-      ...(fitError ? [quoteFitError(fitError)] : []),
-    ],
+    evidence: [observed('pod', `spec.resourceClaims refers to ${claim}.`), ...quoteFitError(fitErrorOf(ctx))],
     fixes: [
       namespace
         ? fix('namespace', 'Create it, or correct the name', look)
@@ -26,7 +22,7 @@ function explainMissing(ctx: PodContext, claim: string, absent: Ref): Detection 
   };
 }
 
-function explain({ pod, ctx, failure, places }: FilterContext): FindingDraft {
+function draft({ pod, ctx, failure, places }: FilterContext): FindingDraft {
   const isAllocated = failure.results.length > 0 || failure.reasons.every(({ variant }) => variant === 'allocated');
   const concerned = deviceClaimsOf(ctx.view, pod).filter(({ allocation }) => !!allocation === isAllocated);
   const claims = concerned.map(({ name }) => name);
@@ -53,11 +49,11 @@ export default defineCause({
   code: 'scheduling/devices',
   title: 'A dynamic resource claim of the pod is missing or cannot be allocated.',
   explain:
-    "Each entry of `spec.resourceClaims` needs its ResourceClaim or template, and each request its DeviceClass. A claim that is already allocated ties the pod to the nodes of its devices. Whether an unallocated claim can be satisfied is taken from the scheduler's message, and is not worked out.",
+    "Each entry of `spec.resourceClaims` needs its ResourceClaim or template, and each request its DeviceClass. An allocated claim ties the pod to the nodes of its devices. Only the scheduler's message tells whether an unallocated claim can be satisfied.",
   details: { claims: 'The claims or templates in question.' },
   stage: 'scheduling',
   detect(ctx) {
     const { name = '', absent } = missingDeviceClaim(ctx) ?? {};
-    return absent ? explainMissing(ctx, name, absent) : detectFilterFailure(ctx, 'scheduling/devices', explain);
+    return absent ? explainMissing(ctx, name, absent) : detectFilterFailure(ctx, 'scheduling/devices', draft);
   },
 });

@@ -21,7 +21,7 @@ export default defineCause({
   code: 'scheduling/gated',
   title: 'A scheduling gate holds the pod back.',
   explain:
-    'The scheduler ignores a pod until every entry of `spec.schedulingGates` is removed. Whoever added a gate is meant to lift it: Kueue does when it admits the workload, and a gate stays for ever when its controller is down or gone.',
+    'The scheduler ignores a pod until `spec.schedulingGates` is empty. Whoever added a gate must lift it, as Kueue does when it admits the workload. A gate stays for ever if its controller is down or gone.',
   details: { gates: 'The names of the gates.', queue: "Kueue's local queue, where the pod names one." },
   stage: 'scheduling',
   detect(ctx) {

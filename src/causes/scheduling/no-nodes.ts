@@ -26,7 +26,7 @@ export default defineCause({
       state: isScalingUp(ctx) ? 'waiting' : 'blocking',
       blockedBy: ['cluster'],
       evidence: [
-        fitError ? quoteFitError(fitError) : observed('nodes', 'The list of nodes is empty.'),
+        ...(fitError ? quoteFitError(fitError) : [observed('nodes', 'The list of nodes is empty.')]),
         ...(autoscaler ? [quoteEvent(autoscaler)] : []),
       ],
       fixes: [fix('cluster', 'Add a node, or find out why the kubelets do not register', list)],

@@ -4,7 +4,6 @@ import {
   fitErrorOf,
   isGated,
   missingDeviceClaim,
-  usesDefaultScheduler,
 } from '../../facts/scheduling/queue';
 import { conditionOf, MINUTE } from '../../kube';
 import {
@@ -16,21 +15,20 @@ import {
   getObjects,
   nearNames,
   observed,
+  observedIf,
 } from '../authoring';
 import type { Evidence, FixPlan, PodContext } from '../authoring';
 
 /** A scheduler that runs renews its leader's lease every few seconds. */
-function leaseEvidence({ view }: PodContext, scheduler: string): { evidence: Evidence; isLive: boolean } | undefined {
+function leaseOf({ view }: PodContext, scheduler: string): { evidence: Evidence[]; isDown?: boolean } {
   const name = scheduler === DEFAULT_SCHEDULER ? 'kube-scheduler' : scheduler;
   const namespaces = ['kube-system', ...(scheduler === DEFAULT_SCHEDULER ? ['openshift-kube-scheduler'] : [])];
-  const ages = namespaces.flatMap(
-    (namespace) => view.age(view.optional.get('Lease', name, namespace).value?.spec.renewTime) ?? [],
-  );
-  if (ages.length === 0) return undefined;
-  const age = Math.min(...ages);
-  const isLive = age < MINUTE;
-  const text = `The lease ${name} was last renewed ${formatDuration(age)} ago, so that scheduler ${isLive ? 'runs, and may be far behind' : 'is down'}.`;
-  return { evidence: observed(`lease/${name}`, text), isLive };
+  const ages = namespaces.map((one) => view.age(view.optional.get('Lease', name, one).value?.spec.renewTime));
+  const age = Math.min(...ages.filter((one) => one !== undefined));
+  if (age === Infinity) return { evidence: [] };
+  const isDown = age >= MINUTE;
+  const text = `The lease ${name} was last renewed ${formatDuration(age)} ago, so that scheduler ${isDown ? 'is down' : 'runs, and may be far behind'}.`;
+  return { evidence: [observed(`lease/${name}`, text)], isDown };
 }
 
 function fixesFor(ctx: PodContext, scheduler: string): FixPlan[] {
@@ -46,31 +44,30 @@ export default defineCause({
   code: 'scheduling/no-scheduler',
   title: 'No scheduler has looked at the pod.',
   explain:
-    'A scheduler takes only the pods whose `spec.schedulerName` is its own, and leaves a `PodScheduled` condition on each within seconds. A pod with no such condition and no event names a scheduler that is not installed, is misspelt or is down. Some batch schedulers also stay silent while they wait for a whole group of pods.',
+    'A scheduler takes the pods that name it in `spec.schedulerName`, and sets their `PodScheduled` condition within seconds. With no condition and no event, the scheduler is misspelt, not installed or down. Some batch schedulers also stay silent while they wait for a whole group of pods.',
   details: { scheduler: 'The scheduler that the pod names.' },
   stage: 'scheduling',
   detect(ctx) {
     const { pod, exists, overdue } = ctx;
     const isSeen = conditionOf(pod, 'PodScheduled') ?? fitErrorOf(ctx);
     if (!exists || pod.partial || !awaitsScheduler(ctx) || isSeen || isGated(pod)) return undefined;
-    const isDefault = usesDefaultScheduler(pod);
-    if ((isDefault && (!overdue || pod.spec.resourceClaims?.length)) || missingDeviceClaim(ctx)) return undefined;
     const scheduler = pod.spec.schedulerName || DEFAULT_SCHEDULER;
-    const lease = leaseEvidence(ctx, scheduler);
-    const isTypo =
-      !isDefault && (nearNames(scheduler, [DEFAULT_SCHEDULER]).length > 0 || scheduler === 'kube-scheduler');
+    const isDefault = scheduler === DEFAULT_SCHEDULER;
+    if ((isDefault && (!overdue || pod.spec.resourceClaims?.length)) || missingDeviceClaim(ctx)) return undefined;
+    const lease = leaseOf(ctx, scheduler);
+    const isTypo = nearNames(scheduler, [DEFAULT_SCHEDULER]).length > 0 || scheduler === 'kube-scheduler';
     return {
       summary: isDefault
         ? 'The default scheduler has not looked at it.'
         : `It names the scheduler ${scheduler}, which has not looked at it.`,
-      confidence: lease && !lease.isLive ? 'confirmed' : 'likely',
+      confidence: lease.isDown ? 'confirmed' : 'likely',
       state: 'waiting',
       details: { scheduler },
       blockedBy: [scheduler],
       evidence: [
         observed('pod', 'It has no PodScheduled condition and no event from a scheduler.'),
-        ...(lease ? [lease.evidence] : []),
-        ...(isTypo ? [observed('replay', `The built-in one is called ${DEFAULT_SCHEDULER}.`)] : []),
+        ...lease.evidence,
+        ...observedIf(isTypo, 'replay', `The built-in one is called ${DEFAULT_SCHEDULER}.`),
       ],
       fixes: fixesFor(ctx, scheduler),
     };

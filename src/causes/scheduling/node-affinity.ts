@@ -1,23 +1,19 @@
 import { injectorOf } from '../../evidence/filter-failure';
 import { formatDemand, formatLabel } from '../../evidence/obstacles';
 import { injectedSelectorOf, type InjectedSelector } from '../../facts/scheduling/injected-selector';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
 import { formatSelector, meets, requirementsOf, type Requirement } from '../../kube';
-import type { NodeInfo } from '../../scheduler/cluster';
-import { requiredNodeAffinity } from '../../scheduler/filters/node-affinity';
-import { nearLabels, valuesOf } from '../../scheduler/near-labels';
-import { ofKind, unmetOf } from '../../scheduler/obstacle';
-import { defineCause, fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
-import type { Action, Evidence, FixPlan, Pod, PodContext } from '../authoring';
+import { nearLabels, ofKind, requiredNodeAffinity, termsOf, valuesOf, type NodeInfo } from '../../scheduler';
+import { fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
+import type { Action, FixPlan, Pod, PodContext } from '../authoring';
+import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): boolean =>
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);
 
 /** What the pod asks of a node, in words. */
 function demandsOf({ spec }: Pod): string {
-  const terms = (requiredNodeAffinity(spec)?.nodeSelectorTerms ?? []).map(
-    ({ matchExpressions = [], matchFields = [] }) =>
-      [...matchExpressions, ...matchFields].map(formatDemand).join(' and ') || 'an empty term',
+  const terms = termsOf(requiredNodeAffinity(spec)).map(
+    (all) => all.map(formatDemand).join(' and ') || 'an empty term',
   );
   const selector = requirementsOf({ matchLabels: spec.nodeSelector }).map(formatDemand).join(', ');
   return [selector && `node selector (${selector})`, terms.length > 0 && `node affinity (${terms.join('; or ')})`]
@@ -25,26 +21,21 @@ function demandsOf({ spec }: Pod): string {
     .join(' and ');
 }
 
-function whatNodesHave(requirement: Requirement, nodes: readonly NodeInfo[]): Evidence {
+function whatNodesHave(requirement: Requirement, nodes: readonly NodeInfo[]): string {
   const { key } = requirement;
   const near = nearLabels(requirement, nodes).map(formatLabel);
   const values = valuesOf(key, nodes).map((value) => value || '""');
-  if (key === 'metadata.name') return observed('nodes', 'No node has that name.');
+  if (key === 'metadata.name') return 'No node has that name.';
   const has =
     values.length > 0 ? `The nodes' values of ${key} are ${listed(values.sort())}.` : `No node has the label ${key}.`;
-  return observed('nodes', near.length > 0 ? `${has} Was ${listed(near, 2, 'or')} meant?` : has);
+  return near.length > 0 ? `${has} Was ${listed(near, 2, 'or')} meant?` : has;
 }
 
 function clearInjected({ owner, namespace }: PodContext, injected: InjectedSelector): FixPlan {
   const { annotation: key } = injected;
   if (!key) return fix('cluster', `Change the selector that is added by ${injectorOf(injected)}`);
-  const clear: Action = {
-    do: 'annotate',
-    description: 'Clear it',
-    target: { kind: 'Namespace', name: namespace },
-    key,
-    value: '',
-  };
+  const target = { kind: 'Namespace', name: namespace };
+  const clear: Action = { do: 'annotate', description: 'Clear it', target, key, value: '' };
   // A bare pod's copy would bring the added selector along.
   const again = owner ? replacePod : manual('Create the pod again from its manifest');
   return fix('cluster', "Clear the project's node selector, if its pods may run anywhere", clear, again);
@@ -53,11 +44,8 @@ function clearInjected({ owner, namespace }: PodContext, injected: InjectedSelec
 function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext): FindingDraft {
   const demands = demandsOf(pod) || 'node selector or node affinity';
   const selector = formatSelector({ matchLabels: pod.spec.nodeSelector });
-  const list = getObjects(
-    'List the nodes',
-    { resource: 'nodes' },
-    ...(selector ? ['-l', selector] : ['--show-labels']),
-  );
+  const flags = selector ? ['-l', selector] : ['--show-labels'];
+  const list = getObjects('List the nodes', { resource: 'nodes' }, ...flags);
   const which = fitError?.reasons.length === 1 ? 'No node matches' : `${places} ${isOneNode ? 'does' : 'do'} not match`;
   return {
     summary: failure.reasons.some(({ variant }) => variant === 'enforced')
@@ -70,37 +58,32 @@ function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext
   };
 }
 
-function explain(filter: FilterContext): FindingDraft {
-  const { ctx, pod, failure, results, cluster } = filter;
-  if (failure.reasons.length > 0) return asReported(filter);
-  const { nodes } = cluster;
-  const misses = results.flatMap(({ obstacles }) => ofKind(obstacles, 'node-affinity').map(unmetOf));
-  const [closest = []] = misses.sort((a, b) => a.length - b.length);
-  const nowhere = closest.filter((requirement) => !nodes.some((info) => isMetBy(requirement, info)));
-  const injected = injectedSelectorOf(ctx);
-  const isInjected = injected && misses.flat().some(({ key }) => injected.keys.includes(key));
-  const conflict =
-    closest.length > 0
-      ? 'Each of these is met by some node, but no node meets them together.'
-      : 'An empty term matches no node.';
-  return {
-    summary: `No node matches its ${demandsOf(pod)}.`,
-    details: { unmet: closest.map(formatDemand) },
-    culprits: isInjected && injected.source ? [injected.source] : [],
-    evidence:
-      nowhere.length > 0
-        ? nowhere.slice(0, 3).map((requirement) => whatNodesHave(requirement, nodes))
-        : [observed('nodes', conflict)],
-    fixes: [isInjected ? clearInjected(ctx, injected) : fix('namespace', 'Select labels that a node has')],
-  };
-}
-
-export default defineCause({
+export default defineFilterCause({
   code: 'scheduling/node-affinity',
   title: "No node matches the pod's node selector and required node affinity.",
   explain:
-    'A node must have every label of `nodeSelector`, with exactly that value (an empty value is a value), and meet every requirement of at least one affinity term. Where some nodes match, the others are mere background, and the cause is what stops the pod on those that do.\n\nOpenShift adds the selector of the project, or else the cluster default, to each pod; a RuntimeClass can add one too. No change to the workload removes those.',
+    'A node needs every label of `nodeSelector`, with exactly that value, even an empty one. It must also meet one whole affinity term. If some nodes match, the cause is what stops the pod on those.\n\nOpenShift adds the selector of the project, or else the cluster default, to each pod. A RuntimeClass can add one too. No change to the workload removes those.',
   details: { unmet: 'The requirements that the closest node fails.' },
-  stage: 'scheduling',
-  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/node-affinity', explain),
+  draft(filter) {
+    const { ctx, pod, failure, results, cluster } = filter;
+    if (failure.reasons.length > 0) return asReported(filter);
+    const { nodes } = cluster;
+    const misses = results.flatMap(({ obstacles }) => ofKind(obstacles, 'node-affinity').map(({ unmet }) => unmet));
+    const [closest = []] = misses.sort((a, b) => a.length - b.length);
+    const nowhere = closest.filter((requirement) => !nodes.some((info) => isMetBy(requirement, info)));
+    const lacking = nowhere.slice(0, 3).map((requirement) => whatNodesHave(requirement, nodes));
+    const injected = injectedSelectorOf(ctx);
+    const isInjected = injected && misses.flat().some(({ key }) => injected.keys.includes(key));
+    const conflict =
+      closest.length > 0
+        ? 'Each of these is met by some node, but no node meets them together.'
+        : 'An empty term matches no node.';
+    return {
+      summary: `No node matches its ${demandsOf(pod)}.`,
+      details: { unmet: closest.map(formatDemand) },
+      culprits: isInjected && injected.source ? [injected.source] : [],
+      evidence: (lacking.length > 0 ? lacking : [conflict]).map((text) => observed('nodes', text)),
+      fixes: [isInjected ? clearInjected(ctx, injected) : fix('namespace', 'Select labels that a node has')],
+    };
+  },
 });

@@ -1,49 +1,17 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { affinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
-import { ofKind } from '../../scheduler/obstacle';
-import { podsIn } from '../../scheduler/read-cluster';
-import { defineCause, fix, listed, observed, refTo, type Action } from '../authoring';
+import { affinityTerms, ofKind, podsIn, termMatcher, type Obstacle } from '../../scheduler';
+import { fix, listed, observedIf, refTo, type Action } from '../authoring';
+import { defineFilterCause } from '../shared/filter-failure';
 
-function explain({ pod, ctx, obstacles, places }: FilterContext): FindingDraft {
-  const [seen] = ofKind(obstacles, 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
-  const terms = affinityTerms(pod);
-  const term = seen?.term ?? terms[0];
-  const start = fix('namespace', 'Start the pod that it wants to be near, or correct the rule');
-  if (!term) return { summary: `Its pod affinity rules out ${places}.`, fixes: [start] };
-  const noun = domainNoun(term.topologyKey);
-  const partners = seen?.partners ?? [];
-  const matches = termMatcher(ctx.view.optional, term, pod);
-  const waiting = podsIn(ctx.view.optional, pod.metadata.namespace).items.filter(
-    (other) => !other.spec.nodeName && other.metadata.name !== pod.metadata.name && matches(other),
-  );
-  const where = listed([...new Set(partners.map(({ spec }) => spec.nodeName ?? ''))], 3);
-  const scope = term.namespaceSelector
-    ? 'the namespaces that it selects'
-    : listed(term.namespaces?.length ? term.namespaces : [ctx.namespace]);
-  const state = seen?.lacksLabel
-    ? `no node that it could use has the label ${term.topologyKey}`
-    : partners.length > 0
-      ? `those run only on ${where}, where it cannot follow`
-      : seen
-        ? `none is scheduled in ${scope}`
-        : `that rules out ${places}`;
-  const { namespace } = ctx;
-  const about = waiting[0]?.metadata.name;
-  const ask: Action = { do: 'ask', description: 'Ask about it', command: 'why-pending', about, namespace };
-  return {
-    summary: `It must share a ${noun} with a pod labelled ${(terms.length > 1 ? terms : [term]).map(formatTerm).join(' and ')}, and ${state}.`,
-    details: { topologyKey: term.topologyKey, selector: formatTerm(term) },
-    culprits: [...partners, ...waiting].map(refTo),
-    evidence:
-      waiting.length > 0 ? [observed('replay', `${podNames(waiting)} would do, but has no node yet either.`)] : [],
-    // The rule is more often right than not, so relaxing it does not lead.
-    leadingFixes: [about ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
-    fixes: [],
-  };
+function describePartners({ term, lacksLabel, partners }: Obstacle<'pod-affinity'>, namespace: string): string {
+  if (lacksLabel) return `no node that it could use has the label ${term.topologyKey}`;
+  const nodes = listed([...new Set(partners.map(({ spec }) => spec.nodeName ?? ''))], 3);
+  if (partners.length > 0) return `those run only on ${nodes}, where it cannot follow`;
+  const scope = term.namespaceSelector ? 'the namespaces that it selects' : listed(term.namespaces ?? []);
+  return `none is scheduled in ${scope || namespace}`;
 }
 
-export default defineCause({
+export default defineFilterCause({
   code: 'scheduling/pod-affinity',
   title: 'The pod must run near a pod that is not there, or that is where it cannot follow.',
   explain:
@@ -52,6 +20,28 @@ export default defineCause({
     topologyKey: 'The node label that defines "together".',
     selector: 'The labels of the pods that the rule is about.',
   },
-  stage: 'scheduling',
-  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/pod-affinity', explain),
+  draft({ pod, ctx, obstacles, places }) {
+    const [seen] = ofKind(obstacles, 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
+    const terms = affinityTerms(pod);
+    const term = seen?.term ?? terms[0];
+    const start = fix('namespace', 'Start the pod that it wants to be near, or correct the rule');
+    if (!term) return { summary: `Its pod affinity rules out ${places}.`, fixes: [start] };
+    const matches = termMatcher(ctx.view.optional, term, pod);
+    const waiting = podsIn(ctx.view.optional, pod.metadata.namespace).items.filter(
+      (other) => !other.spec.nodeName && other.metadata.name !== pod.metadata.name && matches(other),
+    );
+    const { namespace } = ctx;
+    const state = seen ? describePartners(seen, namespace) : `that rules out ${places}`;
+    const about = waiting[0]?.metadata.name;
+    const ask: Action = { do: 'ask', description: 'Ask about it', command: 'why-pending', about, namespace };
+    return {
+      summary: `It must share a ${domainNoun(term)} with a pod labelled ${(terms.length > 1 ? terms : [term]).map(formatTerm).join(' and ')}, and ${state}.`,
+      details: { topologyKey: term.topologyKey, selector: formatTerm(term) },
+      culprits: [...(seen?.partners ?? []), ...waiting].map(refTo),
+      evidence: observedIf(waiting.length > 0, 'replay', `${podNames(waiting)} would do, but has no node yet either.`),
+      // The rule is more often right than not, so relaxing it does not lead.
+      leadingFixes: [about ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
+      fixes: [],
+    };
+  },
 });

@@ -15,7 +15,7 @@ export default defineCause({
   code: 'scheduling/preempting',
   title: 'The pod waits while pods of lower priority are evicted for it.',
   explain:
-    'The scheduler has promised the pod a node (`status.nominatedNodeName`) and deleted pods of lower priority there. It is placed when they are gone, which takes up to their termination grace period. This is a note until `--stuck-after` has passed; after that, a victim is probably held by a finalizer or a dead kubelet.',
+    'The scheduler has promised the pod a node (`status.nominatedNodeName`) and deleted pods there, which may take their whole grace period to go. This is a note until `--stuck-after`. After that, a finalizer or a dead kubelet probably holds one of them.',
   details: { node: 'The nominated node.' },
   stage: 'scheduling',
   detect(ctx) {
@@ -42,7 +42,7 @@ export default defineCause({
       evidence: [
         observed('pod', `status.nominatedNodeName is ${node}.`),
         ...victims.slice(0, 3).map(describeVictim),
-        ...(fitError ? [secondary(quoteFitError(fitError))] : []),
+        ...quoteFitError(fitError).map(secondary),
       ],
       fixes: [fix(access, 'Wait, and look at the evicted pods if they do not go', look)],
     };

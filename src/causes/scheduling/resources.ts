@@ -1,39 +1,46 @@
 import { formatRounded } from '../../evidence/obstacles';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { allContainers, formatQuantity, groupBy, isSidecar, labelOf, parseQuantity, type Quantity } from '../../kube';
-import { scheduledRequests, type NodeInfo } from '../../scheduler/cluster';
-import { candidateNodes } from '../../scheduler/failures';
-import { isExtended, requestOf } from '../../scheduler/lower-request';
-import { nearKeys } from '../../scheduler/near-labels';
-import { freeOf, ofKind, type Obstacle } from '../../scheduler/obstacle';
-import { isFeasible, type NodeResult } from '../../scheduler/replay';
-import { defineCause, fix, getObjects, listed, observed, plural, qualifiedName, refTo } from '../authoring';
+import { allContainers, formatQuantity, groupBy, isSidecar } from '../../kube';
+import type { Container, PodSpec, Quantity } from '../../kube';
+import {
+  amountOf,
+  candidateNodes,
+  freeOf,
+  isExtended,
+  isFeasible,
+  nearKeys,
+  ofKind,
+  requestOf,
+  scheduledRequests,
+} from '../../scheduler';
+import type { NodeInfo, NodeResult, Obstacle } from '../../scheduler';
+import { fix, getObjects, listed, observed, observedIf, plural, qualifiedName, refTo } from '../authoring';
 import type { Action, Evidence, Pod } from '../authoring';
+import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 type Shortage = Obstacle<'resources'> & { info: NodeInfo };
 
 const MAX_HOLDERS = 3;
 
-const descending = (a: Quantity, b: Quantity): number => Number(b > a) - Number(b < a);
-
 function holdersOn({ pods }: NodeInfo, resource: string): { pod: Pod; held: Quantity }[] {
   return pods
     .map((pod) => ({ pod, held: scheduledRequests(pod).get(resource) ?? 0n }))
     .filter(({ held }) => held > 0n)
-    .sort((a, b) => descending(a.held, b.held))
+    .sort((a, b) => Number(b.held - a.held))
     .slice(0, MAX_HOLDERS);
+}
+
+function roleOf(container: Container, { containers }: PodSpec): string {
+  if (isSidecar(container)) return 'sidecar ';
+  return containers.includes(container) ? '' : 'init container ';
 }
 
 /** How a request comes about, where it is not simply one container's. */
 function breakdown({ spec, metadata }: Pod, resource: string): Evidence[] {
   const amount = (quantity: Quantity): string => formatQuantity(quantity, resource);
-  const overhead = parseQuantity(labelOf(spec.overhead, resource));
+  const overhead = amountOf(spec.overhead, resource);
   const own = allContainers(spec)
     .filter((container) => requestOf(container, resource) > 0n)
-    .map((container) => {
-      const role = isSidecar(container) ? 'sidecar ' : spec.containers.includes(container) ? '' : 'init container ';
-      return `${role}${container.name} ${amount(requestOf(container, resource))}`;
-    });
+    .map((container) => `${roleOf(container, spec)}${container.name} ${amount(requestOf(container, resource))}`);
   const podLevel = requestOf(spec, resource);
   const parts = [
     ...(podLevel ? [`the pod-level request ${amount(podLevel)}`] : own),
@@ -43,12 +50,13 @@ function breakdown({ spec, metadata }: Pod, resource: string): Evidence[] {
   const defaulted = metadata.annotations?.['kubernetes.io/limit-ranger']?.includes(resource);
   const origin = `The request comes from ${listed(parts)}.${hasInit ? ' An init container counts on its own, not on top.' : ''}`;
   return [
-    ...(parts.length > 1 || hasInit || podLevel ? [observed('pod', origin)] : []),
-    ...(defaulted ? [observed('pod', `A LimitRange supplied a default for ${resource}.`)] : []),
+    ...observedIf(parts.length > 1 || hasInit || podLevel, 'pod', origin),
+    ...observedIf(defaulted, 'pod', `A LimitRange supplied a default for ${resource}.`),
   ];
 }
 
 function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested }: Shortage): FindingDraft {
+  const details = { resource, requested: formatQuantity(requested, resource) };
   const namesWhere = (test: (amount?: Quantity) => boolean): string[] =>
     nodes.filter(({ allocatable }) => test(allocatable.get(resource))).map(({ name }) => name);
   const [elsewhere, lapsed] = [namesWhere(Boolean), namesWhere((amount) => amount === 0n)];
@@ -67,8 +75,8 @@ function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested
   ];
   const plugins = getObjects('Look for its pods', { resource: 'daemonsets' }, '-A');
   return {
-    summary: `It requests ${formatQuantity(requested, resource)} ${resource}, which no node ${elsewhere.length > 0 ? 'that it selects ' : ''}advertises.`,
-    details: { resource, requested: formatQuantity(requested, resource), shape: 'not-offered' },
+    summary: `It requests ${details.requested} ${resource}, which no node ${elsewhere.length > 0 ? 'that it selects ' : ''}advertises.`,
+    details: { ...details, shape: 'not-offered' },
     blockedBy: ['not offered', resource],
     evidence: evidence.flatMap((text) => (text ? observed('nodes', text) : [])),
     fixes: [
@@ -83,22 +91,18 @@ function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested
 }
 
 function tooLarge({ pod, cluster }: FilterContext, all: Shortage[], largest: Shortage): FindingDraft {
-  const { resource, requested, allocatable, info } = largest;
+  const { resource, requested, allocatable } = largest;
+  const node = largest.info.name;
+  const exact = (quantity: Quantity): string => formatQuantity(quantity, resource);
   const [asked, most] = [formatRounded(requested, resource, 'up'), formatRounded(allocatable, resource)];
   const fitsElsewhere = cluster.nodes.some((other) => (other.allocatable.get(resource) ?? 0n) >= requested);
   const lacksUnit = resource === 'cpu' && requested >= 100_000n && !asked.endsWith('m');
-  const size = all.length > 1 ? `the largest, ${info.name}, has ${most}` : `${info.name} has ${most}`;
+  const size = all.length > 1 ? `the largest, ${node}, has ${most}` : `${node} has ${most}`;
   return {
     summary: `It requests ${asked} ${resource}, more than any node ${fitsElsewhere ? 'that it can use ' : ''}has even when empty: ${size}.`,
-    details: {
-      resource,
-      requested: formatQuantity(requested, resource),
-      allocatable: formatQuantity(allocatable, resource),
-      node: info.name,
-      shape: 'too-large',
-    },
+    details: { resource, requested: exact(requested), allocatable: exact(allocatable), node, shape: 'too-large' },
     evidence: [
-      ...(lacksUnit ? [observed('pod', `That is ${asked} whole cores. Was ${asked}m meant?`)] : []),
+      ...observedIf(lacksUnit, 'pod', `That is ${asked} whole cores. Was ${asked}m meant?`),
       ...breakdown(pod, resource),
     ],
     fixes: [
@@ -109,11 +113,12 @@ function tooLarge({ pod, cluster }: FilterContext, all: Shortage[], largest: Sho
 }
 
 function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shortage[], best: Shortage): FindingDraft {
-  const { resource, requested, info, exact } = best;
+  const { resource, requested, info } = best;
+  const exact = (quantity: Quantity): string => formatQuantity(quantity, resource);
   const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
   const total = all.reduce((sum, one) => sum + freeOf(one), 0n);
   const isFragmented = total >= requested && all.every((one) => one.exact);
-  const free = `${exact ? '' : 'at most '}${amount(freeOf(best))}`;
+  const free = `${best.exact ? '' : 'at most '}${amount(freeOf(best))}`;
   const nodes = `the ${all.length} nodes that it could ${candidateNodes(results).length > all.length ? 'otherwise ' : ''}use`;
   const state = isFragmented
     ? `no one node has that much free: of ${amount(total)} in all, ${info.name} has most, ${free}`
@@ -121,6 +126,8 @@ function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shorta
   const holders = holdersOn(info, resource);
   const largest = listed(holders.map(({ pod: holder, held }) => `${qualifiedName(refTo(holder))} (${amount(held)})`));
   const isPart = all.length < failure.results.length;
+  const fullness = isFragmented ? 'fragmented' : 'full';
+  const shape = isPart ? 'mixed' : fullness;
   const others = listed([...new Set(ofKind(obstacles, 'resources').map((one) => one.resource))]);
   const lacking = formatRounded(requested + best.used - best.allocatable, resource, 'up');
   const hint = observed(`node/${info.name}`, `Requests count, not use. The largest on ${info.name}: ${largest}.`);
@@ -128,13 +135,7 @@ function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shorta
     summary: isPart
       ? `No one node has enough free of all that it requests: each lacks some of ${others}.`
       : `It requests ${formatRounded(requested, resource, 'up')} ${resource}, but ${all.length > 1 ? state : `${info.name} has ${freeOf(best) ? `only ${free}` : 'none'} free`}.`,
-    details: {
-      resource,
-      requested: formatQuantity(requested, resource),
-      free: formatQuantity(freeOf(best), resource),
-      node: info.name,
-      shape: isPart ? 'mixed' : isFragmented ? 'fragmented' : 'full',
-    },
+    details: { resource, requested: exact(requested), free: exact(freeOf(best)), node: info.name, shape },
     blockedBy: [resource, refTo(info.node)],
     culprits: holders.map((holder) => refTo(holder.pod)),
     evidence: [...breakdown(pod, resource), ...(largest ? [hint] : [])],
@@ -172,7 +173,7 @@ function asReported({ pod, failure }: FilterContext): FindingDraft {
     blockedBy: [resource],
     evidence: [
       ...breakdown(pod, resource),
-      ...(device ? [observed('replay', `Nodes that advertise no ${device} at all count among them.`)] : []),
+      ...observedIf(device, 'replay', `Nodes that advertise no ${device} at all count among them.`),
     ],
     fixes: [
       ...(own.length > 0 ? [fix('namespace', lower)] : []),
@@ -181,33 +182,11 @@ function asReported({ pod, failure }: FilterContext): FindingDraft {
   };
 }
 
-function explain(filter: FilterContext): FindingDraft {
-  const { failure, cluster, results } = filter;
-  const shortages = failure.results.flatMap(({ obstacles, info }) =>
-    ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
-  );
-  const exceeds = (all: Shortage[]): number =>
-    all.filter(({ requested, allocatable }) => requested > allocatable).length;
-  const [all = []] = [...groupBy(shortages, ({ resource }) => resource).values()].sort(
-    (a, b) => b.length - a.length || exceeds(b) - exceeds(a),
-  );
-  const [best] = all.toSorted((a, b) => descending(freeOf(a), freeOf(b)));
-  const [largest] = all.toSorted((a, b) => descending(a.allocatable, b.allocatable));
-  if (!best || !largest || (failure.reasons[0]?.count ?? 0) > all.length) return asReported(filter);
-  const isEverywhere = all.length === failure.results.length;
-  if (best.resource === 'pods' && isEverywhere) return noSlots(filter, best);
-  const isComplete = cluster.hasAllNodes && isEverywhere && !results.some(isFeasible);
-  if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return notOffered(filter, largest);
-  const isTooSmall = ({ info }: NodeResult): boolean => (info.allocatable.get(best.resource) ?? 0n) < best.requested;
-  const exceedsAll = isComplete && candidateNodes(results).every(isTooSmall);
-  return exceedsAll ? tooLarge(filter, all, largest) : noRoom(filter, all, best);
-}
-
-export default defineCause({
+export default defineFilterCause({
   code: 'scheduling/resources',
   title: 'No node has room for what the pod requests.',
   explain:
-    "The scheduler adds up the requests of a node's pods, terminating ones included, and compares what is left of its allocatable with the pod's own request. Actual use and limits play no part. Sidecars add to the containers, an ordinary init container counts on its own, and a RuntimeClass adds overhead.\n\nA request larger than any node needs a smaller request or a larger node. Where the free room is merely scattered, moving one pod can be enough. A device such as a GPU exists only while its device plugin advertises it.",
+    "The scheduler subtracts the requests of a node's pods, terminating ones too, from its allocatable. Actual use and limits play no part. Sidecars add to the containers, an ordinary init container counts on its own, and a RuntimeClass adds overhead.\n\nA request larger than any node needs lowering, or a larger node. If the free room is only scattered, moving one pod can be enough. A device such as a GPU exists only while its plugin advertises it.",
   details: {
     resource: 'The resource that is short on most nodes; `pods` for pod slots.',
     requested: 'What the pod requests of it.',
@@ -217,6 +196,25 @@ export default defineCause({
     free: 'What that node has free.',
     allocatable: 'What that node has in all.',
   },
-  stage: 'scheduling',
-  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/resources', explain),
+  draft(filter) {
+    const { failure, cluster, results } = filter;
+    const shortages = failure.results.flatMap(({ obstacles, info }) =>
+      ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
+    );
+    const exceeds = (all: Shortage[]): number =>
+      all.filter(({ requested, allocatable }) => requested > allocatable).length;
+    const [all = []] = [...groupBy(shortages, ({ resource }) => resource).values()].sort(
+      (a, b) => b.length - a.length || exceeds(b) - exceeds(a),
+    );
+    const [best] = all.toSorted((a, b) => Number(freeOf(b) - freeOf(a)));
+    const [largest] = all.toSorted((a, b) => Number(b.allocatable - a.allocatable));
+    if (!best || !largest || (failure.reasons[0]?.count ?? 0) > all.length) return asReported(filter);
+    const isEverywhere = all.length === failure.results.length;
+    if (best.resource === 'pods' && isEverywhere) return noSlots(filter, best);
+    const isComplete = cluster.hasAllNodes && isEverywhere && !results.some(isFeasible);
+    if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return notOffered(filter, largest);
+    const isTooSmall = ({ info }: NodeResult): boolean => (info.allocatable.get(best.resource) ?? 0n) < best.requested;
+    const exceedsAll = isComplete && candidateNodes(results).every(isTooSmall);
+    return exceedsAll ? tooLarge(filter, all, largest) : noRoom(filter, all, best);
+  },
 });

@@ -3,12 +3,11 @@ import { podNames, portsAt } from '../../evidence/obstacles';
 import { openedWithout } from '../../facts/scheduling/conflicting-pods';
 import { diagnoseScheduling, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
 import type { BlockedRollout } from '../../facts/scheduling/rollout';
-import { MAX_CULPRITS } from '../../fixes/filter-failure';
-import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';
-import { ofKind } from '../../scheduler/obstacle';
+import { obstaclesAt, ofKind, type FilterFailure } from '../../scheduler';
 import { adapterOf } from '../../workloads';
 import { defineCause, fix, listed, manual, observed, plural, refTo, typedName } from '../authoring';
 import type { FixPlan, Pod } from '../authoring';
+import { MAX_CULPRITS } from '../shared/filter-failure';
 
 /** The controller chooses which old pod goes, so several are tried. */
 const MAX_TRIED = 8;
@@ -27,7 +26,8 @@ function unblock(diagnosis: SchedulingDiagnosis, deadlock: BlockedRollout): FixP
   const isOneEnough = likely || old.slice(0, MAX_TRIED).every((pod) => openedWithout(diagnosis, [pod]).length > 0);
   const unavailable = replicas - Math.max(workload.status.availableReplicas ?? replicas, old.length);
   const oneMore = Math.min(replicas, Math.max(deadlock.maxUnavailable, unavailable) + 1);
-  const maxUnavailable = onePerNode ? 1 : isOneEnough ? oneMore : '100%';
+  const enough = isOneEnough ? oneMore : '100%';
+  const maxUnavailable = onePerNode ? 1 : enough;
   const patch = rollingUpdatePatch?.({ ...(onePerNode && { maxSurge: 0 }), maxUnavailable }) ?? {};
   const restart = manual('Cancel this rollout and start another, since a running one keeps its strategy');
   return fix(
@@ -42,7 +42,7 @@ export default defineCause({
   code: 'scheduling/rollout-deadlock',
   title: 'The new pod waits for an old pod of its own workload, which waits for it.',
   explain:
-    'A rolling update removes an old pod only as far as `maxUnavailable` allows, and the default 25% rounds down to none for up to three replicas. If the old pod holds the host port, the exclusive claim, the room or the anti-affinity slot that the new one needs, neither ever moves. Deleting the old pod does not reliably help, since its ReplicaSet replaces it.\n\nAn old pod that is already terminating is no deadlock, and neither is a rollout whose controller can still proceed.',
+    'A rolling update removes old pods only as far as `maxUnavailable` allows. The default 25% is none for up to three replicas. If an old pod holds the host port, claim, room or anti-affinity slot that the new one needs, neither moves. Deleting the old pod may not help, since its ReplicaSet replaces it.\n\nIt is no deadlock if the old pod is terminating, or if the controller can still proceed.',
   details: {
     maxUnavailable: 'How many pods the strategy lets be unavailable.',
     wall: 'The code of what the old pods hold.',

@@ -1,8 +1,8 @@
 import { checkedFixes } from '../../fixes/checked-fixes';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
 import { formatTaint, groupBy, isControlPlaneTaint, stateBehind, type Taint } from '../../kube';
-import { ofKind } from '../../scheduler/obstacle';
-import { defineCause, fix, getObjects, listed, observed, refTo, type FixPlan } from '../authoring';
+import { ofKind } from '../../scheduler';
+import { fix, getObjects, listed, observed, refTo, type FixPlan } from '../authoring';
+import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 const TAINT_COLUMNS = 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key';
 const LIST_TAINTS = getObjects("List the nodes' taints", { resource: 'nodes' }, '-o', TAINT_COLUMNS);
@@ -16,7 +16,7 @@ function taintsAt({ failure, obstacles }: FilterContext): Taint[] {
   const reported = failure.reasons.flatMap(({ taint }) => (taint ? { ...taint, effect: '' } : []));
   return [...groupBy(seen.length > 0 ? seen : reported, nameOf).values()]
     .sort((a, b) => b.length - a.length)
-    .flatMap((same) => same.slice(0, 1));
+    .map(([first]) => first);
 }
 
 function explainUnnamed({ places, isOneNode }: FilterContext): FindingDraft {
@@ -40,38 +40,35 @@ function controlPlaneFixes(filter: FilterContext): FixPlan[] {
   return [first, ...checkedFixes(filter, filter.failure).map((plan): FixPlan => ({ ...plan, access: 'cluster' }))];
 }
 
-function explain(filter: FilterContext): FindingDraft {
-  const { failure, places, isOneNode } = filter;
-  const taints = taintsAt(filter);
-  const [taint] = taints;
-  if (!taint) return explainUnnamed(filter);
-  const names = taints.map(nameOf);
-  const draft = {
-    summary: `It does not tolerate the ${taints.length > 1 ? 'taints' : 'taint'} ${listed(names, 3)} on ${places}${isOneNode || failure.results.length < 3 ? '' : ' that it could use'}.`,
-    details: { taints: names },
-    culprits: failure.results.map(({ info }) => refTo(info.node)),
-  };
-  const { key, value } = taint;
-  const state = stateBehind(taint);
-  if (state) {
-    const evidence = [observed('replay', `${key} on a node means that ${state}. Tolerating it mends nothing.`)];
-    const fixes = [fix('cluster', 'Mend the node; whoever set the taint then removes it', LIST_TAINTS)];
-    return { ...draft, evidence, blockedBy: [key], fixes };
-  }
-  if (taints.some(isControlPlaneTaint)) {
-    const evidence = [observed('replay', 'That taint keeps ordinary pods off the control plane.')];
-    return { ...draft, evidence, hasChecked: true, fixes: controlPlaneFixes(filter) };
-  }
-  const toleration = JSON.stringify(value ? { key, value } : { key, operator: 'Exists' });
-  return { ...draft, fixes: [fix('namespace', `Add the toleration ${toleration}, if the pod belongs there`)] };
-}
-
-export default defineCause({
+export default defineFilterCause({
   code: 'scheduling/taint',
   title: 'The nodes that the pod could use have a taint that it does not tolerate.',
   explain:
-    "A NoSchedule or NoExecute taint keeps every pod without a matching toleration off a node. The scheduler names only a node's first such taint, and since Kubernetes 1.34.2 none, so the taints are read from the nodes. Without the right to read them, a hidden taint may as well be disk or memory pressure.\n\nThe control plane's taint is reported only when no other node is left. Taints that stand for pressure or for a node that is not ready are reported under `node/`.",
+    "A NoSchedule or NoExecute taint keeps off every pod that does not tolerate it. The scheduler names only a node's first such taint, and since Kubernetes 1.34.2 none, so taints are read from the nodes. Without permission to read those, a hidden taint may also be disk or memory pressure.\n\nThe control plane's taint is reported only when no other node is left. Taints for pressure or a node that is not ready are reported under `node/`.",
   details: { taints: 'The taints, the commonest first. Absent where they are unknown.' },
-  stage: 'scheduling',
-  detect: (ctx) => detectFilterFailure(ctx, 'scheduling/taint', explain),
+  draft(filter) {
+    const { failure, places, isOneNode } = filter;
+    const taints = taintsAt(filter);
+    const [taint] = taints;
+    if (!taint) return explainUnnamed(filter);
+    const names = taints.map(nameOf);
+    const common = {
+      summary: `It does not tolerate the ${taints.length > 1 ? 'taints' : 'taint'} ${listed(names, 3)} on ${places}${isOneNode || failure.results.length < 3 ? '' : ' that it could use'}.`,
+      details: { taints: names },
+      culprits: failure.results.map(({ info }) => refTo(info.node)),
+    };
+    const { key, value } = taint;
+    const state = stateBehind(taint);
+    if (state) {
+      const evidence = [observed('replay', `${key} on a node means that ${state}. Tolerating it mends nothing.`)];
+      const fixes = [fix('cluster', 'Mend the node; whoever set the taint then removes it', LIST_TAINTS)];
+      return { ...common, evidence, blockedBy: [key], fixes };
+    }
+    if (taints.some(isControlPlaneTaint)) {
+      const evidence = [observed('replay', 'That taint keeps ordinary pods off the control plane.')];
+      return { ...common, evidence, hasChecked: true, fixes: controlPlaneFixes(filter) };
+    }
+    const toleration = JSON.stringify(value ? { key, value } : { key, operator: 'Exists' });
+    return { ...common, fixes: [fix('namespace', `Add the toleration ${toleration}, if the pod belongs there`)] };
+  },
 });

@@ -1,7 +1,7 @@
 import type { VolumeError } from '../../facts/volume-errors';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { ofKind } from '../../scheduler/obstacle';
+import { ofKind } from '../../scheduler';
 import { defineCause, fix, getObjects, nodeNoun, nodeRefs, tryAnotherNode, type PodContext } from '../authoring';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 import { explainEachError, volumeNoun, type Explained } from './shared/errors';
 
 const SEE_ATTACHMENTS = getObjects('See what is attached where', { resource: 'volumeattachments' });

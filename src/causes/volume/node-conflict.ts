@@ -1,9 +1,8 @@
-import { describeKind, nodeNames } from '../../evidence/obstacles';
+import { nodeNames, reasonsClause } from '../../evidence/obstacles';
 import type { VolumeError } from '../../facts/volume-errors';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../fixes/filter-failure';
-import { claimsOf } from '../../scheduler/claims';
-import { ofKind, type Obstacle } from '../../scheduler/obstacle';
+import { claimsOf, ofKind, type Obstacle } from '../../scheduler';
 import { defineCause, describeObjects, fix, listed, nodeNoun, refTo, type Action, type PodContext } from '../authoring';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 import { explainEachError, volumeNoun, type Explained } from './shared/errors';
 
 const START_AFRESH = fix(
@@ -36,7 +35,7 @@ function explain(filter: FilterContext): FindingDraft {
   const { claim, volume, needs } = first;
   const { name } = volume.metadata;
   const near = filter.results.filter((result) => conflictsIn(result).length === 0);
-  const why = listed([...new Set(near.flatMap(({ obstacles }) => obstacles.map(describeKind)))], 2);
+  const why = reasonsClause(near.flatMap(({ obstacles }) => obstacles));
   const draft = { details: { claim, volume: name, needs }, culprits: distinct.map((one) => refTo(one.volume)) };
   if (distinct.length > 1 && near.length === 0) {
     const all = distinct.map((one) => `${one.volume.metadata.name} (claim ${one.claim}) needs ${one.needs}`);
@@ -52,12 +51,12 @@ function explain(filter: FilterContext): FindingDraft {
   const allow = fix('namespace', `Change its node selector or affinity to allow ${nodeNames(near)}`);
   return {
     ...draft,
-    summary: `${summary}, which leaves only ${nodeNames(near)}${why ? `: ${why}` : ''}.`,
+    summary: `${summary}, which leaves only ${nodeNames(near)}${why}.`,
     fixes: [...(isSelectedAway ? [allow] : []), addNode],
   };
 }
 
-/** What the scheduler would have prevented is met on the node, where it was bypassed or misinformed. */
+/** The kubelet finds the conflict if the scheduler was bypassed, or if the node's labels have changed. */
 function explainOnNode(ctx: PodContext, { volume }: VolumeError): Explained {
   const move = 'Run it where the volume is; spec.nodeName and some other schedulers ignore that';
   return {

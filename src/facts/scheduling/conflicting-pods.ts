@@ -1,14 +1,21 @@
 import type { Pod } from '../../kube';
-import { claimsOf } from '../../scheduler/claims';
-import { withoutPods } from '../../scheduler/cluster';
-import { obstaclesAt, type FilterFailure } from '../../scheduler/failures';
-import { antiAffinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
-import { clash, hostPortsOf } from '../../scheduler/filters/node-ports';
-import { heldClaims } from '../../scheduler/filters/volume-restrictions';
-import { holdersOf } from '../../scheduler/obstacle';
-import { podsIn } from '../../scheduler/read-cluster';
-import { isFeasible, replay, type NodeResult } from '../../scheduler/replay';
-import type { FilterResults } from './filter-results';
+import {
+  antiAffinityTerms,
+  claimsOf,
+  heldClaims,
+  holdersOf,
+  holdsPort,
+  hostPortsOf,
+  isFeasible,
+  namesOf,
+  obstaclesAt,
+  podsIn,
+  replay,
+  termMatcher,
+  withoutPods,
+} from '../../scheduler';
+import type { FilterFailure, NodeResult } from '../../scheduler';
+import type { ComparedResults, FilterResults } from './filter-results';
 
 /** The scheduled pods of the pod's own namespace, as far as they were read. */
 export function neighboursOf({ ctx: { view }, pod, cluster }: FilterResults): Pod[] {
@@ -23,38 +30,27 @@ function suspectsAt(replayed: FilterResults, { name }: FilterFailure): Pod[] {
   const view = ctx.view.optional;
   const repels = (owner: Pod, other: Pod): boolean =>
     antiAffinityTerms(owner).some((term) => termMatcher(view, term, owner)(other));
-  switch (name) {
-    case 'scheduling/host-port':
-      return neighboursOf(replayed).filter((other) =>
-        hostPortsOf(other).some((held) => hostPortsOf(pod).some((port) => clash(port, held))),
-      );
-    case 'scheduling/pod-anti-affinity':
-      return neighboursOf(replayed).filter((other) => repels(pod, other) || repels(other, pod));
-    case 'volume/in-use':
-      return heldClaims(pod, claimsOf(view, pod), neighboursOf(replayed)).flatMap(holdersOf);
-    default:
-      return [];
-  }
+  if (name === 'scheduling/host-port')
+    return neighboursOf(replayed).filter((other) => hostPortsOf(pod).some((port) => holdsPort(other, port)));
+  if (name === 'scheduling/pod-anti-affinity')
+    return neighboursOf(replayed).filter((other) => repels(pod, other) || repels(other, pod));
+  return name === 'volume/in-use'
+    ? heldClaims(pod, claimsOf(view, pod), neighboursOf(replayed)).flatMap(holdersOf)
+    : [];
 }
 
 /** The pods that hold the port, the claim or the place that this one needs. */
-export const conflictingPods = (replayed: FilterResults, failure: FilterFailure): Pod[] => [
-  ...new Set([
-    ...obstaclesAt(failure).flatMap(holdersOf),
-    ...(failure.reasons.length > 0 ? suspectsAt(replayed, failure) : []),
-  ]),
-];
+export function conflictingPods(replayed: FilterResults, failure: FilterFailure): Pod[] {
+  const suspects = failure.reasons.length > 0 ? suspectsAt(replayed, failure) : [];
+  return [...new Set([...obstaclesAt(failure).flatMap(holdersOf), ...suspects])];
+}
 
 /** The present results of the nodes that would open to the pod if some pods left. */
 export function openedWithout({ pod, cluster, results }: FilterResults, leaving: readonly Pod[]): NodeResult[] {
   if (leaving.length === 0) return [];
   const gone = new Set(leaving);
   const emptier = withoutPods(cluster, (other) => gone.has(other));
-  const opened = new Set(
-    replay(pod, emptier)
-      .filter(isFeasible)
-      .map(({ info }) => info.name),
-  );
+  const opened = new Set(namesOf(replay(pod, emptier).filter(isFeasible)));
   return results.filter((result) => !isFeasible(result) && opened.has(result.info.name));
 }
 
@@ -67,20 +63,16 @@ export interface BlockingPods {
 }
 
 /** Whether it is these pods that keep the pod waiting. */
-export function blockingPods(
-  replayed: FilterResults,
-  failures: FilterFailure[],
-  suspects: readonly Pod[],
-): BlockingPods | undefined {
+export function blockingPods(replayed: ComparedResults, suspects: Pod[]): BlockingPods | undefined {
   if (suspects.length === 0) return undefined;
   const opened = new Set(openedWithout(replayed, suspects));
   const isSuspect = new Set(suspects);
-  for (const failure of failures) {
+  for (const failure of replayed.failures) {
     const results = failure.results.filter((result) => opened.has(result));
     const atStake = results.length > 0 ? { ...failure, results, reasons: [] } : failure;
     const holders = conflictingPods(replayed, atStake).filter((pod) => isSuspect.has(pod));
     const residents = results.flatMap(({ info }) => info.pods).filter((pod) => isSuspect.has(pod));
-    const pods = [holders, residents, [...suspects]].find(({ length }) => length > 0) ?? [];
+    const pods = [holders, residents, suspects].find(({ length }) => length > 0) ?? [];
     if (results.length > 0) return { failure, pods, likely: false };
     if (failure.reasons.length > 0 && holders.length > 0) return { failure, pods, likely: true };
   }

@@ -1,15 +1,13 @@
 import { isTerminating, type Pod } from '../../kube';
-import { compareWithScheduler, type Comparison } from '../../scheduler/compare';
-import { isCondition, obstaclesAt, type FilterFailure } from '../../scheduler/failures';
-import { fits, priorityOf } from '../../scheduler/replay';
+import { compareWithScheduler, fits, isCondition, obstaclesAt, priorityOf, type FilterFailure } from '../../scheduler';
 import { memoize } from '../context';
 import { blockingPods, neighboursOf, type BlockingPods } from './conflicting-pods';
-import { filterResultsOf, type FilterResults } from './filter-results';
+import { filterResultsOf, type ComparedResults, type FilterResults } from './filter-results';
 import { isGated, isScalingUp, usesDefaultScheduler } from './queue';
 import { blockedRolloutOf, isSibling, type BlockedRollout } from './rollout';
 
 /** All that the scheduling causes know of a pod. */
-export interface SchedulingDiagnosis extends FilterResults, Comparison {
+export interface SchedulingDiagnosis extends ComparedResults {
   /** A wait that ends by itself. */
   wait?: Partial<BlockingPods> & { for: 'termination' | 'rollout' | 'scale-up' | 'retry' };
   deadlock?: BlockedRollout;
@@ -27,22 +25,20 @@ function preemptionOf({ pod, results, fitError }: FilterResults): SchedulingDiag
   return isOver ? undefined : { node, victims };
 }
 
-function blockingTerminations(replayed: FilterResults, failures: FilterFailure[]): BlockingPods | undefined {
+function blockingTerminations(replayed: ComparedResults): BlockingPods | undefined {
   const { nodes, hasAllNodes } = replayed.cluster;
   const neighbours = hasAllNodes ? [] : neighboursOf(replayed).filter(isTerminating);
   const seen = [...new Set([...nodes.flatMap(({ terminating }) => terminating), ...neighbours])];
-  const failure = failures.find(({ name, reasons }) => name === 'scheduling/resources' && reasons.length > 0);
+  const failure = replayed.failures.find(({ name, reasons }) => name === 'scheduling/resources' && reasons.length > 0);
   const pods = seen.filter((other) => isSibling(replayed.ctx, other));
-  return (
-    blockingPods(replayed, failures, seen) ?? (failure && pods.length > 0 ? { failure, pods, likely: true } : undefined)
-  );
+  return blockingPods(replayed, seen) ?? (failure && pods.length > 0 ? { failure, pods, likely: true } : undefined);
 }
 
 function waitOrDeadlock(diagnosis: SchedulingDiagnosis): Pick<SchedulingDiagnosis, 'wait' | 'deadlock'> {
-  const { ctx, failures, forecast, disagrees, results } = diagnosis;
-  const leaving = blockingTerminations(diagnosis, failures);
+  const { ctx, forecast, disagrees, results } = diagnosis;
+  const leaving = blockingTerminations(diagnosis);
   if (leaving) return { wait: { ...leaving, for: 'termination' } };
-  const rollout = forecast && !forecast.deadlocked ? undefined : blockedRolloutOf(diagnosis, failures);
+  const rollout = forecast && !forecast.deadlocked ? undefined : blockedRolloutOf(diagnosis);
   if (rollout)
     return rollout.canProceed && !forecast ? { wait: { ...rollout, for: 'rollout' } } : { deadlock: rollout };
   if (isScalingUp(ctx)) return { wait: { for: 'scale-up' } };

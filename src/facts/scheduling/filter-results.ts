@@ -1,8 +1,6 @@
 import { conditionOf, type Pod } from '../../kube';
-import type { Cluster } from '../../scheduler/cluster';
-import type { FitError } from '../../scheduler/fit-error';
-import { podsIn, readCluster, readNodes } from '../../scheduler/read-cluster';
-import { replay, type NodeResult } from '../../scheduler/replay';
+import { podsIn, readCluster, readNodes, replay } from '../../scheduler';
+import type { Cluster, Comparison, FitError, NodeResult } from '../../scheduler';
 import type { PodContext } from '../context';
 import { podToSchedule } from '../placement';
 import { forecastManifest, type Forecast } from './forecast';
@@ -21,6 +19,8 @@ export interface FilterResults {
   /** No pods were read: the scheduler has not been asked, so only what holds in any case is reported. */
   cursory?: boolean;
 }
+
+export type ComparedResults = FilterResults & Comparison;
 
 function filterNodesOnly(ctx: PodContext): FilterResults | undefined {
   const cluster = readNodes(ctx.view.optional);

@@ -1,10 +1,6 @@
 import { controllerOf, type Pod } from '../../kube';
-import { claimsOf } from '../../scheduler/claims';
-import { withoutPods, type Cluster } from '../../scheduler/cluster';
-import type { Edit } from '../../scheduler/edits';
-import { readCluster } from '../../scheduler/read-cluster';
-import { isFeasible, priorityOf, replay, type NodeResult } from '../../scheduler/replay';
-import { placeReplicas } from '../../scheduler/replicas';
+import { claimsOf, isFeasible, placeReplicas, priorityOf, readCluster, replay, withoutPods } from '../../scheduler';
+import type { Cluster, Edit, NodeResult } from '../../scheduler';
 import type { PodContext } from '../context';
 import { canLandOn, isOnePerNode, podToSchedule } from '../placement';
 import type { FilterResults } from './filter-results';
@@ -23,8 +19,10 @@ export interface Forecast {
   preempts?: boolean;
 }
 
+type ReplicaAt = (index: number) => Pod;
+
 /** Claims that are not bound yet hold the pod to no node. A StatefulSet's later replicas have claims of their own. */
-function replicasOf(ctx: PodContext): (index: number) => Pod {
+function replicasOf(ctx: PodContext): ReplicaAt {
   const pod = podToSchedule(ctx);
   const usable = claimsOf(ctx.view, pod).filter(({ state }) => state !== 'missing' && state !== 'unbound');
   const volumes = (pod.spec.volumes ?? []).filter(
@@ -42,13 +40,6 @@ function without(cluster: Cluster, pods: readonly Pod[]): Cluster {
   return gone.size > 0 ? withoutPods(cluster, (pod) => gone.has(idOf(pod))) : cluster;
 }
 
-function afterEarlier(cluster: Cluster, { rollout }: PodContext): Cluster {
-  return (rollout?.earlier ?? []).reduce(
-    (state, { pod, count, replaces }) => placeReplicas(() => pod, count, without(state, replaces)).cluster,
-    cluster,
-  );
-}
-
 /** A DaemonSet's pod goes on each node that it selects and tolerates and that has none yet, and must fit them all. */
 function forecastDaemons(ctx: PodContext, pod: Pod, start: Cluster): FilterResults {
   const isOwn = (other: Pod): boolean =>
@@ -64,12 +55,7 @@ function forecastDaemons(ctx: PodContext, pod: Pod, start: Cluster): FilterResul
   return { ctx, pod, cluster: start, results: refusing.length > 0 ? refusing : all, forecast };
 }
 
-function forecastReplicas(
-  ctx: PodContext,
-  replica: (index: number) => Pod,
-  before: Cluster,
-  start: Cluster,
-): FilterResults {
+function forecastReplicas(ctx: PodContext, replica: ReplicaAt, before: Cluster, start: Cluster): FilterResults {
   const [first, wanted] = [replica(0), ctx.missing];
   const place = (cluster: Cluster, edit: Edit): number =>
     placeReplicas((index) => ({ ...first, spec: edit(replica(index).spec) }), wanted, cluster).placed;
@@ -89,7 +75,9 @@ export function forecastManifest(ctx: PodContext): FilterResults | undefined {
   const pod = replica(0);
   const read = readCluster(ctx.view, pod);
   if (!read) return undefined;
-  const before = afterEarlier(read, ctx);
+  let before = read;
+  for (const { pod: earlier, count, replaces } of ctx.rollout?.earlier ?? [])
+    before = placeReplicas(() => earlier, count, without(before, replaces)).cluster;
   const start = without(before, ctx.rollout?.replaces ?? []);
   const found = isOnePerNode(ctx) ? forecastDaemons(ctx, pod, start) : forecastReplicas(ctx, replica, before, start);
   const { forecast: outcome } = found;

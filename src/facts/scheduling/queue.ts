@@ -1,7 +1,6 @@
 // Whether a scheduler is to take the pod, and what it and the autoscaler have reported.
 import { conditionOf, eventText, type Event, type Pod } from '../../kube';
-import { deviceClaimsOf, type DeviceClaim } from '../../scheduler/filters/dynamic-resources';
-import { parseFitError, type FitError } from '../../scheduler/fit-error';
+import { deviceClaimsOf, parseFitError, type DeviceClaim, type FitError } from '../../scheduler';
 import type { PodContext } from '../context';
 
 export const DEFAULT_SCHEDULER = 'default-scheduler';
@@ -28,16 +27,15 @@ export function fitErrorOf({ pod, events, exists }: PodContext): FitError | unde
   return text ? parseFitError(text) : undefined;
 }
 
+const SCALING_UP = ['TriggeredScaleUp', 'Nominated'];
+const NOT_SCALING_UP = ['NotTriggerScaleUp', 'FailedScaleUp'];
+
 /** The last event of the cluster autoscaler or of Karpenter. */
 export const autoscalerEventOf = ({ events }: PodContext): Event | undefined =>
-  events.findLast(
-    (event) =>
-      /^(TriggeredScaleUp|NotTriggerScaleUp|FailedScaleUp|Nominated)$/.test(event.reason) || isFromKarpenter(event),
-  );
+  events.findLast((event) => [...SCALING_UP, ...NOT_SCALING_UP].includes(event.reason) || isFromKarpenter(event));
 
-export const isScalingUp = (ctx: PodContext): boolean =>
-  /^(TriggeredScaleUp|Nominated)$/.test(autoscalerEventOf(ctx)?.reason ?? '');
+export const isScalingUp = (ctx: PodContext): boolean => SCALING_UP.includes(autoscalerEventOf(ctx)?.reason ?? '');
 
-/** The scheduler does not so much as queue a pod whose claim is missing, and so reports nothing. */
+/** The scheduler does not even queue a pod whose claim is missing, and so reports nothing. */
 export const missingDeviceClaim = (ctx: PodContext): DeviceClaim | undefined =>
   awaitsScheduler(ctx) ? deviceClaimsOf(ctx.view, ctx.pod).find(({ absent }) => absent) : undefined;

@@ -1,11 +1,10 @@
 import { controllerOf, isConditionTrue, isDeployer, isTerminating, labelOf, selects } from '../../kube';
 import type { Pod, Workload } from '../../kube';
-import type { FilterFailure } from '../../scheduler/failures';
 import { adapterOf, maxUnavailableOf } from '../../workloads';
 import type { PodContext } from '../context';
 import { isOnePerNode } from '../placement';
 import { blockingPods, neighboursOf, type BlockingPods } from './conflicting-pods';
-import type { FilterResults } from './filter-results';
+import type { ComparedResults } from './filter-results';
 
 /** The old pods that a new one waits for, and their rolling update as its controller sees it. */
 export interface BlockedRollout extends BlockingPods {
@@ -32,7 +31,7 @@ export function isSibling({ owner, pod }: PodContext, other: Pod): boolean {
 }
 
 /** Mirrors reconcileOldReplicaSets in the Deployment controller. */
-export function blockedRolloutOf(replayed: FilterResults, failures: FilterFailure[]): BlockedRollout | undefined {
+export function blockedRolloutOf(replayed: ComparedResults): BlockedRollout | undefined {
   const { ctx } = replayed;
   const { owner: workload, pod, rollout } = ctx;
   const update = workload && !workload.partial ? adapterOf(workload).rollingUpdate?.(workload) : undefined;
@@ -46,8 +45,7 @@ export function blockedRolloutOf(replayed: FilterResults, failures: FilterFailur
   // Where only some nodes' pods were read, the others are counted by the controller's own status.
   const running = Math.max(old.length + fresh.length, workload.status.availableReplicas ?? 0);
   const canProceed = isOnePerNode(ctx) ? maxUnavailable > 0 : isStarting || running > replicas - maxUnavailable;
-  const blocking = blockingPods(replayed, failures, old);
-  return (
-    blocking && { ...blocking, workload, old, replicas, setting: update.maxUnavailable, maxUnavailable, canProceed }
-  );
+  const blocking = blockingPods(replayed, old);
+  const setting = update.maxUnavailable;
+  return blocking && { ...blocking, workload, old, replicas, setting, maxUnavailable, canProceed };
 }

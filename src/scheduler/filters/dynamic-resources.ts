@@ -1,6 +1,6 @@
 import { selectsNode, type NodeSelector, type ObjectOf, type Pod } from '../../kube';
 import type { View } from '../../snapshot/view';
-import { doubt, type Filter, type Judge } from '../obstacle';
+import { doubt, type Filter, type Verdict } from '../obstacle';
 
 /** One of a pod's `resourceClaims`, as far as it could be read. */
 export interface DeviceClaim {
@@ -20,9 +20,8 @@ export function deviceClaimsOf(view: View, { metadata, spec, status }: Pod): Dev
   return (spec.resourceClaims ?? []).map(({ name: local, resourceClaimName, resourceClaimTemplateName = '' }) => {
     const claimName =
       resourceClaimName ?? status.resourceClaimStatuses?.find((one) => one.name === local)?.resourceClaimName;
-    const [kind, name] = claimName
-      ? (['ResourceClaim', claimName] as const)
-      : (['ResourceClaimTemplate', resourceClaimTemplateName] as const);
+    const kind = claimName ? 'ResourceClaim' : 'ResourceClaimTemplate';
+    const name = claimName || resourceClaimTemplateName;
     const { state, value } = name ? view.get(kind, name, metadata.namespace) : { state: 'unknown' };
     if (!value) return { name: name || local, classes: [], absent: state === 'absent' ? { kind, name } : undefined };
     const classes = classesOf(value.kind === 'ResourceClaim' ? value.spec : value.spec.spec);
@@ -35,9 +34,8 @@ export function deviceClaimsOf(view: View, { metadata, spec, status }: Pod): Dev
 /** Reports what is missing, and where allocated devices are. Whether a claim can be allocated is the scheduler's to say. */
 export const dynamicResources: Filter = (pod, { view }) => {
   const claims = deviceClaimsOf(view, pod);
-  if (claims.length === 0) return undefined;
   return ({ node }) =>
-    claims.flatMap(({ name: claim, absent, allocation }): ReturnType<Judge> => {
+    claims.flatMap(({ name: claim, absent, allocation }): Verdict => {
       if (absent) return [{ kind: 'devices', claim, absent }];
       if (!allocation) return [doubt('its free devices')];
       return !allocation.nodeSelector || selectsNode(allocation.nodeSelector, node) ? [] : [{ kind: 'devices', claim }];

@@ -1,16 +1,14 @@
-import { groupBy, labelOf, requirementsOf, selects, type AffinityTerm, type Pod } from '../../kube';
+import { groupBy, requirementsOf, selects, type AffinityTerm, type Pod } from '../../kube';
 import type { View } from '../../snapshot/view';
 import type { Cluster, NodeInfo } from '../cluster';
 import { selectorOf } from '../label-keys';
 import { doubt, type Filter, type Judge } from '../obstacle';
 
-const NONE: AffinityTerm[] = [];
-
 export const affinityTerms = ({ spec }: Pod): AffinityTerm[] =>
-  spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE;
+  spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
 
 export const antiAffinityTerms = ({ spec }: Pod): AffinityTerm[] =>
-  spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? NONE;
+  spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
 
 /** The namespaces that a term lists; undefined among them stands for any that its selector may match. */
 const namespacesOf = ({ namespaces = [], namespaceSelector }: AffinityTerm, owner: Pod): (string | undefined)[] =>
@@ -30,9 +28,6 @@ export function termMatcher(view: View, term: AffinityTerm, owner: Pod): (other:
   };
 }
 
-const domainOf = ({ node }: NodeInfo, { topologyKey }: AffinityTerm): string | undefined =>
-  labelOf(node.metadata.labels, topologyKey);
-
 interface Matches {
   pods: { pod: Pod; info: NodeInfo }[];
   /** No other pod can match. */
@@ -43,10 +38,8 @@ interface Matches {
 function matching(pod: Pod, terms: AffinityTerm[], cluster: Cluster): Matches {
   const matchers = terms.map((term) => termMatcher(cluster.view, term, pod));
   const namespaces = terms.flatMap((term) => namespacesOf(term, pod));
-  const found: Matches = {
-    pods: [],
-    complete: cluster.hasAllNodes && namespaces.every((one) => cluster.hasAllPods(one)),
-  };
+  const complete = cluster.hasAllNodes && namespaces.every((one) => cluster.hasAllPods(one));
+  const found: Matches = { pods: [], complete };
   for (const info of cluster.nodes) {
     for (const other of info.pods) {
       const answers = matchers.map((matches) => matches(other));
@@ -59,7 +52,7 @@ function matching(pod: Pod, terms: AffinityTerm[], cluster: Cluster): Matches {
 }
 
 function byDomain({ pods }: Matches, term: AffinityTerm): Map<string | undefined, Pod[]> {
-  const groups = groupBy(pods, ({ info }) => domainOf(info, term));
+  const groups = groupBy(pods, ({ info }) => info.label(term.topologyKey));
   groups.delete(undefined);
   return new Map([...groups].map(([domain, members]) => [domain, members.map(({ pod }) => pod)]));
 }
@@ -75,7 +68,7 @@ function judgeAffinity(pod: Pod, cluster: Cluster): Judge[] {
     ({ term, domains }) => domains.size === 0 && termMatcher(cluster.view, term, pod)(pod) !== false,
   );
   return rules.map(({ term, domains }) => (info) => {
-    const domain = domainOf(info, term);
+    const domain = info.label(term.topologyKey);
     if (domain === undefined) return [{ kind: 'pod-affinity', term, lacksLabel: true, partners }];
     if (domains.has(domain)) return [];
     if (!matches.complete) return [doubt('other pods')];
@@ -83,45 +76,37 @@ function judgeAffinity(pod: Pod, cluster: Cluster): Judge[] {
   });
 }
 
-/** Each term acts alone, and a node without its key passes. */
-function judgeAntiAffinity(pod: Pod, cluster: Cluster): Judge[] {
-  return antiAffinityTerms(pod).map((term) => {
-    const matches = matching(pod, [term], cluster);
-    const domains = byDomain(matches, term);
-    return (info) => {
-      const holders = domains.get(domainOf(info, term));
-      if (holders) return [{ kind: 'pod-anti-affinity', term, holders }];
-      return matches.complete ? [] : [doubt('other pods')];
-    };
-  });
+/** A node without the term's topology key passes. */
+function keepApart(kind: 'pod-anti-affinity' | 'existing-anti-affinity', term: AffinityTerm, matches: Matches): Judge {
+  const domains = byDomain(matches, term);
+  return (info) => {
+    const holders = domains.get(info.label(term.topologyKey));
+    if (holders) return [{ kind, term, holders }];
+    return matches.complete ? [] : [doubt('other pods')];
+  };
 }
 
-/** The anti-affinity of pods that are already there repels the newcomer too. */
+/** The anti-affinity of pods that are already there repels the new pod too. */
 function judgeExisting(pod: Pod, { nodes, view }: Cluster): Judge[] {
-  const repelling: (Matches['pods'][number] & { term: AffinityTerm })[] = [];
-  const unseen: Judge[] = [];
+  const repelling: { pod: Pod; info: NodeInfo; term: AffinityTerm }[] = [];
+  let isUnknown = false;
   for (const info of nodes) {
-    for (const other of info.repellers) {
+    for (const other of info.podsWithAntiAffinity) {
       for (const term of antiAffinityTerms(other)) {
         const repels = termMatcher(view, term, other)(pod);
         if (repels) repelling.push({ pod: other, info, term });
-        else if (repels === undefined) unseen[0] = () => [doubt("the pod's namespace")];
+        isUnknown ||= repels === undefined;
       }
     }
   }
-  const judges = [...groupBy(repelling, ({ term }) => term.topologyKey).values()].flatMap((pods) =>
-    pods.slice(0, 1).map(({ term }): Judge => {
-      const domains = byDomain({ pods, complete: true }, term);
-      return (info) => {
-        const holders = domains.get(domainOf(info, term));
-        return holders ? [{ kind: 'existing-anti-affinity', term, holders }] : [];
-      };
-    }),
+  const judges = [...groupBy(repelling, ({ term }) => term.topologyKey).values()].map((pods) =>
+    keepApart('existing-anti-affinity', pods[0].term, { pods, complete: true }),
   );
-  return [...judges, ...unseen];
+  return isUnknown ? [...judges, () => [doubt("the pod's namespace")]] : judges;
 }
 
-export const interPodAffinity: Filter = (pod, cluster) => {
-  const judges = [judgeAffinity, judgeAntiAffinity, judgeExisting].flatMap((prepare) => prepare(pod, cluster));
-  return judges.length > 0 ? (info) => judges.flatMap((judge) => judge(info)) : undefined;
-};
+export const interPodAffinity: Filter = (pod, cluster) => [
+  ...judgeAffinity(pod, cluster),
+  ...antiAffinityTerms(pod).map((term) => keepApart('pod-anti-affinity', term, matching(pod, [term], cluster))),
+  ...judgeExisting(pod, cluster),
+];

@@ -5,6 +5,10 @@ import type { Filter } from '../obstacle';
 export const requiredNodeAffinity = (spec: PodSpec): NodeSelector | undefined =>
   spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
 
+/** The requirements of each term, on labels and on fields alike. */
+export const termsOf = ({ nodeSelectorTerms = [] }: NodeSelector = {}): Requirement[][] =>
+  nodeSelectorTerms.map(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields]);
+
 /** The requirements that the node fails, in the term where they are fewest. Empty where every term is empty. */
 function nearestTerm({ nodeSelectorTerms = [] }: NodeSelector, { metadata }: Node): Requirement[] {
   const unmet = nodeSelectorTerms.map(({ matchExpressions = [], matchFields = [] }) => [
@@ -18,8 +22,9 @@ export const nodeAffinity: Filter = ({ spec }) => {
   const labels = requirementsOf({ matchLabels: spec.nodeSelector });
   const required = requiredNodeAffinity(spec);
   return ({ node }) => {
-    const selector = labels.filter((requirement) => !meets(requirement, node.metadata.labels));
+    const ofSelector = labels.filter((requirement) => !meets(requirement, node.metadata.labels));
     const term = required && !selectsNode(required, node) ? nearestTerm(required, node) : undefined;
-    return selector.length > 0 || term ? [{ kind: 'node-affinity', selector, term }] : [];
+    const unmet = [...ofSelector, ...(term ?? [])];
+    return ofSelector.length > 0 || term ? [{ kind: 'node-affinity', unmet, ofSelector }] : [];
   };
 };

@@ -1,4 +1,4 @@
 import type { Filter } from '../obstacle';
 
 export const nodeName: Filter = ({ spec }) =>
-  spec.nodeName ? ({ name }) => (name === spec.nodeName ? [] : [{ kind: 'node-name' }]) : undefined;
+  spec.nodeName ? ({ name }) => (name === spec.nodeName ? [] : [{ kind: 'node-name' }]) : [];

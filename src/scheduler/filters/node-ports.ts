@@ -13,15 +13,17 @@ export function hostPortsOf({ spec }: Pod, minor = Infinity): HostPort[] {
     );
 }
 
-export const clash = (a: HostPort, b: HostPort): boolean =>
-  a.port === b.port && a.protocol === b.protocol && (a.ip === b.ip || a.ip === ANY_ADDRESS || b.ip === ANY_ADDRESS);
+const overlap = (a: string, b: string): boolean => a === b || a === ANY_ADDRESS || b === ANY_ADDRESS;
+
+export const holdsPort = (pod: Pod, { port, protocol, ip }: HostPort, minor?: number): boolean =>
+  hostPortsOf(pod, minor).some((held) => held.port === port && held.protocol === protocol && overlap(held.ip, ip));
 
 export const nodePorts: Filter = (pod, { minor }) => {
   const wanted = hostPortsOf(pod, minor);
-  if (wanted.length === 0) return undefined;
+  if (wanted.length === 0) return [];
   return ({ pods, complete }) => {
     const taken = wanted.flatMap((port): Obstacle[] => {
-      const holders = pods.filter((other) => hostPortsOf(other, minor).some((held) => clash(port, held)));
+      const holders = pods.filter((other) => holdsPort(other, port, minor));
       return holders.length > 0 ? [{ kind: 'host-port', port, holders }] : [];
     });
     return complete ? taken : [...taken, doubt('its pods')];

@@ -1,22 +1,19 @@
 import { scheduledRequests } from '../cluster';
-import { doubt, type Filter, type Judge } from '../obstacle';
+import { doubt, type Filter, type Verdict } from '../obstacle';
 
 /** Before this, a pod that asked for anything was kept off a node whose cpu, memory or disk was overcommitted. */
 const ZERO_FITS_FROM = 27;
-const ALWAYS_CHECKED = ['cpu', 'memory', 'ephemeral-storage'];
+const ZERO_REQUESTS = Object.entries({ cpu: 0n, memory: 0n, 'ephemeral-storage': 0n });
 
 /** A request of zero fits, and a resource that the node does not list counts as zero. */
 export const nodeResourcesFit: Filter = (pod, { minor }) => {
   const asked = [...scheduledRequests(pod)].filter(([, requested]) => requested > 0n);
   const checksZero = minor < ZERO_FITS_FROM && asked.some(([resource]) => resource !== 'pods');
-  const requests = new Map([
-    ...(checksZero ? ALWAYS_CHECKED : []).map((resource) => [resource, 0n] as const),
-    ...asked,
-  ]);
+  const requests = new Map(checksZero ? [...ZERO_REQUESTS, ...asked] : asked);
   return (info) => {
     if (info.node.partial && info.allocatable.size === 0) return [doubt('its resources')];
-    const exact = info.isRoomKnown;
-    const found: ReturnType<Judge> = exact ? [] : [doubt('its pods')];
+    const exact = info.complete || info.node.allocated?.requests !== undefined;
+    const found: Verdict = exact ? [] : [doubt('its pods')];
     for (const [resource, requested] of requests) {
       const [allocatable, used] = [info.allocatable.get(resource) ?? 0n, info.requested.get(resource) ?? 0n];
       if (requested > allocatable - used)

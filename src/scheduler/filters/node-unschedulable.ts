@@ -5,4 +5,4 @@ export const toleratesCordon = ({ tolerations = [] }: PodSpec): boolean =>
   tolerations.some((toleration) => tolerates(toleration, CORDON));
 
 export const nodeUnschedulable: Filter = ({ spec }) =>
-  toleratesCordon(spec) ? undefined : ({ node }) => (node.spec.unschedulable ? [{ kind: 'cordon' }] : []);
+  toleratesCordon(spec) ? [] : ({ node }) => (node.spec.unschedulable ? [{ kind: 'cordon' }] : []);

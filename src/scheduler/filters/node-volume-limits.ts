@@ -2,7 +2,7 @@ import { groupBy, type Pod } from '../../kube';
 import type { View } from '../../snapshot/view';
 import { claimNamesOf, claimsOf } from '../claims';
 import type { NodeInfo } from '../cluster';
-import { doubt, type Filter, type Judge } from '../obstacle';
+import { doubt, type Filter, type Verdict } from '../obstacle';
 
 /** From this version on, volumes that are still attached count although their pods are gone. */
 const ATTACHMENTS_COUNT_FROM = 32;
@@ -19,26 +19,22 @@ const csiVolumesOf = (view: View, pod: Pod): CsiVolume[] =>
     return volume?.spec.csi ?? (storageClass ? { driver: storageClass.provisioner, volumeHandle } : []);
   });
 
-function attachedByNode(view: View): Map<string, string[]> {
-  const byNode = groupBy(view.list('VolumeAttachment').items, ({ spec }) => spec.nodeName);
-  return new Map(
-    [...byNode].map(([node, all]) => [node, all.flatMap(({ spec }) => spec.source?.persistentVolumeName ?? [])]),
-  );
-}
+const attachmentsByNode = (view: View) => groupBy(view.list('VolumeAttachment').items, ({ spec }) => spec.nodeName);
 
 const handlesOf = (volumes: CsiVolume[], driver: string): Set<string> =>
   new Set(volumes.filter((volume) => volume.driver === driver).map(({ volumeHandle }) => volumeHandle));
 
 export const nodeVolumeLimits: Filter = (pod, { view, minor }) => {
   const wanted = csiVolumesOf(view, pod);
-  if (wanted.length === 0) return undefined;
+  if (wanted.length === 0) return [];
   const { items, complete } = view.list('CSINode');
   const driversOn = new Map(items.map(({ metadata, spec }) => [metadata.name, spec.drivers]));
 
-  function judgeDriver({ name, pods }: NodeInfo, driver: string, limit: number): ReturnType<Judge> {
+  function judgeDriver({ name, pods }: NodeInfo, driver: string, limit: number): Verdict {
     const own = handlesOf(wanted, driver);
     if (own.size === 0) return [];
-    const lingering = minor >= ATTACHMENTS_COUNT_FROM ? (view.memo(attachedByNode).get(name) ?? []) : [];
+    const attachments = minor >= ATTACHMENTS_COUNT_FROM ? view.memo(attachmentsByNode).get(name) : undefined;
+    const lingering = attachments?.flatMap(({ spec }) => spec.source?.persistentVolumeName ?? []) ?? [];
     // Other pods' claims are read only where they could fill the node.
     if (pods.flatMap(claimNamesOf).length + lingering.length + own.size <= limit) return [];
     const present = [
@@ -47,9 +43,8 @@ export const nodeVolumeLimits: Filter = (pod, { view, minor }) => {
     ];
     const attached = handlesOf(present, driver);
     const needed = [...own].filter((handle) => !attached.has(handle)).length;
-    if (needed > 0 && attached.size + needed > limit) {
+    if (needed > 0 && attached.size + needed > limit)
       return [{ kind: 'volume-limit', driver, limit, attached: attached.size, needed }];
-    }
     const isUnread = pods.some((other) => claimsOf(view, other).some(({ state }) => state === 'unknown'));
     return isUnread ? [doubt('its volumes')] : [];
   }

@@ -1,7 +1,6 @@
 import {
   isConditionTrue,
   isTerminating,
-  labelOf,
   matchesNodeAffinity,
   requirementsOf,
   selects,
@@ -15,49 +14,44 @@ import { doubt, type Filter, type Judge } from '../obstacle';
 export const hardConstraints = ({ spec }: Pod): SpreadConstraint[] =>
   (spec.topologySpreadConstraints ?? []).filter(({ whenUnsatisfiable }) => whenUnsatisfiable !== 'ScheduleAnyway');
 
+/** From this version on, an empty selector counts no pod. */
 const EMPTY_COUNTS_NONE_FROM = 27;
 
-/** An empty selector counts no pod, except that updateWithPod counts the nominated ones. */
+/** Even then, updateWithPod counts the nominated pods. */
 const isNominee = (pod: Pod): boolean => !!pod.status.nominatedNodeName && !isConditionTrue(pod, 'PodScheduled');
 
 /** The matching pods of each domain. By default a tainted or full node still forms one, and so holds the minimum down. */
-function domainsOf(pod: Pod, constraint: SpreadConstraint, { nodes, minor }: Cluster): Map<string, Pod[]> {
-  const keys = hardConstraints(pod).map(({ topologyKey }) => topologyKey);
+function countByDomain(pod: Pod, constraint: SpreadConstraint, { nodes, minor }: Cluster): Map<string, number> {
+  const constraints = hardConstraints(pod);
   const selector = selectorOf(constraint, pod);
   const countsAny = minor < EMPTY_COUNTS_NONE_FROM || requirementsOf(selector ?? {}).length > 0;
-  const counts = (other: Pod): boolean =>
+  const matches = (other: Pod): boolean =>
+    (countsAny || isNominee(other)) &&
     other.metadata.namespace === pod.metadata.namespace &&
     !isTerminating(other) &&
     selects(selector, other.metadata.labels);
-  const domains = new Map<string, Pod[]>();
-  for (const { node, pods } of nodes) {
-    if (keys.some((key) => labelOf(node.metadata.labels, key) === undefined)) continue;
-    if (constraint.nodeAffinityPolicy !== 'Ignore' && !matchesNodeAffinity(pod.spec, node)) continue;
-    if (constraint.nodeTaintsPolicy === 'Honor' && untoleratedTaints(pod.spec, node).length > 0) continue;
-    const domain = labelOf(node.metadata.labels, constraint.topologyKey) ?? '';
-    const members = domains.get(domain) ?? [];
-    members.push(...pods.filter((other) => (countsAny || isNominee(other)) && counts(other)));
-    domains.set(domain, members);
+  const counts = new Map<string, number>();
+  for (const info of nodes) {
+    if (constraints.some(({ topologyKey }) => info.label(topologyKey) === undefined)) continue;
+    if (constraint.nodeAffinityPolicy !== 'Ignore' && !matchesNodeAffinity(pod.spec, info.node)) continue;
+    if (constraint.nodeTaintsPolicy === 'Honor' && untoleratedTaints(pod.spec, info.node).length > 0) continue;
+    const domain = info.label(constraint.topologyKey) ?? '';
+    counts.set(domain, (counts.get(domain) ?? 0) + info.pods.filter(matches).length);
   }
-  return domains;
+  return counts;
 }
 
-function judgeConstraint(pod: Pod, constraint: SpreadConstraint, cluster: Cluster): Judge {
-  const isKnown = cluster.hasAllNodes && cluster.hasAllPods(pod.metadata.namespace);
-  const domains = domainsOf(pod, constraint, cluster);
-  const fewest = [...domains.values()].reduce((least, { length }) => Math.min(least, length), Infinity);
-  const least = domains.size < (constraint.minDomains ?? 1) ? 0 : fewest;
-  const self = Number(selects(selectorOf(constraint, pod), pod.metadata.labels));
-  return ({ node }) => {
-    const domain = labelOf(node.metadata.labels, constraint.topologyKey);
-    if (domain === undefined) return [{ kind: 'spread-label', constraint }];
-    if (!isKnown) return [doubt('other pods')];
-    const skew = (domains.get(domain)?.length ?? 0) + self - least;
-    return skew > (constraint.maxSkew ?? 1) ? [{ kind: 'spread', constraint, domain, domains, least, skew }] : [];
-  };
-}
-
-export const podTopologySpread: Filter = (pod, cluster) => {
-  const judges = hardConstraints(pod).map((constraint) => judgeConstraint(pod, constraint, cluster));
-  return judges.length > 0 ? (info) => judges.flatMap((judge) => judge(info)) : undefined;
-};
+export const podTopologySpread: Filter = (pod, cluster) =>
+  hardConstraints(pod).map((constraint): Judge => {
+    const isKnown = cluster.hasAllNodes && cluster.hasAllPods(pod.metadata.namespace);
+    const counts = countByDomain(pod, constraint, cluster);
+    const least = counts.size < (constraint.minDomains ?? 1) ? 0 : Math.min(...counts.values());
+    const self = Number(selects(selectorOf(constraint, pod), pod.metadata.labels));
+    return (info) => {
+      const domain = info.label(constraint.topologyKey);
+      if (domain === undefined) return [{ kind: 'spread-label', constraint }];
+      if (!isKnown) return [doubt('other pods')];
+      const skew = (counts.get(domain) ?? 0) + self - least;
+      return skew > (constraint.maxSkew ?? 1) ? [{ kind: 'spread', constraint, domain, counts, least, skew }] : [];
+    };
+  });

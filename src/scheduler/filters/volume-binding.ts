@@ -1,8 +1,9 @@
 import { formatRequirement, labelOf, meets, parseQuantity, selects, selectsNode } from '../../kube';
-import type { Claim, Node, NodeSelector, PersistentVolume, Quantity, StorageClass } from '../../kube';
+import type { Claim, Node, PersistentVolume, StorageClass } from '../../kube';
 import type { View } from '../../snapshot/view';
 import { capacityOf, claimsOf, classNameOf, isReservedFor, NO_PROVISIONER, sizeOf, type PodClaim } from '../claims';
-import { doubt, type Filter, type Judge, type Obstacle } from '../obstacle';
+import { doubt, type Filter, type Judge, type Obstacle, type Verdict } from '../obstacle';
+import { termsOf } from './node-affinity';
 
 /** A claim that waits for its first consumer. */
 interface Delayed {
@@ -17,11 +18,9 @@ function reaches({ spec }: PersistentVolume, node: Node): boolean {
   return !required || selectsNode(required, node);
 }
 
-const formatTerms = ({ nodeSelectorTerms = [] }: NodeSelector = {}): string =>
-  nodeSelectorTerms
-    .map(({ matchExpressions = [], matchFields = [] }) =>
-      [...matchExpressions, ...matchFields].map(formatRequirement).join(),
-    )
+const needsOf = ({ spec }: PersistentVolume): string =>
+  termsOf(spec.nodeAffinity?.required)
+    .map((term) => term.map(formatRequirement).join())
     .join(' or ');
 
 /** Mirrors FindMatchingVolume. A volume that is reserved for the claim is the only one that it can have. */
@@ -53,7 +52,7 @@ function canProvision({ provisioner, allowedTopologies = [] }: StorageClass, { m
 }
 
 /** Only a driver that publishes its capacity is held to it. */
-function judgeCapacity(view: View, { claim, storageClass }: Delayed, node: Node): ReturnType<Judge> {
+function judgeCapacity(view: View, { claim, storageClass }: Delayed, node: Node): Verdict {
   const driver = view.get('CSIDriver', storageClass.provisioner);
   if (driver.state === 'unknown') return [doubt('its storage')];
   if (!driver.value?.spec.storageCapacity || sizeOf(claim) === 0n) return [];
@@ -96,14 +95,13 @@ function judgeDelayed(view: View, claims: PodClaim[]): Judge {
 
 export const volumeBinding: Filter = (pod, { view }) => {
   const claims = claimsOf(view, pod);
-  if (claims.length === 0) return undefined;
-  const everywhere = claims.flatMap(({ name: claim, state, volume }): ReturnType<Judge> => {
+  const everywhere = claims.flatMap(({ name: claim, state, volume }): Verdict => {
     if (state === 'unknown' || volume?.partial) return [doubt("the pod's volumes")];
     return state === 'missing' || state === 'unbound' ? [{ kind: `claim-${state}`, claim }] : [];
   });
   const bound = claims.flatMap(({ name: claim, volume }): Obstacle<'volume-affinity'>[] =>
-    volume ? [{ kind: 'volume-affinity', claim, volume, needs: formatTerms(volume.spec.nodeAffinity?.required) }] : [],
+    volume ? [{ kind: 'volume-affinity', claim, volume, needs: needsOf(volume) }] : [],
   );
-  const delayed = judgeDelayed(view, claims);
-  return (info) => [...everywhere, ...bound.filter(({ volume }) => !reaches(volume, info.node)), ...delayed(info)];
+  const judgeBound: Judge = ({ node }) => bound.filter(({ volume }) => !reaches(volume, node));
+  return claims.length > 0 ? [() => everywhere, judgeBound, judgeDelayed(view, claims)] : [];
 };

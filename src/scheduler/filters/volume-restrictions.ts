@@ -18,7 +18,7 @@ function isSameDisk(a: Volume, b: Volume): boolean {
   );
 }
 
-const isExclusive = ({ claim }: PodClaim): boolean => claim?.spec.accessModes?.includes('ReadWriteOncePod') ?? false;
+export const isExclusive = ({ claim }: PodClaim): boolean => !!claim?.spec.accessModes?.includes('ReadWriteOncePod');
 
 /** The pod's ReadWriteOncePod claims that one of these scheduled pods uses. */
 export function heldClaims(pod: Pod, claims: PodClaim[], scheduled: readonly Pod[]): Obstacle<'exclusive-claim'>[] {
@@ -37,12 +37,9 @@ export const volumeRestrictions: Filter = (pod, cluster) => {
     (volume) => volume.awsElasticBlockStore ?? volume.gcePersistentDisk ?? volume.iscsi ?? volume.rbd,
   );
   const claims = claimsOf(cluster.view, pod).filter(isExclusive);
-  if (disks.length + claims.length === 0) return undefined;
-  const held = heldClaims(
-    pod,
-    claims,
-    cluster.nodes.flatMap(({ pods }) => pods),
-  );
+  if (disks.length + claims.length === 0) return [];
+  const scheduled = cluster.nodes.flatMap(({ pods }) => pods);
+  const held = heldClaims(pod, claims, scheduled);
   const unseen = claims.length > 0 && !cluster.hasAllPods(pod.metadata.namespace) ? [doubt('other pods')] : [];
   return ({ pods }) => [
     ...disks.flatMap((disk): Obstacle[] => {

@@ -1,5 +1,5 @@
 import { podNames } from '../../../evidence/obstacles';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../../fixes/filter-failure';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../shared/filter-failure';
 import { formatRequirement } from '../../../kube';
 import { claimNamesOf, claimsOf, classNameOf } from '../../../scheduler/claims';
 import { ofKind } from '../../../scheduler/obstacle';

@@ -1,46 +1,41 @@
 // Completes what a cause has to say about a failed filter with the fixes and the evidence that all such causes share.
-import { describeWait, failureEvidence, type FailureEvidence } from '../evidence/filter-failure';
-import { nodeNames } from '../evidence/obstacles';
-import { observed } from '../evidence/quote';
-import type { PodContext } from '../facts/context';
-import { isOnePerNode } from '../facts/placement';
-import { conflictingPods } from '../facts/scheduling/conflicting-pods';
-import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../facts/scheduling/diagnosis';
-import type { Pod } from '../kube';
-import type { FixPlan } from '../model/action';
-import { refTo } from '../model/refs';
-import type { Finding, Ref } from '../model/report';
-import { obstaclesAt, type FailureName, type FilterFailure } from '../scheduler/failures';
-import type { Obstacle } from '../scheduler/obstacle';
-import { plural } from '../text/prose';
-import { describeObjects, fix } from './actions';
-import { checkedFixes } from './checked-fixes';
+import { describeWait, failureEvidence } from '../../evidence/filter-failure';
+import { nodeNames } from '../../evidence/obstacles';
+import { isOnePerNode } from '../../facts/placement';
+import { conflictingPods } from '../../facts/scheduling/conflicting-pods';
+import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
+import { isSibling } from '../../facts/scheduling/rollout';
+import { checkedFixes } from '../../fixes/checked-fixes';
+import { obstaclesAt, type FailureName, type FilterFailure, type Obstacle } from '../../scheduler';
+import { describeObjects, fix, observed, plural, refTo } from '../authoring';
+import type { Detection, Evidence, FixPlan, Pod, PodContext } from '../authoring';
+import type { Cause, Explanation } from '../cause';
 
 export const MAX_CULPRITS = 10;
+const WAIT = 'Wait for the terminating pod, and look at it if it does not go';
 
 export interface FilterContext extends SchedulingDiagnosis {
   failure: FilterFailure;
   obstacles: Obstacle[];
   /** The pods that hold the port, the claim or the place that this one needs. */
   holders: Pod[];
+  /** Those are all replicas of its own workload. */
+  areSiblings: boolean;
   /** `n1 and n2`, or `3 nodes` where only the scheduler's count is known. */
   places: string;
   isOneNode: boolean;
 }
 
 /** What is particular to one filter. Its fixes are advice, and follow those that the replay has checked. */
-export interface FindingDraft extends Partial<Pick<Finding, 'details' | 'culprits' | 'evidence'>> {
-  summary: string;
-  blockedBy?: (Ref | string)[];
-  fixes: FixPlan[];
+export interface FindingDraft extends Pick<Detection, 'summary' | 'details' | 'blockedBy' | 'culprits' | 'fixes'> {
+  evidence?: Evidence[];
   /** Advice that comes even before the checked fixes. */
   leadingFixes?: FixPlan[];
   /** It has placed the checked fixes among its own. */
   hasChecked?: boolean;
 }
 
-export type FilterFinding = FindingDraft &
-  FailureEvidence & { stage: 'scheduling'; state?: 'waiting'; severity?: 'warning' };
+type Drafter = (filter: FilterContext) => FindingDraft;
 
 function placesOf({ results, reasons }: FilterFailure): Pick<FilterContext, 'places' | 'isOneNode'> {
   const count = Math.max(results.length, ...reasons.map((reason) => reason.count ?? 0));
@@ -57,23 +52,14 @@ function withoutEarlierNodes(diagnosis: SchedulingDiagnosis, failure: FilterFail
   return { ...failure, results: failure.results.filter((result) => !earlier.has(result)) };
 }
 
-const awaitTermination = (pod: Ref): FixPlan =>
-  fix(
-    'namespace',
-    'Wait for the terminating pod, and look at it if it does not go',
-    describeObjects('See what holds it up', pod),
-  );
-
-export function detectFilterFailure(
-  ctx: PodContext,
-  code: FailureName,
-  explain: (filter: FilterContext) => FindingDraft,
-): FilterFinding | undefined {
+export function detectFilterFailure(ctx: PodContext, code: FailureName, toDraft: Drafter): Detection | undefined {
   const diagnosis = diagnoseScheduling(ctx);
   const failure = diagnosis && failuresToReport(diagnosis).find(({ name }) => name === code);
   if (!failure) return undefined;
   const holders = conflictingPods(diagnosis, failure);
-  const draft = explain({ ...diagnosis, ...placesOf(failure), failure, obstacles: obstaclesAt(failure), holders });
+  const areSiblings = holders.length > 0 && holders.every((other) => isSibling(ctx, other));
+  const obstacles = obstaclesAt(failure);
+  const draft = toDraft({ ...diagnosis, ...placesOf(failure), failure, obstacles, holders, areSiblings });
   const { summary, details, blockedBy, evidence = [], culprits = [], leadingFixes = [] } = draft;
   const shared = failureEvidence(diagnosis, failure);
   const checked = draft.hasChecked ? [] : checkedFixes(diagnosis, withoutEarlierNodes(diagnosis, failure));
@@ -95,7 +81,7 @@ export function detectFilterFailure(
     culprits: [...blamed.values()].slice(0, MAX_CULPRITS),
     evidence: [...(wait ? [observed('replay', describeWait(wait))] : []), ...evidence, ...shared.evidence],
     fixes: [
-      ...leaving.slice(0, 1).map(awaitTermination),
+      ...leaving.slice(0, 1).map((pod) => fix('namespace', WAIT, describeObjects('See what holds it up', pod))),
       ...leadingFixes,
       ...checked,
       ...(placed && !isOnePerNode(ctx) ? [scaleDown] : []),
@@ -103,3 +89,10 @@ export function detectFilterFailure(
     ],
   };
 }
+
+/** A cause that is nothing but one filter's failure. */
+export const defineFilterCause = (cause: Explanation & { code: FailureName; draft: Drafter }): Cause => ({
+  ...cause,
+  stage: 'scheduling',
+  detect: (ctx) => detectFilterFailure(ctx, cause.code, cause.draft),
+});
