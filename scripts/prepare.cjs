@@ -9,7 +9,8 @@ const root = join(__dirname, '..');
 const run = (command) => execSync(command, { cwd: root, stdio: ['ignore', 2, 2] });
 
 // For `npm install --global git+…`, npm first links the package to a temporary clone, and would then unpack the
-// built package through that link and delete the clone.
+// built package through that link and delete the clone. Making the link also deletes any dependency that is being
+// unpacked there. So package.json has one small `bundleDependencies`, for which npm unpacks the package before the rest.
 if (_PACOTE_NO_PREPARE_ && npm_config_global === 'true') {
   const modules = process.platform === 'win32' ? 'node_modules' : 'lib/node_modules';
   const installed = join(npm_config_global_prefix, modules, npm_package_name);

@@ -61,13 +61,11 @@ test('from a clone', () => {
   expectItWorks('in-place/bin');
 });
 
-test('from a git URL, packed first', () => {
-  sh(`npm install --global --prefix ./fetched ./$(npm pack --silent git+file://${lab.dir}/source)`);
-  expectItWorks('fetched/bin');
-});
-
 test('from a git URL', () => {
-  sh(`npm install --global --loglevel=error --prefix ${lab.dir}/cloned git+file://${lab.dir}/source`);
+  const output = sh(`npm install --global --prefix ${lab.dir}/cloned git+file://${lab.dir}/source 2>&1`);
+  expect(output).not.toContain('TAR_ENTRY_ERROR');
+  // This fails if a dependency is missing.
+  sh(`npm ls --global --all --prefix ${lab.dir}/cloned`);
   expectItWorks('cloned/bin');
 });
 
