@@ -6,3 +6,12 @@ export class NoAnswerError extends Error {}
 
 /** The message of anything that was thrown. */
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The result, or undefined if it throws. */
+export function ifPossible<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch {
+    return undefined;
+  }
+}

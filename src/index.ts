@@ -1,6 +1,6 @@
 // The library. All that is exported here is a promise to its users: see docs/library.md.
 import type { KubeConfig } from '@kubernetes/client-node';
-import { Session } from './client/session';
+import { createClient } from './client/create-client';
 import type { Diagnosis, KubeletReport, NodeReport, Report, TimelineEntry } from './model/report';
 import type { ConnectionFlags } from './sources/cluster/flags';
 
@@ -69,14 +69,12 @@ export interface Client {
 export function fromCluster({ kubeConfig, ...options }: ClientOptions & { kubeConfig?: KubeConfig } = {}): Client {
   // If the caller switches context later, that context's credentials must not go to this one's server.
   const pinned = kubeConfig && Object.assign(Object.create(kubeConfig) as KubeConfig, kubeConfig);
-  return new Session(options, undefined, async () =>
-    (await import('./sources/cluster')).openCluster(options.flags ?? {}, options.onProgress, pinned),
-  );
+  const { flags = {}, onProgress } = options;
+  return createClient(options, async () => (await import('./sources/cluster')).openCluster(flags, onProgress, pinned));
 }
 
 /** Pastes, files, folders or archives, as `--from` takes them. It never connects. */
 export function fromFiles(paths: string[], options: ClientOptions = {}): Client {
-  return new Session(options, paths, async () =>
-    (await import('./sources/files')).openFiles(paths, options.tool ?? 'kubectl'),
-  );
+  const open = async () => (await import('./sources/files')).openFiles(paths, options.tool ?? 'kubectl');
+  return createClient(options, open, paths);
 }

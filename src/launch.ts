@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { Script } from 'node:vm';
 import type * as Main from './main';
 import { writeAtomically } from './atomic-write';
 import type { CommandId } from './commands';
+import { ifPossible } from './errors';
 
 const DIGEST_BYTES = 20;
 
@@ -15,12 +16,13 @@ function cacheFile(id: string, argv: string[]): string {
   const { XDG_CACHE_HOME = '', LOCALAPPDATA } = process.env;
   const usual =
     process.platform === 'darwin' ? join(homedir(), 'Library/Caches') : (LOCALAPPDATA ?? join(homedir(), '.cache'));
-  const mode = argv.some((word) => /^(-h$|--(help|version|explain))/.test(word))
-    ? 'help'
-    : argv.some((word) => word.startsWith('--from'))
-      ? 'files'
-      : 'live';
-  return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : usual, 'oc-why-pending', `${id}.${mode}.code`);
+  const isHelp = argv.some((word) => /^(-h$|--(help|version|explain))/.test(word));
+  const input = argv.some((word) => word.startsWith('--from')) ? 'files' : 'live';
+  return join(
+    isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : usual,
+    'oc-why-pending',
+    `${id}.${isHelp ? 'help' : input}.code`,
+  );
 }
 
 /** V8 checks neither that a cache is whole nor that it is this program's. The bundle's first line names its build. */
@@ -42,40 +44,25 @@ function readCache(file: string, source: string): Buffer | undefined {
 }
 
 function writeCache(file: string, source: string, code: Buffer): void {
-  mkdirSync(join(file, '..'), { recursive: true, mode: 0o700 });
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeAtomically(file, Buffer.concat([digestOf(source, code), code]));
-}
-
-/** A cache that is missing, stale, corrupt or unwritable costs only speed. */
-function ifPossible<T>(attempt: () => T): T | undefined {
-  try {
-    return attempt();
-  } catch {
-    return undefined;
-  }
 }
 
 /** Loads the bundle through V8's code cache, and runs one of its commands, or the completion for it. */
 export function launch(id: CommandId, entry: 'main' | 'complete' = 'main'): void {
   const [bundle, argv] = [join(__dirname, 'main.cjs'), process.argv.slice(2)];
   const source = readFileSync(bundle, 'latin1');
+  // A cache that is missing, stale, corrupt or unwritable costs only speed.
   const file = ifPossible(() => cacheFile(entry === 'main' ? id : entry, argv));
-  const cachedData = file === undefined ? undefined : ifPossible(() => readCache(file, source));
-  const script = new Script(`(function (module, exports, require, __filename, __dirname) {${source}\n})`, {
-    filename: bundle,
-    cachedData,
-  });
-  if (file !== undefined && (!cachedData || script.cachedDataRejected)) {
+  const cachedData = file ? ifPossible(() => readCache(file, source)) : undefined;
+  const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
+  const script = new Script(wrapped, { filename: bundle, cachedData });
+  if (file && (!cachedData || script.cachedDataRejected)) {
     // A run that failed early has compiled too little to be worth keeping.
     process.once('exit', (code) => code <= 1 && ifPossible(() => writeCache(file, source, script.createCachedData())));
   }
   const module = { exports: {} as typeof Main };
-  (script.runInThisContext() as (...scope: unknown[]) => void)(
-    module,
-    module.exports,
-    createRequire(bundle),
-    bundle,
-    __dirname,
-  );
+  const load = script.runInThisContext() as (...scope: unknown[]) => void;
+  load(module, module.exports, createRequire(bundle), bundle, __dirname);
   void module.exports[entry](id, argv);
 }

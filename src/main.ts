@@ -9,13 +9,13 @@ export { COMMANDS } from './commands';
 /** Runs one command and sets the exit code. The process is left to end by itself, so that a pipe gets all output. */
 export async function main(id: CommandId, argv: string[]): Promise<void> {
   const terminal = processTerminal();
+  const crash = (error: Error): never => process.exit(reportError(terminal, error));
   // A reader that has seen enough, such as `head`, closes the pipe. oclif's listener would throw other errors.
-  terminal.stdout
-    .removeAllListeners('error')
-    .on('error', (error: NodeJS.ErrnoException) =>
-      process.exit(error.code === 'EPIPE' ? undefined : reportError(terminal, error)),
-    );
-  process.on('uncaughtException', (error) => process.exit(reportError(terminal, error)));
+  process.stdout.removeAllListeners('error');
+  process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+    error.code === 'EPIPE' ? process.exit() : crash(error),
+  );
+  process.on('uncaughtException', crash);
   process.exitCode = await runCommand(id, argv, terminal);
 }
 

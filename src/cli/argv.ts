@@ -1,39 +1,38 @@
 import { UsageError } from '../errors';
-import { nearNames } from '../text/prose';
+import { didYouMean, nearNames } from '../text/prose';
 
-export type FlagTable = Record<
-  string,
-  { type: string; char?: string; multiple?: boolean; allowNo?: boolean; hidden?: boolean }
->;
+export type FlagTable = Record<string, { type: string; char?: string; multiple?: boolean; allowNo?: boolean }>;
 
-/**
- * Reads flags as kubectl does, and writes them again in the one form on which oclif agrees with it. Left to itself,
- * oclif takes `--flag=false` for true, and refuses `-n a -n b`, `-n=a` and `-Aw`.
- */
-export function normalise(argv: string[], flags: FlagTable): string[] {
-  const given = new Map<string, string[]>();
+export interface ParsedArgv {
+  /** By the flag's long name. */
+  values: Record<string, boolean | string | string[] | undefined>;
+  words: string[];
+}
+
+/** Reads flags as kubectl does: the last value wins, and an empty one is none. */
+export function parseArgv(argv: string[], flags: FlagTable): ParsedArgv {
+  const values: ParsedArgv['values'] = {};
   const words: string[] = [];
   const rest = [...argv];
 
   const take = (name: string, spelt: string, attached: string | undefined): void => {
     const flag = Object.hasOwn(flags, name) ? flags[name] : undefined;
     if (!flag) {
-      const [near] = nearNames(name, Object.keys(flags), 1);
-      throw new UsageError(
-        `Unknown flag ${spelt}.${near && name.length > 1 ? ` Did you mean --${near}?` : ' See --help.'}`,
-      );
+      const near = name.length > 1 ? nearNames(name, Object.keys(flags), 1).map((known) => `--${known}`) : [];
+      throw new UsageError(`Unknown flag ${spelt}.${didYouMean(near) || ' See --help.'}`);
     }
     if (name === 'explain' && attached !== undefined) {
       words.push(attached);
-      given.set(name, ['--explain']);
+      values.explain = true;
     } else if (flag.type === 'boolean') {
       if (!/^(1|0|t|f|true|false)$/i.test(attached ?? 'true'))
         throw new UsageError(`${spelt} takes true or false, not "${attached ?? ''}".`);
-      given.set(name, /^[1t]/i.test(attached ?? 'true') ? [`--${name}`] : flag.allowNo ? [`--no-${name}`] : []);
+      values[name] = /^[1t]/i.test(attached ?? 'true');
     } else {
       const value = attached ?? rest.shift();
       if (value === undefined) throw new UsageError(`${spelt} needs a value.`);
-      given.set(name, [...((flag.multiple && given.get(name)) || []), ...(value === '' ? [] : [`--${name}=${value}`])]);
+      if (!flag.multiple) values[name] = value || undefined;
+      else if (value) values[name] = [...((values[name] ?? []) as string[]), value];
     }
   };
 
@@ -50,5 +49,18 @@ export function normalise(argv: string[], flags: FlagTable): string[] {
       take(name, `-${char}`, isCombined || more === '' ? undefined : more.replace(/^=/, ''));
     }
   }
-  return [...[...given.values()].flat(), '--', ...words];
+  return { values, words };
+}
+
+/**
+ * Writes flags again in the one form on which oclif agrees with kubectl. Left to itself, oclif takes `--flag=false`
+ * for true, and refuses `-n a -n b`, `-n=a` and `-Aw`.
+ */
+export function normalise(argv: string[], flags: FlagTable): string[] {
+  const { values, words } = parseArgv(argv, flags);
+  const written = Object.entries(values).flatMap(([name, value = []]) => {
+    if (value === false) return flags[name]?.allowNo ? `--no-${name}` : [];
+    return value === true ? `--${name}` : [value].flat().map((one) => `--${name}=${one}`);
+  });
+  return [...written, '--', ...words];
 }

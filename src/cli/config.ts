@@ -6,8 +6,6 @@ import { name, version } from '../../package.json';
 import { COMMANDS, type CommandId } from '../commands';
 import type { Terminal } from './terminal';
 
-const pjson = { name, version, oclif: {} };
-
 /** The manifest and the commands are compiled in, so that no file is needed beside the bundle. */
 class BundledPlugin extends Plugin {
   override load(): Promise<void> {
@@ -22,15 +20,8 @@ class BundledPlugin extends Plugin {
 
 /** With DEBUG set, oclif's own logger would print the arguments, and `--token` with them. */
 const ignore = (): void => undefined;
-const logger: Interfaces.Logger = {
-  namespace: name,
-  child: () => logger,
-  debug: ignore,
-  error: ignore,
-  info: ignore,
-  trace: ignore,
-  warn: ignore,
-};
+const silent = { debug: ignore, error: ignore, info: ignore, trace: ignore, warn: ignore };
+const logger: Interfaces.Logger = { namespace: name, child: () => logger, ...silent };
 
 /** oclif's Config, with the streams to write to. Given its one plugin, it looks for no others. */
 export class PluginConfig extends Config {
@@ -56,7 +47,7 @@ export class PluginConfig extends Config {
 }
 
 export async function loadConfig(terminal: Terminal): Promise<PluginConfig> {
-  const plugin = new BundledPlugin({ root: '/', pjson, isRoot: true });
+  const plugin = new BundledPlugin({ root: '/', pjson: { name, version, oclif: {} }, isRoot: true });
   await plugin.load();
   const config = new PluginConfig(plugin, terminal);
   await config.load();

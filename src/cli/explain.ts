@@ -6,7 +6,7 @@ import { markdownTable } from '../render/markdown';
 import { paragraph, stack, type Screen } from '../render/screen';
 import { toJson, toYaml } from '../render/structured';
 import { table } from '../render/table';
-import { listed, nearNames } from '../text/prose';
+import { didYouMean, nearNames } from '../text/prose';
 
 /** The entries for some codes or families; with none given, all. */
 function explanationsOf(words: string[]): Explanation[] {
@@ -16,19 +16,11 @@ function explanationsOf(words: string[]): Explanation[] {
     if (found.length > 0) return found;
     const codes = EXPLANATIONS.map(({ code }) => code);
     const near = [...codes.filter((code) => code.endsWith(`/${word}`)), ...nearNames(word, codes)];
-    throw new UsageError(
-      `No finding code "${word}". ${near.length > 0 ? `Did you mean ${listed(near, 3, 'or')}?` : '--explain lists them.'}`,
-    );
+    throw new UsageError(`No finding code "${word}".${didYouMean(near) || ' --explain lists them.'}`);
   });
 }
 
-function terminalLines(screen: Screen, entries: Explanation[], inFull: boolean): string[] {
-  if (!inFull)
-    return table(
-      screen,
-      ['CODE', 'MEANING'],
-      entries.map(({ code, title }) => [code, title]),
-    );
+function explainInTerminal(screen: Screen, entries: Explanation[]): string[] {
   return stack(
     ...entries.flatMap(({ code, title, explain, details = {} }) => [
       paragraph(screen, `${code}: ${title}`, { style: 'bold' }),
@@ -53,9 +45,10 @@ export function explainMarkdown(entries: Explanation[]): string[] {
 export function explanationLines(screen: Screen, format: Format, words: string[]): string[] {
   const entries = explanationsOf(words);
   const items = entries.map(({ code, title, explain, details }) => ({ code, title, explain, details }));
-  if (format === 'json') return [toJson({ items }, true)];
-  if (format === 'yaml') return [toYaml({ items }, true)];
-  return format === 'markdown'
-    ? explainMarkdown(entries)
-    : terminalLines(screen, entries, words.length > 0 || screen.wide);
+  if (format === 'json') return [toJson({ items })];
+  if (format === 'yaml') return [toYaml({ items })];
+  if (format === 'markdown') return explainMarkdown(entries);
+  if (words.length > 0 || screen.wide) return explainInTerminal(screen, entries);
+  const rows = entries.map(({ code, title }) => [code, title]);
+  return table(screen, ['CODE', 'MEANING'], rows);
 }

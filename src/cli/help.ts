@@ -41,6 +41,7 @@ function helpLines(screen: Screen, command: Command.Loadable): string[] {
   const examples = (command.examples ?? []).flatMap((example) =>
     typeof example === 'string' ? [] : [[`  # ${example.description}`, `  ${example.command.replace('$0', typed)}`]],
   );
+  const more = `It takes ${screen.cli.tool}'s connection flags too, such as --context. "${typed} --help -o wide" lists them.`;
   return stack(
     paragraph(page, command.summary ?? ''),
     ...(command.description ?? '').split('\n\n').map((text) => paragraph(page, text)),
@@ -48,11 +49,6 @@ function helpLines(screen: Screen, command: Command.Loadable): string[] {
     ['Options:', ...options(false)],
     screen.wide ? ['Connection options:', ...options(true)] : [],
     ['Usage:', ...[command.usage ?? []].flat().map((usage) => `  ${typed} ${usage} [options]`)],
-    screen.wide
-      ? []
-      : paragraph(
-          page,
-          `It takes ${screen.cli.tool}'s connection flags too, such as --context. "${typed} --help -o wide" lists them.`,
-        ),
+    screen.wide ? [] : paragraph(page, more),
   );
 }

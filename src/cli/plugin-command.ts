@@ -6,7 +6,7 @@ import type { Screen } from '../render/screen';
 import { CommandLine } from '../text/command-line';
 import { normalise } from './argv';
 import type { PluginConfig } from './config';
-import { commonFlags, type CommonFlags } from './flags';
+import { commonFlags } from './flags';
 import { Spinner } from './spinner';
 import { columnsOf, printError, printLines, processTerminal, reportError } from './terminal';
 
@@ -16,7 +16,7 @@ export abstract class PluginCommand<Own extends Interfaces.FlagInput = typeof co
   static override baseFlags = commonFlags;
 
   declare config: PluginConfig;
-  protected flags!: CommonFlags & Interfaces.InferredFlags<Own>;
+  protected flags!: Interfaces.InferredFlags<typeof commonFlags> & Interfaces.InferredFlags<Own>;
   private names!: string[];
   private screen!: Screen;
   private spinner!: Spinner;
@@ -69,7 +69,8 @@ export abstract class PluginCommand<Own extends Interfaces.FlagInput = typeof co
     const result = await this.spinner.during(ask);
     this.print(result, { all });
     if (this.flags.save !== undefined) await result.save(this.flags.save);
-    return result.blocked ? 1 : result.unanswered.length > 0 ? 3 : 0;
+    if (result.blocked) return 1;
+    return result.unanswered.length > 0 ? 3 : 0;
   }
 
   protected print(result: Result<unknown>, { all, separator = '' }: { all?: boolean; separator?: string }): void {

@@ -38,14 +38,9 @@ export class Spinner {
 
   private async show(): Promise<void> {
     const { default: ora } = await import('ora');
+    const { stream, text, colour } = this;
     // With the cursor and stdin left alone, there is nothing to restore after Ctrl-C.
-    if (this.isWanted)
-      this.ora = ora({
-        stream: this.stream,
-        text: this.text,
-        color: this.colour && 'cyan',
-        hideCursor: false,
-        discardStdin: false,
-      }).start();
+    const options = { stream, text, hideCursor: false, discardStdin: false };
+    if (this.isWanted) this.ora = ora({ ...options, color: colour && 'cyan' }).start();
   }
 }

@@ -33,9 +33,7 @@ export function printError({ stderr }: Terminal, message: string): void {
 /** Prints what was thrown as one line, and returns the exit code for it. */
 export function reportError(terminal: Terminal, error: unknown): number {
   const isExpected = error instanceof UsageError || error instanceof NoAnswerError;
-  printError(
-    terminal,
-    isExpected ? error.message : `This is a bug in oc-why-pending; please report it: ${messageOf(error)}`,
-  );
+  const prefix = isExpected ? '' : 'This is a bug in oc-why-pending; please report it: ';
+  printError(terminal, prefix + messageOf(error));
   return error instanceof UsageError ? 2 : 3;
 }

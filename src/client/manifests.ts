@@ -3,12 +3,8 @@ import { UsageError } from '../errors';
 import { isWorkload, KINDS, templateOf, type KubeObject } from '../kube';
 import { readManifests } from '../sources/files';
 
-export interface Manifests {
-  /** The pods and workloads. */
-  subjects: Subject[];
-  /** The rest, which counts as present. */
-  others: KubeObject[];
-}
+/** The pods and workloads, and the rest, which counts as present. */
+type Manifests = { subjects: Subject[]; others: KubeObject[] };
 
 const isSubject = (object: KubeObject): object is Subject => object.kind === 'Pod' || isWorkload(object);
 
@@ -26,10 +22,8 @@ export async function loadManifests(paths: string[], given: string | undefined, 
     return { ...object, metadata: { ...object.metadata, name: name || (generateName ?? ''), namespace } };
   });
   const subjects = objects.filter(isSubject);
-  if (subjects.length === 0)
-    throw new UsageError(
-      `There is no pod or workload in ${paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ')}.`,
-    );
+  const files = paths.map((path) => (path === '-' ? 'standard input' : path));
+  if (subjects.length === 0) throw new UsageError(`There is no pod or workload in ${files.join(', ')}.`);
   for (const subject of subjects) {
     const spec = subject.kind === 'Pod' ? subject.spec : templateOf(subject).spec;
     if (spec.containers.length === 0)

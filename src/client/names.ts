@@ -17,14 +17,15 @@ function validName(name: string): string {
   throw new UsageError(`"${name}" is not a name that Kubernetes allows.`);
 }
 
+function wrongType(type: string): UsageError {
+  const hint = kindNamed(type) === 'Node' ? ', or node-conditions for a node' : '';
+  return new UsageError(`"${type}" is not a type that has pods. Use ${listed(TYPES, Infinity, 'or')}${hint}.`);
+}
+
 /** `[TYPE] [NAME…]`, or `TYPE/NAME…` */
 export function parseSubjects(words: string[]): Targets {
   const [first = '', ...rest] = words;
   const kind = subjectKind(first);
-  const wrongType = (type: string): UsageError =>
-    new UsageError(
-      `"${type}" is not a type that has pods. Use ${listed(TYPES, Infinity, 'or')}${kindNamed(type) === 'Node' ? ', or node-conditions for a node' : ''}.`,
-    );
   if (!kind && rest.length > 0 && kindNamed(first)) throw wrongType(first);
   const targets = (kind ? rest : words).map((word): NamedSubject => {
     const slash = word.indexOf('/');
@@ -39,9 +40,6 @@ export function parseSubjects(words: string[]): Targets {
 /** `[node] [NAME…]`, or `node/NAME…` */
 export function parseNodes(words: string[]): Targets {
   const names = kindNamed(words[0] ?? '') === 'Node' ? words.slice(1) : words;
-  return {
-    targets: [...new Set(names.map((word) => validName(word.replace(/^(no|nodes?)\//i, ''))))].map((name) => ({
-      name,
-    })),
-  };
+  const unique = new Set(names.map((word) => validName(word.replace(/^(no|nodes?)\//i, ''))));
+  return { targets: [...unique].map((name) => ({ name })) };
 }

@@ -1,7 +1,6 @@
 import { UsageError } from '../errors';
 import type { Scope } from '../index';
 import { parseDuration, parseSelector } from '../kube';
-import type { parseSubjects } from './names';
 
 export const WATCH_NEEDS_CLUSTER = '--watch needs a live cluster, and goes with neither -f nor --from.';
 export const MANIFESTS_NOT_SAVED =
@@ -20,11 +19,10 @@ export function checkKubeletVersion(version: string | undefined): void {
   throw new UsageError(`--kubelet-version takes a Kubernetes version such as 1.34, not "${version}".${hint}`);
 }
 
-export function checkScope({ names = [], selector, stuckAfter = '0' }: Scope, parseNames: typeof parseSubjects): void {
-  const { targets } = parseNames(names);
+export function checkScope({ selector, stuckAfter = '0' }: Scope, hasNames: boolean): void {
   durationFlag('stuck-after', stuckAfter);
   if (selector === undefined) return;
   if (!parseSelector(selector))
     throw new UsageError(`"${selector}" is not a label selector. Write it like app=web,tier!=db.`);
-  if (targets.length > 0) throw new UsageError('Give names or -l, not both.');
+  if (hasNames) throw new UsageError('Give names or -l, not both.');
 }

@@ -3,7 +3,7 @@ import type { Result } from '../index';
 import { SECOND } from '../kube';
 import type { Diagnosis } from '../model/report';
 import type { Source } from '../snapshot/source';
-import { WatchedSource } from '../snapshot/watched';
+import { watchedSource } from '../snapshot/watched';
 
 /** Time alone changes a verdict, and a kubelet's statistics cannot be watched. */
 const POLL = 5 * SECOND;
@@ -39,7 +39,7 @@ export async function watchDiagnosis(
 ): Promise<Result<Diagnosis> & { started: boolean }> {
   const deadline = performance.now() + timeout;
   let wake = new AbortController();
-  const source = new WatchedSource(cluster, () => wake.abort());
+  const source = watchedSource(cluster, () => wake.abort());
   let [reported, polled] = ['', performance.now()];
   try {
     for (;;) {
@@ -47,15 +47,14 @@ export async function watchDiagnosis(
       const began = performance.now();
       const result = await ask(source);
       // Later on, a missing subject may be a pod that is being recreated, or a server that will be back.
-      const isHopeless = reported === '' && result.unanswered.length > 0 && !result.blocked;
+      const cannotAnswer = reported === '' && result.unanswered.length > 0 && !result.blocked;
       if (changeKey(result) !== reported) await onChange(result);
       reported = changeKey(result);
       const [now, started] = [performance.now(), hasStarted(result)];
-      if (isHopeless || started || now >= deadline) return { ...result, started };
+      if (cannotAnswer || started || now >= deadline) return { ...result, started };
       await sleep(Math.min(Math.max(DEBOUNCE, now - began), deadline - now));
-      await sleep(Math.max(0, Math.min(polled + POLL, deadline) - performance.now()), undefined, {
-        signal: wake.signal,
-      }).catch(() => undefined);
+      const untilPoll = Math.max(0, Math.min(polled + POLL, deadline) - performance.now());
+      await sleep(untilPoll, undefined, { signal: wake.signal }).catch(() => undefined);
       const isPoll = performance.now() >= polled + POLL;
       if (isPoll) polled = performance.now();
       source.nextTurn(isPoll);

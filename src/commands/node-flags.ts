@@ -1,20 +1,16 @@
 import * as Flags from '@oclif/core/flags';
+import { repeatableFlag, stringFlag } from '../cli/flags';
 import { PluginCommand } from '../cli/plugin-command';
 import { UsageError } from '../errors';
 import type { Client, Scope } from '../index';
 
 const ownFlags = {
   all: Flags.boolean({ description: 'Show every setting, not only the decisive and the changed ones' }),
-  expect: Flags.string({
-    description: 'Check that what this file asks for is in effect; repeatable, and - is standard input',
-    helpValue: 'PATH',
-    multiple: true,
-    multipleNonGreedy: true,
-  }),
-  'kubelet-version': Flags.string({
-    description: 'Judge the settings as this version would, such as 1.34',
-    helpValue: 'VERSION',
-  }),
+  expect: repeatableFlag(
+    'Check that what this file asks for is in effect; repeatable, and - is standard input',
+    'PATH',
+  ),
+  'kubelet-version': stringFlag('Judge the settings as this version would, such as 1.34', 'VERSION'),
 };
 
 export class NodeFlags extends PluginCommand<typeof ownFlags> {

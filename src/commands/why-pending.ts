@@ -1,22 +1,18 @@
 import * as Flags from '@oclif/core/flags';
+import { repeatableFlag, stringFlag } from '../cli/flags';
 import { PluginCommand } from '../cli/plugin-command';
 import { MANIFESTS_NOT_SAVED, WATCH_NEEDS_CLUSTER } from '../client/usage';
 import { UsageError } from '../errors';
 import type { Client, Scope } from '../index';
 
 const ownFlags = {
-  filename: Flags.string({
-    char: 'f',
-    description: 'Tell whether a manifest, or a folder of them, will start; repeatable, and - is standard input',
-    helpValue: 'PATH',
-    multiple: true,
-    multipleNonGreedy: true,
-  }),
+  filename: repeatableFlag(
+    'Tell whether a manifest, or a folder of them, will start; repeatable, and - is standard input',
+    'PATH',
+    'f',
+  ),
   watch: Flags.boolean({ char: 'w', description: 'Print again whenever the diagnosis changes, until all has started' }),
-  timeout: Flags.string({
-    description: 'With --watch, give up after this long and exit with 1',
-    helpValue: 'DURATION',
-  }),
+  timeout: stringFlag('With --watch, give up after this long and exit with 1', 'DURATION'),
 };
 
 export class WhyPending extends PluginCommand<typeof ownFlags> {
@@ -59,6 +55,7 @@ export class WhyPending extends PluginCommand<typeof ownFlags> {
       this.print(result, { separator: printed++ > 0 && output !== 'json' ? separator : '' });
     });
     if (save !== undefined) await last.save(save);
-    return last.started ? 0 : last.report.items.length > 0 ? 1 : 3;
+    if (last.started) return 0;
+    return last.report.items.length > 0 ? 1 : 3;
   }
 }

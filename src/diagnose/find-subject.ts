@@ -1,7 +1,7 @@
 import { WORKLOAD_KINDS, type Kind, type Node, type Pod, type SubjectKind, type Workload } from '../kube';
 import type { Gap } from '../model/report';
 import type { View } from '../snapshot/view';
-import { listed, nearNames } from '../text/prose';
+import { didYouMean, nearNames } from '../text/prose';
 import type { NamedSubject, Question } from './question';
 
 export type Subject = Pod | Workload;
@@ -14,8 +14,7 @@ function suggestion(view: View, name: string, kinds: Kind[], namespace?: string)
   const names = kinds.flatMap((kind) =>
     view.optional.list(kind, { namespace, limit: 500 }).items.map(({ metadata }) => metadata.name),
   );
-  const near = nearNames(name, names);
-  return near.length > 0 ? ` Did you mean ${listed(near, 3, 'or')}?` : '';
+  return didYouMean(nearNames(name, names));
 }
 
 /** The end of a sentence, where the namespace is known not to exist. */

@@ -16,10 +16,8 @@ export function* rounds<T>(snapshot: Snapshot, analyse: (snapshot: Snapshot) => 
     const result = analyse(snapshot);
     if (snapshot.wanted.size === 0 || round > MAX_ROUNDS) return result;
     const isWantedWhole = (query: Query): boolean => snapshot.wanted.has(keyOf({ ...query, limit: undefined }));
-    yield merge(
-      [...snapshot.wanted.values()].filter((query) => !query.limit || !isWantedWhole(query)),
-      snapshot,
-    );
+    const wanted = [...snapshot.wanted.values()].filter((query) => !query.limit || !isWantedWhole(query));
+    yield merge(wanted, snapshot);
   }
 }
 

@@ -23,7 +23,6 @@ export function overlay(source: Source, manifests: KubeObject[]): Source {
   const idOf = ({ kind, metadata }: KubeObject): string =>
     `${KINDS[kind].namespaced ? (metadata.namespace ?? '') : ''}/${metadata.name}`;
   return {
-    namespace: source.namespace,
     clock: () => source.clock(),
     close: () => source.close(),
     async read(query) {

@@ -1,5 +1,5 @@
-import { KINDS, parseSelector, selects, type Kind, type KubeObject } from '../kube';
-import { isRecord, text } from '../kube/objects/shape';
+import { isApiObject, isRecord, KINDS, parseSelector, selects, type Kind, type KubeObject } from '../kube';
+import { text } from '../kube/objects/shape';
 import type { Gap } from '../model/report';
 
 /** One read: an object by its name, or a list. With no namespace, a list spans all namespaces. */
@@ -21,6 +21,10 @@ export type Failure = Pick<Gap, 'reason' | 'message'>;
 export function keyOf({ kind, namespace = '', name = '', fields = [], labels = '', limit }: Query): string {
   return [kind, namespace, name, labels, limit, ...fields.toSorted()].join('\0');
 }
+
+/** A watch sends whole objects, and those of Secrets and MachineConfigs hold credentials. */
+export const isWatchable = ({ kind }: Query): boolean =>
+  isApiObject(kind) && kind !== 'Secret' && kind !== 'MachineConfig';
 
 export function parseField(term: string): { path: string; value: string; negated: boolean } {
   const at = term.indexOf('=');

@@ -1,9 +1,9 @@
 import { UsageError } from '../errors';
 import { formatTime, isKind, parseTime, prune, type KubeObject } from '../kube';
 import { flag, isRecord, listOrEmpty, name, number, objectOrEmpty, record, text, texts } from '../kube/objects/shape';
-import { describeQuery, type Failure, type Query } from './query';
+import { describeQuery, type Failure } from './query';
 import { Snapshot } from './snapshot';
-import type { Asked, Reading, Source } from './source';
+import type { Asked, Source } from './source';
 
 /** docs/saved-files.md describes the format. A change that an older reader would misread needs a new version. */
 const FORMAT = 'why-pending/snapshot';
@@ -11,43 +11,25 @@ const VERSION = 1;
 
 const REASONS: Failure['reason'][] = ['forbidden', 'unreachable', 'not-collected', 'unreadable'];
 
+const queryFields = { kind: name, namespace: text, name: text, fields: texts, labels: text, limit: number };
 const header = objectOrEmpty({
   observedAt: text,
   floating: flag,
   asked: record({ command: name, words: listOrEmpty(text), namespace: text, labels: text, stuckAfter: text }),
-  coverage: listOrEmpty(
-    objectOrEmpty({
-      kind: name,
-      namespace: text,
-      name: text,
-      fields: texts,
-      labels: text,
-      limit: number,
-      outcome: name,
-      message: name,
-    }),
-  ),
+  coverage: listOrEmpty(objectOrEmpty({ ...queryFields, outcome: name, message: name })),
 });
 
 /** The snapshot as JSON, with one record or object on each line. Logs are left out. */
 export function serialise(snapshot: Snapshot, asked: Asked): string {
-  const isKept = ({ kind }: { kind: string }): boolean => kind !== 'PodLog';
-  const coverage = snapshot.coverage().filter(({ query }) => isKept(query));
-  const records = coverage.map(({ query, failure }) => ({
-    ...query,
-    outcome: failure?.reason ?? 'complete',
-    message: failure?.message,
-  }));
-  const observedAt = snapshot.clock && formatTime(snapshot.clock.now);
-  const head = JSON.stringify({
-    format: FORMAT,
-    version: VERSION,
-    observedAt,
-    floating: snapshot.clock?.floating,
-    asked,
-  });
-  const lines = (items: object[]): string => `[\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]`;
-  return `${head.slice(0, -1)},\n"coverage":${lines(records)},\n"objects":${lines(snapshot.objects().filter(isKept))}}\n`;
+  const records = snapshot
+    .coverage()
+    .map(({ query, failure }) => ({ ...query, outcome: failure?.reason ?? 'complete', message: failure?.message }));
+  const { clock } = snapshot;
+  const observedAt = clock && formatTime(clock.now);
+  const head = JSON.stringify({ format: FORMAT, version: VERSION, observedAt, floating: clock?.floating, asked });
+  const lines = (items: { kind: string }[]): string =>
+    `[\n${items.flatMap((item) => (item.kind === 'PodLog' ? [] : JSON.stringify(item))).join(',\n')}\n]`;
+  return `${head.slice(0, -1)},\n"coverage":${lines(records)},\n"objects":${lines(snapshot.objects())}}\n`;
 }
 
 export const isSaved = (document: unknown): document is Record<string, unknown> =>
@@ -69,21 +51,17 @@ export function openSaved(document: Record<string, unknown>, file: string): Sour
   snapshot.insert(objects.flatMap(restore));
   for (const { kind, outcome, message, ...scope } of coverage) {
     const reason = REASONS.find((known) => known === outcome) ?? 'unreadable';
-    if (isKind(kind))
-      snapshot.add(
-        { kind, ...scope },
-        { objects: [], failure: outcome === 'complete' ? undefined : { reason, message } },
-      );
+    const failure = outcome === 'complete' ? undefined : { reason, message };
+    if (isKind(kind)) snapshot.add({ kind, ...scope }, { objects: [], failure });
   }
-  const read = (query: Query): Reading => {
-    const notSaved: Failure = { reason: 'not-collected', message: `The saved file lacks ${describeQuery(query)}.` };
-    const { failure } = snapshot.coverageOf(query) ?? { failure: notSaved };
-    return { objects: snapshot.store(query.kind).matching(query), failure };
-  };
   const now = parseTime(observedAt);
   return {
     asked,
-    read: (query) => Promise.resolve(read(query)),
+    read(query) {
+      const notSaved: Failure = { reason: 'not-collected', message: `The saved file lacks ${describeQuery(query)}.` };
+      const { failure } = snapshot.coverageOf(query) ?? { failure: notSaved };
+      return Promise.resolve({ objects: snapshot.store(query.kind).matching(query), failure });
+    },
     clock: () => (now === undefined ? undefined : { now, floating }),
     close: () => undefined,
   };

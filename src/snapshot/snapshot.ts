@@ -1,10 +1,10 @@
-import type { Kind, KubeObject } from '../kube';
+import { getOrInsert, type Kind, type KubeObject } from '../kube';
 import { keyOf, type Failure, type Query } from './query';
 import type { Clock, Reading } from './source';
 import { Store } from './store';
 
 /** A query that was put to a source. With no failure, the snapshot holds every object that matches it. */
-export interface Coverage {
+interface Coverage {
   query: Query;
   failure?: Failure;
 }
@@ -33,9 +33,7 @@ export class Snapshot {
   }
 
   store(kind: Kind): Store {
-    const store = this.stores.get(kind) ?? new Store();
-    this.stores.set(kind, store);
-    return store;
+    return getOrInsert(this.stores, kind, () => new Store());
   }
 
   /** A complete reading of this query or a wider one; else this very query's failure; else nothing. */

@@ -1,4 +1,4 @@
-import { groupBy, type KubeObject } from '../kube';
+import { getOrInsert, groupBy, type KubeObject } from '../kube';
 import { fieldOf, keyOf, matcherOf, parseField, type Query } from './query';
 
 const idOf = (namespace: string | undefined, name: string): string => `${namespace ?? ''}/${name}`;
@@ -31,10 +31,7 @@ export class Store {
   }
 
   matching(query: Query): KubeObject[] {
-    const key = keyOf(query);
-    const answer = this.answers.get(key) ?? this.candidates(query).filter(matcherOf(query));
-    this.answers.set(key, answer);
-    return answer;
+    return getOrInsert(this.answers, keyOf(query), () => this.candidates(query).filter(matcherOf(query)));
   }
 
   private candidates({ namespace, name, fields = [] }: Query): KubeObject[] {
@@ -47,8 +44,6 @@ export class Store {
   }
 
   private index(path: string): Map<string, KubeObject[]> {
-    const index = this.indexes.get(path) ?? groupBy(this.all(), (object) => fieldOf(object, path));
-    this.indexes.set(path, index);
-    return index;
+    return getOrInsert(this.indexes, path, () => groupBy(this.all(), (object) => fieldOf(object, path)));
   }
 }

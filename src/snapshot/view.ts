@@ -1,4 +1,4 @@
-import { byLastSeen, isAbout, KINDS, parseTime } from '../kube';
+import { byLastSeen, getOrInsert, isAbout, KINDS, parseTime } from '../kube';
 import type { Event, Kind, KubeObject, ObjectOf, Pod } from '../kube';
 import type { Gap } from '../model/report';
 import { describeQuery, keyOf, type Query } from './query';
@@ -23,7 +23,7 @@ export const ACTIVE = ['status.phase!=Failed', 'status.phase!=Succeeded'];
 
 /** One item's window on a snapshot. It notes what the driver must still fetch, and gathers the item's gaps. */
 export class View {
-  private readonly met = new Map<string, Gap>();
+  private readonly noted = new Map<string, Gap>();
 
   constructor(private readonly snapshot: Snapshot) {}
 
@@ -32,7 +32,7 @@ export class View {
   }
 
   get gaps(): Gap[] {
-    return [...this.met.values()];
+    return [...this.noted.values()];
   }
 
   /** For look-ups that only add detail, whose failure is no gap worth showing. */
@@ -75,18 +75,16 @@ export class View {
   }
 
   note(gap: Gap): void {
-    this.met.set(`${gap.resource}\0${gap.message}`, gap);
+    this.noted.set(`${gap.resource}\0${gap.message}`, gap);
   }
 
   /** Computes once for all the items of a run, and gives each of them the gaps. `compute` must be a named function. */
   memo<T>(compute: (view: View, key: string) => T, key = ''): T {
-    const results = this.snapshot.memos.get(compute) ?? new Map<string, unknown>();
-    this.snapshot.memos.set(compute, results);
-    if (!results.has(key)) {
+    const results = getOrInsert(this.snapshot.memos, compute, () => new Map<string, unknown>());
+    const { value, gaps } = getOrInsert(results, key, () => {
       const view = this.optional;
-      results.set(key, { value: compute(view, key), gaps: view.gaps });
-    }
-    const { value, gaps } = results.get(key) as { value: T; gaps: Gap[] };
+      return { value: compute(view, key), gaps: view.gaps };
+    }) as { value: T; gaps: Gap[] };
     for (const gap of gaps) this.note(gap);
     return value;
   }

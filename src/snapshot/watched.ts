@@ -1,5 +1,4 @@
-import { isApiObject } from '../kube';
-import { keyOf, type Query } from './query';
+import { isWatchable, keyOf } from './query';
 import type { Reading, Source } from './source';
 
 interface Entry {
@@ -9,50 +8,41 @@ interface Entry {
   isUsed: boolean;
 }
 
-/** A source that reads a query again only when the API server has said that its answer changed. */
-export class WatchedSource implements Source {
-  private readonly entries = new Map<string, Entry>();
-
-  constructor(
-    private readonly source: Source,
-    private readonly changed: () => void,
-  ) {}
-
-  clock(): ReturnType<Source['clock']> {
-    return this.source.clock();
-  }
-
-  async read(query: Query): Promise<Reading> {
-    const key = keyOf(query);
-    const entry = this.entries.get(key) ?? { reading: await this.source.read(query), isUsed: true };
-    entry.isUsed = true;
-    this.entries.set(key, entry);
-    const isWatchable = isApiObject(query.kind) && query.kind !== 'Secret' && !entry.reading.failure;
-    if (isWatchable && !entry.watch) {
-      entry.watch = new AbortController();
-      const stale = (): void => {
-        if (this.entries.get(key) === entry) this.forget(key);
-        this.changed();
-      };
-      this.source.watch?.(query, stale, entry.watch.signal);
-    }
-    return entry.reading;
-  }
-
+interface WatchedSource extends Source {
   /** Ends the watches that the last analysis no longer needed. With `poll`, forgets what has no watch as well. */
-  nextTurn(poll: boolean): void {
-    for (const [key, entry] of this.entries) {
-      if (!entry.isUsed || (poll && !entry.watch)) this.forget(key);
-      entry.isUsed = false;
-    }
-  }
+  nextTurn(poll: boolean): void;
+}
 
-  close(): void {
-    for (const key of this.entries.keys()) this.forget(key);
-  }
-
-  private forget(key: string): void {
-    this.entries.get(key)?.watch?.abort();
-    this.entries.delete(key);
-  }
+/** A source that reads a query again only when the API server has said that its answer changed. */
+export function watchedSource(source: Source, changed: () => void): WatchedSource {
+  const entries = new Map<string, Entry>();
+  const forget = (key: string): void => {
+    entries.get(key)?.watch?.abort();
+    entries.delete(key);
+  };
+  return {
+    async read(query) {
+      const key = keyOf(query);
+      const entry = entries.get(key) ?? { reading: await source.read(query), isUsed: true };
+      entry.isUsed = true;
+      entries.set(key, entry);
+      if (isWatchable(query) && !entry.reading.failure && !entry.watch) {
+        entry.watch = new AbortController();
+        const stale = (): void => {
+          if (entries.get(key) === entry) forget(key);
+          changed();
+        };
+        source.watch?.(query, stale, entry.watch.signal);
+      }
+      return entry.reading;
+    },
+    nextTurn(poll) {
+      for (const [key, entry] of entries) {
+        if (!entry.isUsed || (poll && !entry.watch)) forget(key);
+        entry.isUsed = false;
+      }
+    },
+    clock: () => source.clock(),
+    close: () => [...entries.keys()].forEach(forget),
+  };
 }

@@ -30,3 +30,7 @@ export function nearNames(word: string, candidates: Iterable<string>, most = 3):
     .slice(0, most)
     .map(({ candidate }) => candidate);
 }
+
+/** A sentence to append to an error, or nothing. */
+export const didYouMean = (names: string[]): string =>
+  names.length > 0 ? ` Did you mean ${listed(names, 3, 'or')}?` : '';

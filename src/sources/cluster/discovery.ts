@@ -1,7 +1,7 @@
-import { KINDS, type Kind } from '../../kube';
+import { getOrInsert, KINDS, type Kind } from '../../kube';
 import { listOrEmpty, name, objectOrEmpty, record, type Infer } from '../../kube/objects/shape';
 import type { ApiClient } from './http/api-client';
-import { parseJson, readText } from './http/body';
+import { readJson, type ResponseBody } from './http/body';
 import { MalformedResponse } from './http/errors';
 
 const discoveryPage = objectOrEmpty({
@@ -17,13 +17,13 @@ type DiscoveryPage = Infer<typeof discoveryPage>;
  */
 export class Discovery {
   private readonly pages = new Map<string, Promise<DiscoveryPage>>();
-  private readonly settled = new Map<Kind, string | undefined>();
+  private readonly served = new Map<Kind, string | undefined>();
 
   constructor(private readonly api: ApiClient) {}
 
   /** The version to ask for, as far as is known. Undefined if the kind is not served. */
   assumed(kind: Kind): string | undefined {
-    return this.settled.has(kind) ? this.settled.get(kind) : KINDS[kind].apiVersion;
+    return this.served.has(kind) ? this.served.get(kind) : KINDS[kind].apiVersion;
   }
 
   /** Starts the read that `find` needs first, which saves a round trip. */
@@ -40,25 +40,20 @@ export class Discovery {
     // The server lists the most stable version first.
     for (const { groupVersion } of versions.filter((version) => /^[\w.-]+\/\w+$/.test(version.groupVersion))) {
       const { resources } = await this.page(`/apis/${groupVersion}`, 'APIResourceList');
-      if (resources.some((served) => served.name === resource)) found = groupVersion;
+      if (resources.some((entry) => entry.name === resource)) found = groupVersion;
       if (found) break;
     }
-    this.settled.set(kind, found);
+    this.served.set(kind, found);
     return found;
   }
 
   private page(path: string, kind: string): Promise<DiscoveryPage> {
-    const page =
-      this.pages.get(path) ??
-      this.api.get({
-        path,
-        read: async (body) => {
-          const document = discoveryPage(parseJson(await readText(body)));
-          if (document.kind !== kind) throw new MalformedResponse();
-          return document;
-        },
-      });
-    this.pages.set(path, page);
+    const read = async (body: ResponseBody): Promise<DiscoveryPage> => {
+      const document = discoveryPage(await readJson(body));
+      if (document.kind !== kind) throw new MalformedResponse();
+      return document;
+    };
+    const page = getOrInsert(this.pages, path, () => this.api.get({ path, read }));
     page.catch(() => this.pages.delete(path));
     return page;
   }

@@ -29,41 +29,35 @@ export function failureOf(error: unknown, query: Query, connection: Connection):
   const what = describeQuery(query);
   const { address, proxy } = connection;
   const isKubelet = !isApiObject(query.kind);
-  const unreachable = (why: string): Failure => ({ reason: 'unreachable', message: `Could not read ${what}: ${why}.` });
-  if (error instanceof StatusError) return statusFailure(error, query, connection);
-  if (error instanceof MalformedResponse) {
-    const message = `Could not read ${what}: the reply from ${address} is cut short or is not Kubernetes' own.`;
-    return { reason: 'unreadable', message };
-  }
-  const server = proxy ? `${address} (through the proxy ${proxy.host})` : address;
-  if (error instanceof TimeoutError) {
-    const seconds = Math.round(error.idleTimeoutMs / SECOND);
-    const wait = seconds > 0 ? `${seconds}s` : `${error.idleTimeoutMs}ms`;
-    return unreachable(`${isKubelet ? 'the kubelet' : server} did not answer in ${wait}`);
-  }
-  if (isConnectionReset(error)) return unreachable(`${server} dropped the connection`);
-  const why = NETWORK.find(([code]) => code.test(errorCode(error)))?.[1] ?? quote(connection, messageOf(error));
-  return { reason: 'unreachable', message: `Could not reach ${server} to read ${what}: ${why}.` };
-}
-
-function statusFailure({ code, status, headers }: StatusError, query: Query, connection: Connection): Failure {
-  const what = describeQuery(query);
-  const { address } = connection;
-  const { resource } = KINDS[query.kind];
-  const message = quote(connection, status?.message ?? '');
   const because = (reason: Failure['reason'], why: string): Failure => ({
     reason,
     message: `Could not read ${what}: ${why}.`,
   });
+  const server = proxy ? `${address} (through the proxy ${proxy.host})` : address;
+  if (error instanceof MalformedResponse)
+    return because('unreadable', `the reply from ${address} is cut short or is not Kubernetes' own`);
+  if (error instanceof TimeoutError) {
+    const seconds = Math.round(error.afterMs / SECOND);
+    const wait = seconds > 0 ? `${seconds}s` : `${error.afterMs}ms`;
+    return because('unreachable', `${isKubelet ? 'the kubelet' : server} did not answer in ${wait}`);
+  }
+  if (isConnectionReset(error)) return because('unreachable', `${server} dropped the connection`);
+  if (!(error instanceof StatusError)) {
+    const why = NETWORK.find(([code]) => code.test(errorCode(error)))?.[1] ?? quote(connection, messageOf(error));
+    return { reason: 'unreachable', message: `Could not reach ${server} to read ${what}: ${why}.` };
+  }
+
+  const { code, status, headers } = error;
+  const message = quote(connection, status?.message ?? '');
   if (code === 401) {
-    if (!isApiObject(query.kind) && !status) return because('forbidden', 'the kubelet does not trust the API server');
+    if (isKubelet && !status) return because('forbidden', 'the kubelet does not trust the API server');
     return because('forbidden', `your credentials for ${address} have expired or are not valid. Log in again`);
   }
   if (code === 403) {
     if (message.includes('cannot impersonate'))
       return because('forbidden', 'you may not impersonate that user or group');
     if (message.includes('"system:anonymous"')) return because('forbidden', `you are not logged in to ${address}`);
-    const right = `${query.name === undefined ? 'list' : 'get'} on ${resource}`;
+    const right = `${query.name === undefined ? 'list' : 'get'} on ${KINDS[query.kind].resource}`;
     return { reason: 'forbidden', message: `You may not read ${what} (needs ${right}).` };
   }
   if (code === 429) return because('unreachable', `${address} is overloaded (429)`);
@@ -75,8 +69,6 @@ function statusFailure({ code, status, headers }: StatusError, query: Query, con
   if (code === 404 && !status?.details.name) {
     return because('unreachable', `${address} answered 404, as a proxy or a wrong server address would`);
   }
-  return because(
-    code >= 500 ? 'unreachable' : 'unreadable',
-    `${address} answered ${code}${message && ` (${message})`}`,
-  );
+  const detail = message && ` (${message})`;
+  return because(code >= 500 ? 'unreachable' : 'unreadable', `${address} answered ${code}${detail}`);
 }

@@ -1,17 +1,17 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { NoAnswerError, UsageError } from '../../errors';
 import { DAY, isApiObject, parseDuration } from '../../kube';
-import type { Query } from '../../snapshot/query';
-import type { Clock, Reading, Source } from '../../snapshot/source';
+import { isWatchable } from '../../snapshot/query';
+import type { Source } from '../../snapshot/source';
 import { failureOf } from './failures';
 import type { ConnectionFlags } from './flags';
 import { ApiClient } from './http/api-client';
 import { Connection } from './http/connection';
 import { KubeletReader } from './kubelets';
 import { ObjectReader } from './objects';
-import { isImpossibleName } from './paths';
+import { hasImpossibleName } from './paths';
 import { chooseTarget, targetOfKubeConfig } from './target';
-import { Watch } from './watch';
+import { watchQuery } from './watch';
 
 /**
  * @param progress is called with how far a long read has got
@@ -26,7 +26,27 @@ export async function openCluster(
   const target = kubeConfig ? targetOfKubeConfig(kubeConfig, flags) : chooseTarget(flags);
   const connection = new Connection(target);
   await connection.logIn();
-  return new ClusterSource(new ApiClient(connection, timeout), target.namespace, progress);
+  const api = new ApiClient(connection, timeout);
+  const [objects, kubelets] = [new ObjectReader(api, progress), new KubeletReader(api)];
+  return {
+    namespace: target.namespace,
+    async read(query) {
+      if (hasImpossibleName(query)) return { objects: [] };
+      try {
+        const reading = await (isApiObject(query.kind) ? objects : kubelets).read(query);
+        if (query.kind === 'Pod') kubelets.notePods(query, reading.objects);
+        return reading;
+      } catch (error) {
+        if (error instanceof NoAnswerError) throw error;
+        return { objects: [], failure: failureOf(error, query, connection) };
+      }
+    },
+    watch(query, changed, signal) {
+      if (isWatchable(query) && !hasImpossibleName(query)) void watchQuery(api, objects, query, changed, signal);
+    },
+    clock: () => api.clock(),
+    close: () => connection.close(),
+  };
 }
 
 /** As in kubectl, a bare number is seconds, and 0 is the default. */
@@ -36,50 +56,4 @@ function timeoutOf(text = '0'): number | undefined {
     throw new UsageError(`--request-timeout takes a duration such as 5s or 1m, not "${text}".`);
   }
   return timeout === 0 ? undefined : Math.min(timeout, DAY);
-}
-
-function isImpossible({ kind, namespace, name }: Query): boolean {
-  const names = [namespace, kind === 'PodLog' ? name?.split('/')[0] : name];
-  return names.some((part) => part !== undefined && isImpossibleName(part));
-}
-
-class ClusterSource implements Source {
-  private readonly objects: ObjectReader;
-  private readonly kubelets: KubeletReader;
-
-  constructor(
-    private readonly api: ApiClient,
-    readonly namespace: string,
-    progress: (text: string) => void,
-  ) {
-    this.objects = new ObjectReader(api, progress);
-    this.kubelets = new KubeletReader(api);
-  }
-
-  async read(query: Query): Promise<Reading> {
-    if (isImpossible(query)) return { objects: [] };
-    try {
-      const reading = await (isApiObject(query.kind) ? this.objects : this.kubelets).read(query);
-      if (query.kind === 'Pod') this.kubelets.notePods(query, reading.objects);
-      return reading;
-    } catch (error) {
-      if (error instanceof NoAnswerError) throw error;
-      return { objects: [], failure: failureOf(error, query, this.api.connection) };
-    }
-  }
-
-  clock(): Clock | undefined {
-    const { now } = this.api;
-    return now === undefined ? undefined : { now };
-  }
-
-  watch(query: Query, changed: () => void, signal: AbortSignal): void {
-    if (!isApiObject(query.kind) || query.kind === 'Secret' || query.kind === 'MachineConfig' || isImpossible(query))
-      return;
-    void new Watch(this.api, this.objects, query, changed, signal).run();
-  }
-
-  close(): void {
-    this.api.connection.close();
-  }
 }

@@ -4,7 +4,7 @@ import { describeQuery, keyOf, matcherOf, type Query } from '../../snapshot/quer
 import type { Reading } from '../../snapshot/source';
 import { Discovery } from './discovery';
 import type { ApiClient } from './http/api-client';
-import { parseJson, readText, type ResponseBody } from './http/body';
+import { readJson, type ResponseBody } from './http/body';
 import { hasStatus, MalformedResponse } from './http/errors';
 import { parseList } from './http/list-parser';
 import { collectionPath, escapeUrlPart, selectorsOf } from './paths';
@@ -54,20 +54,18 @@ export class ObjectReader {
     const withheld = whyNotRead(query);
     if (withheld) return { objects: [], failure: { reason: 'not-collected', message: withheld } };
     if (KINDS[query.kind].optional) this.discovery.prefetch();
-    const { objects, version, next } = await this.inServedVersion(query);
+    const { objects, version, next } = await this.readServedVersion(query);
     this.versions.set(keyOf(query), version);
     if (!next) return { objects };
     const message = `Read only ${objects.length} of the ${describeQuery(query)}.`;
     return { objects, failure: { reason: 'not-collected', message } };
   }
 
-  private async inServedVersion(query: Query): Promise<Page> {
+  private async readServedVersion(query: Query): Promise<Page> {
     const { kind } = query;
-    const read = async (apiVersion: string | undefined): Promise<Page> =>
-      apiVersion === undefined ? { objects: [], version: '' } : this.inVersion(query, apiVersion);
     const assumed = this.discovery.assumed(kind);
     try {
-      return await read(assumed);
+      return await this.readVersion(query, assumed);
     } catch (error) {
       const mayBeUnserved = hasStatus(error, 404) || (KINDS[kind].optional && hasStatus(error, 403));
       if (!mayBeUnserved || KINDS[kind].apiVersion === 'v1') throw error;
@@ -77,11 +75,12 @@ export class ObjectReader {
         .find(kind)
         .catch(() => (isOwn && KINDS[kind].optional && this.versions.size > 0 ? undefined : assumed));
       if (served === assumed) throw error;
-      return read(served);
+      return this.readVersion(query, served);
     }
   }
 
-  private async inVersion(query: Query, apiVersion: string): Promise<Page> {
+  private async readVersion(query: Query, apiVersion: string | undefined): Promise<Page> {
+    if (apiVersion === undefined) return { objects: [], version: '' };
     const path = collectionPath(query, apiVersion);
     const isAddressable = query.namespace !== undefined || !KINDS[query.kind].namespaced;
     try {
@@ -97,17 +96,15 @@ export class ObjectReader {
   }
 
   private get(query: Query, path: string): Promise<Page> {
-    if (query.kind === 'Secret') return this.secrets(query, path);
-    return this.api.get({
-      path,
-      read: async (body) => {
-        const document = parseJson(await readText(body));
-        const { kind, metadata } = envelope(document);
-        const object = prune(query.kind, document);
-        if (kind !== query.kind || !matcherOf(query)(object)) throw new MalformedResponse();
-        return { objects: [object], version: metadata.resourceVersion };
-      },
-    });
+    if (query.kind === 'Secret') return this.secretNames(query, path);
+    const read = async (body: ResponseBody): Promise<Page> => {
+      const document = await readJson(body);
+      const { kind, metadata } = envelope(document);
+      const object = prune(query.kind, document);
+      if (kind !== query.kind || !matcherOf(query)(object)) throw new MalformedResponse();
+      return { objects: [object], version: metadata.resourceVersion };
+    };
+    return this.api.get({ path, read });
   }
 
   private async list(query: Query, path: string): Promise<Page> {
@@ -121,7 +118,7 @@ export class ObjectReader {
   private page(query: Query, path: string, next?: string): Promise<Page> {
     const { kind, namespace, limit } = query;
     const parameters = { ...selectorsOf(query), limit, continue: next };
-    if (kind === 'Secret') return this.secrets(query, path, parameters);
+    if (kind === 'Secret') return this.secretNames(query, path, parameters);
     // With a resourceVersion the server answers from its cache, by index, and spares etcd; but it ignores a limit.
     const isCached = (kind === 'Pod' || kind === 'Node') && !limit && !next;
     const resourceVersion = isCached ? (this.versions.get(keyOf(query)) ?? '0') : undefined;
@@ -129,11 +126,11 @@ export class ObjectReader {
       path,
       parameters: { ...parameters, resourceVersion },
       large: !limit && namespace === undefined && !parameters.fieldSelector.includes('spec.nodeName='),
-      read: (body) => this.items(query, body),
+      read: (body) => this.parsePage(query, body),
     });
   }
 
-  private async items(query: Query, body: ResponseBody): Promise<Page> {
+  private async parsePage(query: Query, body: ResponseBody): Promise<Page> {
     const objects: KubeObject[] = [];
     const rest = await parseList(body, (items) => {
       for (const item of items) objects.push(prune(query.kind, item));
@@ -144,19 +141,14 @@ export class ObjectReader {
     return { objects, version: metadata.resourceVersion, next: metadata.continue };
   }
 
-  private async secrets({ namespace }: Query, path: string, parameters = {}): Promise<Page> {
-    const document = await this.api.get({
-      path,
-      parameters: { ...parameters, includeObject: 'None' },
-      accept: TABLE,
-      read: async (body) => parseJson(await readText(body)),
-    });
+  private async secretNames({ namespace }: Query, path: string, selectors = {}): Promise<Page> {
+    const parameters = { ...selectors, includeObject: 'None' };
+    const document = await this.api.get({ path, parameters, accept: TABLE, read: readJson });
     // Checked only now, so that a server that sends the Secret itself is not asked again.
     const { kind, metadata } = envelope(document);
     if (kind !== 'Table') throw new MalformedResponse();
-    const objects = table(document).rows.map(({ cells }) =>
-      prune('Secret', { metadata: { name: cells[0], namespace } }),
-    );
+    const names = table(document).rows.map(({ cells }) => cells[0]);
+    const objects = names.map((name) => prune('Secret', { metadata: { name, namespace } }));
     return { objects, version: '', next: metadata.continue };
   }
 }

@@ -2,7 +2,10 @@ import { KINDS } from '../../kube';
 import { parseField, type Query } from '../../snapshot/query';
 
 /** No object has such a name, and a server or a proxy could take it for another path, escaped or not. */
-export const isImpossibleName = (name: string): boolean => /^\.{0,2}$|[/%]/.test(name);
+export function hasImpossibleName({ kind, namespace, name }: Query): boolean {
+  const names = [namespace, kind === 'PodLog' ? name?.split('/')[0] : name];
+  return names.some((part) => part !== undefined && /^\.{0,2}$|[/%]/.test(part));
+}
 
 /** For a path segment or a parameter. Half a surrogate pair would make the encoder throw. */
 export const escapeUrlPart = (name: string): string => encodeURIComponent(name.replace(/\p{Surrogate}/gu, '\ufffd'));
@@ -16,10 +19,7 @@ export function collectionPath({ kind, namespace }: Query, apiVersion: string): 
 /** A query as the parameters of a list or a watch. */
 export function selectorsOf({ name, fields = [], labels }: Query): { fieldSelector: string; labelSelector?: string } {
   const terms = [...fields, ...(name === undefined ? [] : [`metadata.name=${name}`])].map(parseField);
-  return {
-    fieldSelector: terms
-      .map(({ path, value, negated }) => `${path}${negated ? '!=' : '='}${value.replace(/[\\,=]/g, '\\$&')}`)
-      .join(','),
-    labelSelector: labels,
-  };
+  const escape = (value: string): string => value.replace(/[\\,=]/g, '\\$&');
+  const written = terms.map(({ path, value, negated }) => `${path}${negated ? '!=' : '='}${escape(value)}`);
+  return { fieldSelector: written.join(','), labelSelector: labels };
 }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { NoAnswerError } from '../../errors';
-import { listed, nearNames } from '../../text/prose';
+import { ifPossible, NoAnswerError } from '../../errors';
+import { didYouMean, listed, nearNames } from '../../text/prose';
 import { emptyCluster, loadKubeconfig, type ClusterEntry, type Kubeconfig, type User } from './auth/kubeconfig';
 import type { ConnectionFlags } from './flags';
 
@@ -26,16 +26,16 @@ export function chooseTarget(options: ConnectionFlags, env = process.env, accoun
   const context = entry(config.contexts, 'context', flags.context ?? config.currentContext);
   const cluster = entry(config.clusters, 'cluster', flags.cluster) ?? config.clusters.get(context?.cluster ?? '');
   const user = entry(config.users, 'user', flags.user) ?? config.users.get(context?.user ?? '');
-  const pod = surroundingPod(env, account);
-  const chosen =
-    pod && !flags.server && !cluster?.server ? pod : { cluster: cluster ?? emptyCluster(), user: user ?? {} };
+  const inCluster = inClusterTarget(env, account);
+  const configured = { cluster: cluster ?? emptyCluster(), user: user ?? {} };
+  const chosen = inCluster && !flags.server && !cluster?.server ? inCluster : configured;
   const address = flags.server ?? chosen.cluster.server ?? env.KUBERNETES_MASTER;
   if (!address) throw new NoAnswerError(noServer(config, flags.context ?? config.currentContext));
   return {
     server: parseServer(address),
     cluster: { ...withClusterFlags(chosen.cluster, flags), server: address },
     user: withUserFlags(chosen.user, flags),
-    namespace: flags.namespace ?? context?.namespace ?? pod?.namespace ?? 'default',
+    namespace: flags.namespace ?? context?.namespace ?? inCluster?.namespace ?? 'default',
   };
 }
 
@@ -55,9 +55,7 @@ export function targetOfKubeConfig(kubeConfig: KubeConfig, flags: ConnectionFlag
 function entry<T>(entries: Map<string, T>, what: string, name: string | undefined): T | undefined {
   if (name === undefined) return undefined;
   if (entries.has(name)) return entries.get(name);
-  const near = nearNames(name, [...entries.keys()]);
-  const hint = near.length > 0 ? ` Did you mean ${listed(near, 3, 'or')}?` : '';
-  throw new NoAnswerError(`The kubeconfig has no ${what} "${name}".${hint}`);
+  throw new NoAnswerError(`The kubeconfig has no ${what} "${name}".${didYouMean(nearNames(name, entries.keys()))}`);
 }
 
 function noServer({ paths, contexts }: Kubeconfig, context: string | undefined): string {
@@ -66,22 +64,21 @@ function noServer({ paths, contexts }: Kubeconfig, context: string | undefined):
   return 'No kubeconfig names a cluster. Log in, set KUBECONFIG, or read files with --from.';
 }
 
-function surroundingPod(env: NodeJS.ProcessEnv, account: string): Omit<Target, 'server'> | undefined {
+function inClusterTarget(env: NodeJS.ProcessEnv, account: string): Omit<Target, 'server'> | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
-  const there = (file: string): string | undefined => [join(account, file)].find(existsSync);
-  if (!host || !port || !there('token')) return undefined;
+  const existing = (file: string): string | undefined => [join(account, file)].find(existsSync);
+  if (!host || !port || !existing('token')) return undefined;
   const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
-  const file = there('namespace');
+  const file = existing('namespace');
   return {
-    cluster: { ...emptyCluster(), server, 'certificate-authority': there('ca.crt') },
-    user: { tokenFile: there('token') },
+    cluster: { ...emptyCluster(), server, 'certificate-authority': existing('ca.crt') },
+    user: { tokenFile: existing('token') },
     namespace: [env.POD_NAMESPACE, file && readFileSync(file, 'utf8').trim()].find(Boolean) ?? 'default',
   };
 }
 
 function parseServer(address: string): URL {
-  const full = address.includes('://') ? address : `http://${address}`;
-  const url = URL.canParse(full) ? new URL(full) : undefined;
+  const url = ifPossible(() => new URL(address.includes('://') ? address : `http://${address}`));
   if (url?.protocol === 'https:' || url?.protocol === 'http:') return url;
   throw new NoAnswerError('The server address is not a URL such as https://api.example.com:6443.');
 }

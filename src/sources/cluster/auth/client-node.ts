@@ -23,16 +23,12 @@ type Applied = RequestOptions & Partial<Record<'ca' | 'cert' | 'key', Buffer | s
 
 export function toKubeConfig(cluster: ClusterEntry, user: Omit<ClientNodeUser, 'name'> = {}): KubeConfig {
   const { 'certificate-authority-data': caData, 'certificate-authority': caFile } = cluster;
+  const { server = '', 'insecure-skip-tls-verify': skipTLSVerify, 'tls-server-name': tlsServerName } = cluster;
+  // Given both, client-node would take the file.
+  const ca = caData ? { caData } : { caFile };
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromClusterAndUser(
-    {
-      name: 'cluster',
-      server: cluster.server ?? '',
-      // Given both, client-node would take the file.
-      ...(caData ? { caData } : { caFile }),
-      skipTLSVerify: cluster['insecure-skip-tls-verify'],
-      tlsServerName: cluster['tls-server-name'],
-    },
+    { name: 'cluster', server, ...ca, skipTLSVerify, tlsServerName },
     { name: 'user', ...user },
   );
   return kubeConfig;

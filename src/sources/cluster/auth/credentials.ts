@@ -6,7 +6,7 @@ import { applyKubeConfig, readCredentialFile, toKubeConfig, type Credentials } f
 import type { User } from './kubeconfig';
 
 /** A user in client-node's terms, and when to obtain its credentials again. */
-type ResolvedUser = Omit<ClientNodeUser, 'name'> & { expires?: number };
+export type ResolvedUser = Omit<ClientNodeUser, 'name'> & { expires?: number };
 
 /** The target becomes a KubeConfig, unless it came as one, and that applies TLS material and credentials. */
 export async function obtainCredentials(target: Target): Promise<Credentials> {
@@ -24,18 +24,18 @@ export async function obtainCredentials(target: Target): Promise<Credentials> {
   return { ...credentials, expires };
 }
 
-/** In kubectl's order: what is written down wins, and only otherwise does a login plugin run. */
+/** In kubectl's order: a token or a password in the kubeconfig wins, and only otherwise does a login plugin run. */
 async function resolveUser({ user, cluster }: Target): Promise<ResolvedUser> {
   const certificate = certificateOf(user);
-  const written = { ...certificate, ...tokenOrPasswordOf(user) };
-  if (written.token || written.username) return written;
+  const configured = { ...certificate, ...tokenOrPasswordOf(user) };
+  if (configured.token || configured.username) return configured;
   if (user.exec && !certificate) return (await import('./exec-plugin')).runExecPlugin(user.exec, cluster);
   const provider = user['auth-provider']?.name;
-  if (provider === undefined) return written;
+  if (provider === undefined) return configured;
   if (provider !== 'oidc') {
     throw new NoAnswerError(`The "${provider}" auth-provider is gone from kubectl too. Switch to its exec plugin.`);
   }
-  return { ...written, ...(await (await import('./oidc')).oidcToken(user)) };
+  return { ...configured, ...(await (await import('./oidc')).oidcToken(user)) };
 }
 
 function certificateOf(user: User): ResolvedUser | undefined {

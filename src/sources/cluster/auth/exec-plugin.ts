@@ -6,6 +6,7 @@ import { objectOrEmpty, text } from '../../../kube/objects/shape';
 import { parseJson } from '../http/body';
 import { errorCode } from '../http/errors';
 import { readCredentialFile } from './client-node';
+import type { ResolvedUser } from './credentials';
 import type { ClusterEntry, Exec } from './kubeconfig';
 
 const execCredential = objectOrEmpty({
@@ -30,10 +31,7 @@ function clusterInfo(cluster: ClusterEntry): object {
  * Runs a login plugin as client-go does: with the terminal, so that it can prompt, and with KUBERNETES_EXEC_INFO.
  * client-node's runner gives it neither. What it prints on stdout is a credential, and is never shown.
  */
-export function runExecPlugin(
-  exec: Exec,
-  cluster: ClusterEntry,
-): { token?: string; certData?: string; keyData?: string; expires?: number } {
+export function runExecPlugin(exec: Exec, cluster: ClusterEntry): ResolvedUser {
   const fail = (reason: string): NoAnswerError => new NoAnswerError(`The login plugin ${exec.command} ${reason}`);
   const interactive = exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) throw fail('needs a terminal to prompt on.');
@@ -50,10 +48,9 @@ export function runExecPlugin(
   const code = errorCode(error) || undefined;
   if (code === 'ENOENT') throw fail(`is not installed. ${exec.installHint?.replace(/\s+/g, ' ') ?? ''}`.trim());
   if (status !== 0) throw fail(`failed (${code ?? signal ?? `exit ${status ?? ''}`}). Log in again.`);
-  const { token, clientCertificateData, clientKeyData, expirationTimestamp } = execCredential(parseJson(stdout)).status;
-  if (!token && !(clientCertificateData && clientKeyData)) throw fail('printed no credential.');
-  const [certData, keyData] = [clientCertificateData, clientKeyData].map(
-    (pem) => pem && Buffer.from(pem).toString('base64'),
-  );
-  return { token, certData, keyData, expires: parseTime(expirationTimestamp) };
+  const credential = execCredential(parseJson(stdout)).status;
+  const base64 = (pem?: string): string | undefined => pem && Buffer.from(pem).toString('base64');
+  const [certData, keyData] = [base64(credential.clientCertificateData), base64(credential.clientKeyData)];
+  if (!credential.token && !(certData && keyData)) throw fail('printed no credential.');
+  return { token: credential.token, certData, keyData, expires: parseTime(credential.expirationTimestamp) };
 }

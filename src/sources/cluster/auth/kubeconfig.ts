@@ -2,33 +2,25 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
 import { NoAnswerError } from '../../../errors';
-import {
-  isRecord,
-  listOrEmpty,
-  mapOf,
-  name,
-  objectOrEmpty,
-  record,
-  text,
-  textMap,
-  texts,
-} from '../../../kube/objects/shape';
+import { isRecord, textMap } from '../../../kube';
+import { listOrEmpty, mapOf, name, objectOrEmpty, record, text, texts } from '../../../kube/objects/shape';
 import type { Infer, Shape } from '../../../kube/objects/shape';
 import { parseYaml } from '../../../kube/yaml';
 import { decode } from '../../decode';
+import { errorCode } from '../http/errors';
 
 /** To Go an empty string is no value. */
-const given: Shape<string | undefined> = (value) => (value === '' ? undefined : text(value));
-const truth: Shape<boolean> = (value) => name(value) === 'true';
+const nonEmpty: Shape<string | undefined> = (value) => (value === '' ? undefined : text(value));
+const isTrue: Shape<boolean> = (value) => name(value) === 'true';
 
 const cluster = objectOrEmpty({
-  server: given,
-  'certificate-authority': given,
-  'certificate-authority-data': given,
-  'insecure-skip-tls-verify': truth,
-  'tls-server-name': given,
-  'proxy-url': given,
-  'disable-compression': truth,
+  server: nonEmpty,
+  'certificate-authority': nonEmpty,
+  'certificate-authority-data': nonEmpty,
+  'insecure-skip-tls-verify': isTrue,
+  'tls-server-name': nonEmpty,
+  'proxy-url': nonEmpty,
+  'disable-compression': isTrue,
   extensions: listOrEmpty(record({ name, extension: (value: unknown) => value })),
 });
 export type ClusterEntry = Infer<typeof cluster>;
@@ -38,23 +30,23 @@ const exec = record({
   command: name,
   args: listOrEmpty(text),
   env: listOrEmpty(record({ name, value: name })),
-  installHint: given,
-  interactiveMode: given,
-  provideClusterInfo: truth,
+  installHint: nonEmpty,
+  interactiveMode: nonEmpty,
+  provideClusterInfo: isTrue,
 });
 export type Exec = Infer<typeof exec>;
 
 const user = objectOrEmpty({
-  token: given,
-  tokenFile: given,
-  username: given,
-  password: given,
-  'client-certificate': given,
-  'client-certificate-data': given,
-  'client-key': given,
-  'client-key-data': given,
-  as: given,
-  'as-uid': given,
+  token: nonEmpty,
+  tokenFile: nonEmpty,
+  username: nonEmpty,
+  password: nonEmpty,
+  'client-certificate': nonEmpty,
+  'client-certificate-data': nonEmpty,
+  'client-key': nonEmpty,
+  'client-key-data': nonEmpty,
+  as: nonEmpty,
+  'as-uid': nonEmpty,
   'as-groups': texts,
   'as-user-extra': mapOf(texts),
   'auth-provider': record({ name, config: textMap }),
@@ -62,15 +54,15 @@ const user = objectOrEmpty({
 });
 export type User = Infer<typeof user>;
 
-const context = objectOrEmpty({ cluster: given, user: given, namespace: given });
+const context = objectOrEmpty({ cluster: nonEmpty, user: nonEmpty, namespace: nonEmpty });
 
 const file = objectOrEmpty({
-  'current-context': given,
+  'current-context': nonEmpty,
   clusters: listOrEmpty(record({ name, cluster })),
   users: listOrEmpty(record({ name, user })),
   contexts: listOrEmpty(record({ name, context })),
 });
-type File = Infer<typeof file>;
+type KubeconfigFile = Infer<typeof file>;
 
 export interface Kubeconfig {
   /** The files that exist, of those that were looked for. */
@@ -102,30 +94,29 @@ function readIfThere(path: string): string | undefined {
   try {
     return decode(readFileSync(path));
   } catch (error) {
-    const { code = 'error' } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT') return undefined;
-    throw new NoAnswerError(`Cannot read the kubeconfig ${path} (${code}).`);
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw new NoAnswerError(`Cannot read the kubeconfig ${path} (${errorCode(error)}).`);
   }
 }
 
 /** The parser's own message is not passed on: it quotes the text, which may be a credential. */
-function parse(content: string, path: string): File {
+function parse(content: string, path: string): KubeconfigFile {
   const { documents: [document] = [], error } = parseYaml(content, true);
   if (error) throw new NoAnswerError(`The kubeconfig ${path} is not valid YAML (line ${error.line}).`);
   const isList = (value: unknown): boolean => value == null || Array.isArray(value);
   const fields = document ?? {};
-  if (
-    !isRecord(fields) ||
-    (fields.kind ?? 'Config') !== 'Config' ||
-    ![fields.clusters, fields.users, fields.contexts].every(isList)
-  ) {
+  const isConfig = isRecord(fields) && (fields.kind ?? 'Config') === 'Config';
+  if (!isConfig || ![fields.clusters, fields.users, fields.contexts].every(isList))
     throw new NoAnswerError(`${path} is not a kubeconfig.`);
-  }
   return file(fields);
 }
 
-function add(merged: Kubeconfig, { clusters, users, contexts, 'current-context': current }: File, path: string): void {
-  const beside = (other: string | undefined): string | undefined => other && resolve(dirname(path), other);
+function add(
+  merged: Kubeconfig,
+  { clusters, users, contexts, 'current-context': current }: KubeconfigFile,
+  path: string,
+): void {
+  const absolute = (other: string | undefined): string | undefined => other && resolve(dirname(path), other);
   const addAll = <E extends { name: string }, V>(into: Map<string, V>, entries: E[], value: (entry: E) => V): void => {
     const seen = new Set<string>();
     for (const entry of entries) {
@@ -139,15 +130,15 @@ function add(merged: Kubeconfig, { clusters, users, contexts, 'current-context':
   addAll(merged.contexts, contexts, (entry) => entry.context);
   addAll(merged.clusters, clusters, (entry) => ({
     ...entry.cluster,
-    'certificate-authority': beside(entry.cluster['certificate-authority']),
+    'certificate-authority': absolute(entry.cluster['certificate-authority']),
   }));
   addAll(merged.users, users, ({ name: userName, user: { exec: plugin, ...entry } }) => ({
     ...entry,
     name: userName,
     path,
-    tokenFile: beside(entry.tokenFile),
-    'client-certificate': beside(entry['client-certificate']),
-    'client-key': beside(entry['client-key']),
+    tokenFile: absolute(entry.tokenFile),
+    'client-certificate': absolute(entry['client-certificate']),
+    'client-key': absolute(entry['client-key']),
     exec: plugin?.command.includes(sep) ? { ...plugin, command: resolve(dirname(path), plugin.command) } : plugin,
   }));
 }

@@ -2,7 +2,7 @@ import { accessSync, constants, readFileSync, realpathSync, rmSync, statSync, wr
 import { isDeepStrictEqual } from 'node:util';
 import { OpenIDConnectAuth } from '@kubernetes/client-node/dist/oidc_auth.js';
 import { writeAtomically } from '../../../atomic-write';
-import { NoAnswerError } from '../../../errors';
+import { ifPossible, NoAnswerError } from '../../../errors';
 import { SECOND } from '../../../kube';
 import { name, objectOrEmpty, type Infer } from '../../../kube/objects/shape';
 import { formatYaml, parseYaml } from '../../../kube/yaml';
@@ -18,18 +18,15 @@ import { emptyCluster, type ClusterEntry } from './kubeconfig';
 /** client-go renews a token this long before it expires. */
 const MARGIN = 10 * SECOND;
 const TIMEOUT = 15 * SECOND;
+const FORM_HEADERS = { 'Content-Type': 'application/x-www-form-urlencoded' };
 
+type Form = Record<string, string>;
 type ProviderConfig = Record<string, string | undefined>;
 const reply = objectOrEmpty({ token_endpoint: name, id_token: name, refresh_token: name });
 type Reply = Infer<typeof reply>;
 
-function expiryOf(token: string): number {
-  try {
-    return OpenIDConnectAuth.expirationFromToken(token) * SECOND - MARGIN;
-  } catch {
-    return 0;
-  }
-}
+const expiryOf = (token: string): number =>
+  ifPossible(() => OpenIDConnectAuth.expirationFromToken(token) * SECOND - MARGIN) ?? 0;
 
 /**
  * The ID token of kubectl's `oidc` auth-provider, renewed if it has expired. New tokens go back into the kubeconfig,
@@ -77,24 +74,16 @@ async function refresh(config: ProviderConfig, refreshToken: string): Promise<Re
   }
 }
 
-async function call(
-  address: string,
-  trust: ClusterEntry,
-  form?: Record<string, string>,
-  authorization = '',
-): Promise<Reply> {
+async function call(address: string, trust: ClusterEntry, form?: Form, authorization?: string): Promise<Reply> {
   const url = new URL(address);
   const closing = new AbortController();
   const { tls = {} } =
     url.protocol === 'https:' ? await applyKubeConfig(toKubeConfig({ ...trust, server: address })) : {};
   const transport = await openTransport(url, proxyFor(url, undefined), tls, closing.signal);
-  const headers = form && {
-    'Content-Type': 'application/x-www-form-urlencoded',
-    ...(authorization && { authorization }),
-  };
+  const headers = { ...(form && FORM_HEADERS), ...(authorization && { authorization }) };
   const timer = setTimeout(() => closing.abort(), TIMEOUT);
   try {
-    const request = transport.request(form ? 'POST' : 'GET', url.pathname + url.search, { ...headers });
+    const request = transport(form ? 'POST' : 'GET', url.pathname + url.search, headers);
     const response = await responseTo(request.end(form && new URLSearchParams(form).toString()));
     const body = await readText(response, 1 << 20);
     if (response.statusCode !== 200) throw new StatusError(response.statusCode ?? 0, response.headers, body);

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MINUTE, parseTime, SECOND } from '../../../kube';
+import type { Clock } from '../../../snapshot/source';
 import type { Connection, GetRequest } from './connection';
 import { hasStatus, isConnectionReset, MalformedResponse, StatusError, TimeoutError } from './errors';
 
@@ -16,7 +17,7 @@ const MAX_RETRY_AFTER = 3 * SECOND;
 /** Over all reads, so that retries add little to the load of a server that is failing. */
 const MAX_RETRIES_A_MINUTE = 20;
 
-export type ApiRequest<T> = Omit<GetRequest<T>, 'idleTimeoutMs' | 'timeoutMs'> & { large?: boolean };
+type ApiRequest<T> = Omit<GetRequest<T>, 'idleTimeoutMs' | 'timeoutMs'> & { large?: boolean };
 
 /** Requests to the API server itself: a few at a time, with few retries. It also keeps the server's time. */
 export class ApiClient {
@@ -33,8 +34,9 @@ export class ApiClient {
   ) {}
 
   /** In whole seconds, as a saved file holds it. Undefined until the server has answered. */
-  get now(): number | undefined {
-    return this.offset === undefined ? undefined : Math.floor((this.offset + performance.now()) / SECOND) * SECOND;
+  clock(): Clock | undefined {
+    if (this.offset === undefined) return undefined;
+    return { now: Math.floor((this.offset + performance.now()) / SECOND) * SECOND };
   }
 
   async get<T>(request: ApiRequest<T>): Promise<T> {

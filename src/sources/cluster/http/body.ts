@@ -1,17 +1,11 @@
 import type { IncomingMessage } from 'node:http';
-import { pipeline } from 'node:stream';
-import type { Readable } from 'node:stream';
+import { pipeline, type Readable } from 'node:stream';
+import { ifPossible } from '../../../errors';
 
 export type ResponseBody = AsyncIterable<Buffer>;
 
 /** Undefined for what is not JSON. The parser's message would quote the text, which may be secret. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown => ifPossible((): unknown => JSON.parse(text));
 
 export async function decompressed(response: IncomingMessage): Promise<Readable> {
   if (response.headers['content-encoding'] !== 'gzip') return response;
@@ -30,6 +24,8 @@ export async function readText(body: ResponseBody, maxBytes = 1 << 26): Promise<
   }
   return Buffer.concat(chunks).toString();
 }
+
+export const readJson = async (body: ResponseBody): Promise<unknown> => parseJson(await readText(body));
 
 export async function* readLines(body: ResponseBody): AsyncGenerator<string> {
   let pending: Buffer[] = [];

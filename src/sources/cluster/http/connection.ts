@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type http from 'node:http';
+import type { ClientRequest, IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import { MINUTE } from '../../../kube';
 import type { Credentials } from '../auth/client-node';
 import { impersonationHeaders, obtainCredentials } from '../auth/credentials';
@@ -21,7 +21,7 @@ export interface GetRequest<T> {
   timeoutMs?: number;
   signal?: AbortSignal;
   /** Reads a successful reply. */
-  read(body: ResponseBody, headers: http.IncomingHttpHeaders): Promise<T>;
+  read(body: ResponseBody, headers: IncomingHttpHeaders): Promise<T>;
 }
 
 type Login = Credentials & { transport: Transport; obtained: number };
@@ -32,8 +32,9 @@ export class Connection {
   readonly address: string;
   readonly proxy?: URL;
   private readonly prefix: string;
-  private readonly headers: http.OutgoingHttpHeaders;
+  private readonly headers: OutgoingHttpHeaders;
   private readonly closing = new AbortController();
+  readonly closed = this.closing.signal;
   private login?: Login;
   private loggingIn?: Promise<Login>;
 
@@ -48,10 +49,6 @@ export class Connection {
       ...(!cluster['disable-compression'] && { 'Accept-Encoding': 'gzip' }),
       ...impersonationHeaders(user),
     };
-  }
-
-  get closed(): AbortSignal {
-    return this.closing.signal;
   }
 
   /** Obtains credentials once, however many requests wait for them, and again only when they expire. */
@@ -118,26 +115,22 @@ export class Connection {
   }
 
   private send(
-    { path, parameters = {}, accept }: GetRequest<unknown>,
-    { transport, authorization, headers: extra }: Login,
-  ): http.ClientRequest {
+    { path, parameters = {}, accept = 'application/json' }: GetRequest<unknown>,
+    login: Login,
+  ): ClientRequest {
+    const { transport, authorization } = login;
     const search = Object.entries(parameters)
       .flatMap(([key, value]) => (value === undefined || value === '' ? [] : `${key}=${escapeUrlPart(String(value))}`))
       .join('&');
-    const headers = {
-      ...extra,
-      ...this.headers,
-      Accept: accept ?? 'application/json',
-      ...(authorization && { authorization }),
-    };
-    return transport.request('GET', `${this.prefix}${path}${search && `?${search}`}`, headers).end();
+    const headers = { ...login.headers, ...this.headers, Accept: accept, ...(authorization && { authorization }) };
+    return transport('GET', `${this.prefix}${path}${search && `?${search}`}`, headers).end();
   }
 }
 
 /** A plugin whose credentials are refused, or seem expired at once, must not be run for every request. */
 const isFresh = ({ obtained }: Login): boolean => Date.now() - obtained < MINUTE;
 
-async function receive<T>(outgoing: http.ClientRequest, request: GetRequest<T>, idle: NodeJS.Timeout): Promise<T> {
+async function receive<T>(outgoing: ClientRequest, request: GetRequest<T>, idle: NodeJS.Timeout): Promise<T> {
   const response = await responseTo(outgoing);
   const { statusCode = 0, headers } = response;
   async function* body(): ResponseBody {

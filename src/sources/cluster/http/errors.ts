@@ -22,7 +22,7 @@ export class StatusError extends Error {
 
 /** No reply, or no more of it, for this many milliseconds. */
 export class TimeoutError extends Error {
-  constructor(readonly idleTimeoutMs: number) {
+  constructor(readonly afterMs: number) {
     super('no reply');
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import tls from 'node:tls';
-import { NoAnswerError } from '../../../errors';
+import { ifPossible, NoAnswerError } from '../../../errors';
 
 /** Where Go looks for the machine's trusted authorities, which hold a company's own. Node's built-in list does not. */
 const SYSTEM_BUNDLES = [
@@ -30,28 +30,19 @@ function systemAuthorities(): string[] {
   return [...files, ...stored, ...(bundle ? [] : tls.rootCertificates)];
 }
 
-export function tlsOptions({
-  ca,
-  cert,
-  key,
-  servername: name,
-  rejectUnauthorized = true,
-}: TlsSettings): tls.ConnectionOptions {
+export function tlsOptions(settings: TlsSettings): tls.ConnectionOptions {
+  const { cert, key, servername: name, rejectUnauthorized = true } = settings;
+  const ca = rejectUnauthorized ? (settings.ca ?? systemAuthorities()) : [];
+  // Go trusts an intermediate authority without its root.
+  const secureContext = ifPossible(() => tls.createSecureContext({ ca, cert, key, allowPartialTrustChain: true }));
+  if (!secureContext)
+    throw new NoAnswerError('The client certificate or its key is damaged, or they do not belong together.');
   return {
-    secureContext: secureContext({ ca: rejectUnauthorized ? (ca ?? systemAuthorities()) : [], cert, key }),
+    secureContext,
     rejectUnauthorized,
     ...(name && {
       servername: isIP(name) ? '' : name,
       checkServerIdentity: (_, certificate) => tls.checkServerIdentity(name, certificate),
     }),
   };
-}
-
-function secureContext(options: tls.SecureContextOptions): tls.SecureContext {
-  try {
-    // Go trusts an intermediate authority without its root.
-    return tls.createSecureContext({ ...options, allowPartialTrustChain: true });
-  } catch {
-    throw new NoAnswerError('The client certificate or its key is damaged, or they do not belong together.');
-  }
 }

@@ -1,13 +1,10 @@
 import http from 'node:http';
 import https from 'node:https';
-import type { ConnectionOptions } from 'node:tls';
 import { hostOf } from './proxy';
 import { tlsOptions, type TlsSettings } from './tls';
 
-/** A pool of connections to one server, direct or through a proxy. client-node's agents keep none alive. */
-export interface Transport {
-  request(method: string, path: string, headers: http.OutgoingHttpHeaders): http.ClientRequest;
-}
+/** Starts a request on a pool of connections to one server. client-node's agents keep none alive. */
+export type Transport = (method: string, path: string, headers: http.OutgoingHttpHeaders) => http.ClientRequest;
 
 /** When `closed` aborts, every connection ends, also one to a proxy that has not yet answered. */
 export async function openTransport(
@@ -23,17 +20,11 @@ export async function openTransport(
   const { Agent, request } = peer.protocol === 'https:' ? https : http;
   const agent = proxy && !relay ? await tunnel(proxy, closed) : new Agent({ keepAlive: true });
   closed.addEventListener('abort', () => agent.destroy());
-  const options: https.RequestOptions & ConnectionOptions = {
-    ...tls,
-    agent,
-    host: hostOf(peer),
-    port: Number(peer.port) || (peer.protocol === 'https:' ? 443 : 80),
-  };
+  const port = Number(peer.port) || (peer.protocol === 'https:' ? 443 : 80);
+  const options = { ...tls, agent, host: hostOf(peer), port };
   const added = relay && { Host: server.host, ...proxyAuthorization(relay) };
-  return {
-    request: (method, path, headers) =>
-      request({ ...options, method, path: (relay ? server.origin : '') + path, headers: { ...headers, ...added } }),
-  };
+  return (method, path, headers) =>
+    request({ ...options, method, path: (relay ? server.origin : '') + path, headers: { ...headers, ...added } });
 }
 
 export const basicAuth = (userAndPassword: string): string =>
@@ -48,10 +39,8 @@ async function tunnel(proxy: URL, signal: AbortSignal): Promise<http.Agent> {
   if (proxy.protocol.startsWith('socks')) {
     const { SocksProxyAgent } = await import('socks-proxy-agent');
     // Go lets the proxy resolve the name, which this library spells socks5h.
-    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), {
-      keepAlive: true,
-      socketOptions: abortable,
-    });
+    const address = proxy.href.replace(/^socks5:/, 'socks5h:');
+    return new SocksProxyAgent(address, { keepAlive: true, socketOptions: abortable });
   }
   const { HttpsProxyAgent } = await import('hpagent');
   return new HttpsProxyAgent({ keepAlive: true, proxy, proxyRequestOptions: abortable });
