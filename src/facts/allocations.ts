@@ -19,14 +19,14 @@ export function allocationsOf(view: View, node: Node): Allocation[] {
   const [requests, limits] = pods.complete
     ? [total(podRequests).set('pods', fromUnits(pods.items.length)), total(podLimits)]
     : [parseResources(node.allocated?.requests), parseResources(node.allocated?.limits)];
-  const none = pods.complete ? 0n : undefined;
+  const whereUnlisted = pods.complete ? 0n : undefined;
   const place = (resource: string): number => (ORDER.includes(resource) ? ORDER.indexOf(resource) : ORDER.length);
   return [...parseResources(node.status.allocatable)]
     .map(([resource, allocatable]) => ({
       resource,
       allocatable,
-      requested: requests.get(resource) ?? none,
-      limits: resource === 'pods' ? undefined : (limits.get(resource) ?? none),
+      requested: requests.get(resource) ?? whereUnlisted,
+      limits: resource === 'pods' ? undefined : (limits.get(resource) ?? whereUnlisted),
     }))
     .filter(({ allocatable, requested }) => allocatable > 0n || requested)
     .sort((a, b) => place(a.resource) - place(b.resource));

@@ -9,6 +9,8 @@ export type KubeletError = ReportedError & { reason: string; message: string };
 export function kubeletErrorOf({ pod, events }: PodContext): KubeletError | undefined {
   const { reason = '' } = pod.status;
   if (!wasRejectedByKubelet(pod) && reason !== 'AppArmor') return undefined;
+  // The node controller sets this one, for a kubelet that has gone silent.
+  if (reason === 'NodeLost') return undefined;
   const message = pod.status.message ?? events.findLast((event) => event.reason === reason)?.message ?? '';
   return { source: 'pod status', text: `${reason} ${message}`, reason, message };
 }

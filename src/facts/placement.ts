@@ -9,6 +9,10 @@ export const podToSchedule = ({ pod, owner, exists, predicted }: PodContext): Po
 
 export const isOnePerNode = ({ owner }: PodContext): boolean => !!owner && !!adapterOf(owner).onePerNode;
 
+/** A DaemonSet's pod, or a static pod. */
+export const belongsToNode = ({ metadata }: Pod): boolean =>
+  metadata.ownerReferences?.some(({ kind }) => kind === 'Node' || adapterOf({ kind }).onePerNode) ?? false;
+
 /** By selector, affinity, cordon and taints alone, whatever runs on the node. */
 export const canLandOn = (spec: PodSpec, node: Node): boolean =>
   matchesNodeAffinity(spec, node) &&

@@ -19,8 +19,7 @@ export interface Signal {
   reclaim: number;
 }
 
-const sum = (a?: number, b?: number, sign = 1): number | undefined =>
-  a === undefined || b === undefined ? undefined : a + sign * b;
+const sum = (a?: number, b?: number): number | undefined => (a === undefined || b === undefined ? undefined : a + b);
 
 type Measurement = [name: string, condition: Pressure, available?: number, capacity?: number];
 
@@ -30,7 +29,7 @@ const measure = ({ memory, fs, runtime, rlimit }: NodeStats['node']): Measuremen
   ['nodefs.inodesFree', 'DiskPressure', fs?.inodesFree, fs?.inodes],
   ['imagefs.available', 'DiskPressure', runtime?.imageFs?.availableBytes, runtime?.imageFs?.capacityBytes],
   ['imagefs.inodesFree', 'DiskPressure', runtime?.imageFs?.inodesFree, runtime?.imageFs?.inodes],
-  ['pid.available', 'PIDPressure', sum(rlimit?.maxpid, rlimit?.curproc, -1), rlimit?.maxpid],
+  ['pid.available', 'PIDPressure', sum(rlimit?.maxpid, rlimit?.curproc && -rlimit.curproc), rlimit?.maxpid],
 ];
 
 function amountOf(text: string | undefined, capacity: number | undefined): number | undefined {
@@ -47,9 +46,8 @@ export function signalsOf(view: View, node: string): Signal[] {
     const [hard, soft] = [settings?.evictionHard?.[name], settings?.evictionSoft?.[name]].map((text) =>
       parseThreshold(text ?? '') ? text : undefined,
     );
-    const isSoft =
-      soft !== undefined &&
-      (hard === undefined || (amountOf(soft, capacity) ?? 0) > (amountOf(hard, capacity) ?? Infinity));
+    const isSoftFirst = hard === undefined || (amountOf(soft, capacity) ?? 0) > (amountOf(hard, capacity) ?? Infinity);
+    const isSoft = soft !== undefined && isSoftFirst;
     const threshold = isSoft ? soft : hard;
     const reclaim = amountOf(settings?.evictionMinimumReclaim?.[name], capacity) ?? 0;
     const limit = amountOf(threshold, capacity);

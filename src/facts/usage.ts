@@ -1,5 +1,6 @@
 // Who uses what a signal measures, by the kubelet's statistics: its eviction messages can blame an innocent container.
 import type { NodeStats } from '../kube';
+import { refTo } from '../model/refs';
 import type { Ref } from '../model/report';
 import type { View } from '../snapshot/view';
 import type { Signal } from './signals';
@@ -38,10 +39,7 @@ export function usageOf(view: View, node: string, signal: Signal): Usage | undef
   const used = (name === 'nodefs.available' ? fs?.usedBytes : undefined) ?? capacity - available;
 
   const pods = (stats.pods ?? [])
-    .map((pod) => ({
-      ref: { kind: 'Pod', namespace: pod.podRef.namespace, name: pod.podRef.name },
-      use: useOf(signal, pod) ?? 0,
-    }))
+    .map((pod) => ({ ref: refTo({ kind: 'Pod', metadata: pod.podRef }), use: useOf(signal, pod) ?? 0 }))
     .sort((a, b) => b.use - a.use);
   const total = (some: typeof pods): number => some.reduce((sum, { use }) => sum + use, 0);
   const largest = pods.slice(0, MAX_PODS).filter(({ use }) => use >= used / 100);

@@ -1,15 +1,85 @@
-import { groupBy, type Event } from '../kube';
-import type { MessageRow } from '../messages/match';
-import { CACHE_MISS, VOLUME_ERRORS } from '../messages/volume';
-import { memoize } from './context';
-import { currentError, errorOfEvent, type MatchedError } from './errors';
+import { eventText, groupBy, isBefore, mayBeAt, type Event, type Volume } from '../kube';
+import { captured, matchMessage, unescaped, type MessageRow } from '../messages/match';
+import { CACHE_MISS, MOUNT_TIMEOUTS, VOLUME_ERRORS } from '../messages/volume';
+import { claimNameOf } from '../scheduler';
+import { memoize, type PodContext } from './context';
+import { currentError, errorOfEvent, type MatchedError, type ReportedError } from './errors';
 import { referencesIn } from './references';
-import { currentVolumeFailures, volumeIn } from './volume-events';
+import { isSandboxFailure } from './sandbox-error';
 
 export interface VolumeError extends MatchedError<MessageRow> {
   /** The finding that it leads to. */
   code: string;
   volume?: string;
+}
+
+const FAILURES = /^(FailedMount|FailedAttachVolume|FailedMapVolume|VolumePermissionChangeInProgress)$/;
+const SUCCESSES = /^Successful(Attach|Mount)Volume$/;
+
+/** The volume that an event names: the PersistentVolume where there is one, else the pod's own name for it. */
+const volumeIn = ({ message }: Event): string | undefined =>
+  captured(/volume "([^"]+)"|ownership for \S{0,500}~\w+\/([^/\s,]+)/i, unescaped(message));
+
+const isMountTimeout = (event: Event): boolean => matchMessage(MOUNT_TIMEOUTS, eventText(event)) !== undefined;
+const isCacheMiss = ({ message }: Event): boolean => matchMessage([CACHE_MISS], message) !== undefined;
+
+const unmountedIn = ({ message }: Event): string[] =>
+  captured(/unmounted volumes=\[([^[\]]*)\]/, message)
+    ?.split(/[\s,]+/)
+    .filter(Boolean) ?? [];
+
+/** The pod's volume that an event's name for it refers to. */
+function podVolumeOf({ pod, view }: PodContext, name: string | undefined): Volume | undefined {
+  const isBoundTo = (volume: Volume): boolean => {
+    const claim = claimNameOf(pod, volume);
+    const found = claim ? view.optional.get('PersistentVolumeClaim', claim, pod.metadata.namespace) : undefined;
+    return found?.value?.spec.volumeName === name;
+  };
+  const volumes = name === undefined ? [] : (pod.spec.volumes ?? []);
+  return volumes.find((volume) => volume.name === name) ?? volumes.find(isBoundTo);
+}
+
+/** The claim behind a volume that an event names. */
+export function claimOfVolume(ctx: PodContext, name: string | undefined): string | undefined {
+  const volume = podVolumeOf(ctx, name);
+  return volume && claimNameOf(ctx.pod, volume);
+}
+
+/** A later success of the volume, or a later timeout that no longer lists it, shows that the error is over. */
+function isOver(ctx: PodContext, error: Event, later: readonly Event[]): boolean {
+  const name = volumeIn(error);
+  const isAttach = error.reason === 'FailedAttachVolume';
+  const succeeds = (event: Event): boolean =>
+    volumeIn(event) === name &&
+    (SUCCESSES.test(event.reason)
+      ? isAttach || event.reason.includes('Mount')
+      : isAttach && /^MountVolume\.(MountDevice|SetUp)/.test(eventText(event)));
+  const unmounted = later
+    .filter(isMountTimeout)
+    .map(unmountedIn)
+    .findLast((names) => names.length > 0);
+  const own = unmounted && podVolumeOf(ctx, name)?.name;
+  return later.some(succeeds) || (own !== undefined && !unmounted?.includes(own));
+}
+
+/** The failures that are not over, newest first. The generic timeout is not among them. */
+export function currentVolumeFailures(ctx: PodContext): Event[] {
+  const { events, exists, stage } = ctx;
+  if (!exists || !stage || isBefore('volumes', stage)) return [];
+  // The kubelet tries the sandbox only once every volume is mounted.
+  const hasTriedSandbox = events.some(isSandboxFailure);
+  return events
+    .filter((event) => FAILURES.test(event.reason) && !isMountTimeout(event))
+    .filter((event) => !(hasTriedSandbox && isCacheMiss(event)))
+    .filter((event) => !isOver(ctx, event, events.slice(events.indexOf(event) + 1)))
+    .reverse();
+}
+
+/** The generic timeout, where no error is behind it. */
+export function bareTimeout(ctx: PodContext): (ReportedError & { unmounted: string[] }) | undefined {
+  const event = ctx.exists && mayBeAt(ctx, 'volumes') ? ctx.events.findLast(isMountTimeout) : undefined;
+  if (!event || currentVolumeFailures(ctx).length > 0) return undefined;
+  return { ...errorOfEvent(event), unmounted: unmountedIn(event) };
 }
 
 /** A CSI driver's own credentials are a Secret too, but not the pod's. */

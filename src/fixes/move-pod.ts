@@ -1,11 +1,11 @@
 // Fixes that send a pod to other nodes. No node is offered that the scheduler's replay rules out.
 import type { PodContext } from '../facts/context';
+import { belongsToNode } from '../facts/placement';
 import { editableSpec, nodeNoun, ownerNoun } from '../facts/subject';
 import { formatSelector, type Labels, type Node } from '../kube';
 import type { FixPlan, PodPatch } from '../model/action';
 import { clusterOf, isSamePod, replay, requiredNodeAffinity, withoutPods, withPodsOn } from '../scheduler';
 import type { Cluster, NodeInfo } from '../scheduler';
-import { adapterOf } from '../workloads';
 import { editTemplate } from './actions';
 
 /** One other node is enough to know that the pod has somewhere to go. */
@@ -28,10 +28,7 @@ function withNodeName(ctx: PodContext, operator: 'In' | 'NotIn', nodes: string[]
 }
 
 /** A DaemonSet's pod and a static pod belong to their node, and a paste does not show the affinity to build on. */
-const canMove = ({ pod, owner }: PodContext): boolean =>
-  !pod.partial &&
-  !owner?.partial &&
-  !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Node' || adapterOf({ kind }).onePerNode);
+const canMove = ({ pod, owner }: PodContext): boolean => !pod.partial && !owner?.partial && !belongsToNode(pod);
 
 /** Those of the nodes that the replay does not rule out for the pod's replacement. */
 function feasibleAmong({ view, pod }: PodContext, nodes: Node[], nodeSelector: Labels): string[] {

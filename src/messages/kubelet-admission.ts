@@ -13,6 +13,7 @@ interface RejectionRow extends MessageRow, Partial<Pick<AdviceRow, 'meaning'>> {
 export const LABELS_DIFFER = "the node's labels do not match its node selector or affinity";
 
 export const KUBELET_REJECTIONS = table<RejectionRow>('node/rejected', [
+  { code: 'node/evicted', match: /^Evicted/, origin: 'kubelet: eviction/helpers.go', samples: ['Evicted'] },
   {
     code: 'sysctl/not-allowed',
     match: /^\w*Sysctl/,

@@ -1,8 +1,7 @@
 import { errorOfEvent } from '../../facts/errors';
 import { referencesIn, referencesOf, type Reference } from '../../facts/references';
 import { startErrorsOf } from '../../facts/start-errors';
-import { isAboutConfig } from '../../facts/volume-errors';
-import { currentVolumeFailures } from '../../facts/volume-events';
+import { currentVolumeFailures, isAboutConfig } from '../../facts/volume-errors';
 import { groupBy, isBefore, isSidecar } from '../../kube';
 import {
   defineCause,

@@ -1,18 +1,7 @@
 import { conditionFailure } from '../../evidence/filter-failure';
-import { conditionOf, isRunningAnything, isTerminal } from '../../kube';
+import { conditionOf, formatDuration, isRunningAnything, isTerminal } from '../../kube';
 import { adapterOf } from '../../workloads';
-import {
-  defineCause,
-  fix,
-  formatDuration,
-  listed,
-  manual,
-  observed,
-  quote,
-  refTo,
-  replacePod,
-  runOnNode,
-} from '../authoring';
+import { defineCause, fix, listed, manual, observed, quote, refTo, replacePod, runOnNode } from '../authoring';
 import type { Action, Detection, FixPlan, NodeContext, PodContext } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
 import { LIST_NODES } from './shared/pressure-fixes';
@@ -25,11 +14,8 @@ function detectOnNode({ view, node }: NodeContext): Detection | undefined {
   const age = view.age(ready.lastTransitionTime);
   const fatal = kubeletProblems(view.optional, name).find(({ details }) => details?.stopsKubelet === true);
   const state = ready.status === 'Unknown' ? 'has not been heard from' : 'has not been ready';
-  const readLog = fix(
-    'node',
-    `Find out from the kubelet's log what is wrong, if ${name} is up at all`,
-    runOnNode("Read the kubelet's last words", name, 'journalctl -u kubelet -n 50 --no-pager'),
-  );
+  const readLog = runOnNode("Read the kubelet's last words", name, 'journalctl -u kubelet -n 50 --no-pager');
+  const investigate = fix('node', `Find out from the kubelet's log what is wrong, if ${name} is up at all`, readLog);
   return {
     summary: `${name} ${state}${age === undefined ? '' : ` for ${formatDuration(age)}`}.${fatal ? ` ${fatal.summary}` : ''}`,
     blockedBy: [refTo(node)],
@@ -39,7 +25,7 @@ function detectOnNode({ view, node }: NodeContext): Detection | undefined {
       quote(`node/${name} Ready=${ready.status}`, ready.message ?? ready.reason ?? 'no reason given'),
       ...(fatal?.evidence ?? []),
     ],
-    fixes: fatal?.fixes.length ? fatal.fixes : [readLog],
+    fixes: fatal?.fixes.length ? fatal.fixes : [investigate],
   };
 }
 
@@ -63,12 +49,8 @@ function reschedule({ pod, controller, owner, exists }: PodContext): FixPlan | u
   const isTiedToNode = (controller && adapterOf(controller).onePerNode) || owner?.spec.template.spec.nodeName;
   if (!exists || isRunningAnything(pod) || isTiedToNode) return undefined;
   // A dead kubelet never confirms a deletion, and a StatefulSet waits for that.
-  const force: Action = {
-    do: 'delete',
-    description: 'Delete the pod, which never ran',
-    target: refTo(pod),
-    mode: 'force',
-  };
+  const target = refTo(pod);
+  const force: Action = { do: 'delete', description: 'Delete the pod, which never ran', target, mode: 'force' };
   return fix('namespace', 'Replace the pod, so that it is scheduled to a node that works', owner ? force : replacePod);
 }
 
@@ -108,15 +90,11 @@ export default defineCause({
     if (state === 'absent') return { stage, ...nodeIsGone(ctx, ctx.node) };
     // A pod on the host's network needs no network plugin, and is often the one that installs it.
     const ready = node && conditionOf(node, 'Ready');
-    if (pod.spec.hostNetwork && ready?.status === 'False' && /network|\bcni\b/i.test(ready.message ?? ''))
-      return undefined;
+    const lacksPlugin = ready?.status === 'False' && /network|\bcni\b/i.test(ready.message ?? '');
+    if (pod.spec.hostNetwork && lacksPlugin) return undefined;
     const found = node && detectOnNode({ ...ctx, node });
     if (!found) return undefined;
-    return {
-      ...found,
-      stage,
-      summary: `Its node ${found.summary}`,
-      fixes: [reschedule(ctx) ?? [], found.fixes].flat(),
-    };
+    const fixes = [reschedule(ctx) ?? [], found.fixes].flat();
+    return { ...found, stage, summary: `Its node ${found.summary}`, fixes };
   },
 });

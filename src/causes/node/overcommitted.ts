@@ -11,9 +11,9 @@ export default defineCause({
   code: 'node/overcommitted',
   title: "The node's pods ask for more than it has.",
   explain:
-    'Requests above the allocatable amount are a warning: the scheduler never places pods so, which means that they ' +
-    'bypassed it or that the node has shrunk, and the kubelet refuses some of them when it restarts. Limits above it ' +
-    'are usual, and only a note: if the pods use them all at once, they are throttled, killed or evicted.',
+    'Requests above the allocatable amount are a warning. The pods bypassed the scheduler, or the node has shrunk, ' +
+    'and the kubelet rejects some of them when it restarts. Limits above it are usual, and only a note: pods that ' +
+    'use them all at once are throttled, killed or evicted.',
   details: { node: 'The node.', resources: 'The resources that are overcommitted.' },
   detectOnNode({ view, node }) {
     const { name } = node.metadata;

@@ -1,25 +1,12 @@
 import { matchError } from '../../facts/errors';
 import { kubeletErrorOf, type KubeletError } from '../../facts/kubelet-error';
-import {
-  allContainers,
-  controllerOf,
-  formatBytes,
-  formatQuantity,
-  formatTaint,
-  fromUnits,
-  isBytes,
-  parseResources,
-  toUnits,
-} from '../../kube';
+import { formatTaint, isMirrorPod } from '../../kube';
 import { kubeletOf } from '../../kubelet/effective';
 import { KUBELET_REJECTIONS, LABELS_DIFFER } from '../../messages/kubelet-admission';
-import { kubeletObstacle } from '../../scheduler/kubelet-predicates';
-import type { Obstacle } from '../../scheduler/obstacle';
-import { isSamePod } from '../../scheduler/replay';
+import { isSamePod, kubeletObstacle, type Obstacle } from '../../scheduler';
 import {
   defineCause,
   editableSpec,
-  editContainers,
   editTemplate,
   fix,
   nodeNoun,
@@ -28,43 +15,13 @@ import {
   quote,
   replacePod,
 } from '../authoring';
-import type { Detection, FixPlan, PodContext } from '../authoring';
-
-type Shortage = Pick<Obstacle<'resources'>, 'resource' | 'requested' | 'used' | 'allocatable'>;
+import type { Detection, PodContext } from '../authoring';
+import { describeShortage, lowerRequest, shortageIn } from './shared/shortage';
 
 const UNPIN = editTemplate('Remove spec.nodeName, so that the scheduler finds a node that fits', {
   spec: { nodeName: null },
 });
 const START_AGAIN = fix('namespace', 'Start a new pod, since a failed one is never tried again', replacePod);
-
-function describeShortage({ resource, requested, used, allocatable }: Shortage): string {
-  const exact = (amount: bigint): string => formatQuantity(amount, resource);
-  if (resource === 'pods') return `the node already has ${exact(used)} of its ${exact(allocatable)} pods`;
-  const rounded = (amount: bigint): string => (isBytes(resource) ? formatBytes(toUnits(amount)) : exact(amount));
-  const free = allocatable > used ? allocatable - used : 0n;
-  return `it requests ${exact(requested)} of ${resource}, and ${rounded(free)} of the node's ${rounded(allocatable)} is free`;
-}
-
-/** It has a patch only where one container makes the whole request. A device's request must equal its limit. */
-function lowerRequest(ctx: PodContext, { resource, requested, used, allocatable }: Shortage): FixPlan[] {
-  if (resource === 'pods' || allocatable <= used) return [];
-  const free = formatQuantity(allocatable - used, resource);
-  const summary = `Lower the ${resource} request to ${free} or less`;
-  const [only, ...others] = allContainers(ctx.pod.spec)
-    .map(({ name, resources }) => ({ name, request: parseResources(resources?.requests).get(resource) }))
-    .filter(({ request }) => request);
-  if (only?.request !== requested || others.length > 0) return [fix('namespace', summary)];
-  const requests = { [resource]: free };
-  const resources = /\/|hugepages/.test(resource) ? { requests, limits: requests } : { requests };
-  return [editContainers(ctx, summary, [{ name: only.name, resources }])];
-}
-
-/** CPU is in millicores and all else in whole units. What the message calls capacity is what is allocatable. */
-function shortageIn({ resource, requested, used, capacity }: Partial<Record<string, string>>): Shortage | undefined {
-  if (!resource) return undefined;
-  const parse = (amount = '0'): bigint => (resource === 'cpu' ? BigInt(amount) : fromUnits(Number(amount)));
-  return { resource, requested: parse(requested), used: parse(used), allocatable: parse(capacity) };
-}
 
 const RACE = 'the node changed after the scheduler chose it, as when a kubelet restarts or pods arrive together';
 const PLACED_BY = {
@@ -77,7 +34,7 @@ const PLACED_BY = {
 function placedBy(ctx: PodContext): keyof typeof PLACED_BY {
   const { pod, controller, events } = ctx;
   if (controller && !controller.partial) return editableSpec(ctx).nodeName === undefined ? 'scheduler' : 'author';
-  const wasScheduled = controllerOf(pod)?.kind === 'Node' || events.some(({ reason }) => reason === 'Scheduled');
+  const wasScheduled = isMirrorPod(pod) || events.some(({ reason }) => reason === 'Scheduled');
   return !controller && wasScheduled ? 'scheduler' : 'unknown';
 }
 
@@ -127,12 +84,11 @@ function predictRejection(ctx: PodContext): Detection | undefined {
   const staying = view.podsOn(name).items.filter((other) => !leaving.some((old) => isSamePod(old, other)));
   const obstacle = kubeletObstacle(view, pod, node, staying);
   if (!obstacle) return undefined;
+  const bypass = 'spec.nodeName bypasses the scheduler, so the pod fails where it would otherwise wait.';
   return {
     summary: `The kubelet on ${name} will refuse it: ${describeObstacle(obstacle)}.`,
     culprits: nodeRefs(ctx),
-    evidence: [
-      observed('spec', 'spec.nodeName bypasses the scheduler, so the pod fails where it would otherwise wait.'),
-    ],
+    evidence: [observed('spec', bypass)],
     fixes: [...(obstacle.kind === 'resources' ? lowerRequest(ctx, obstacle) : []), UNPIN],
   };
 }
@@ -149,8 +105,6 @@ export default defineCause({
   stage: 'admission',
   detect(ctx) {
     const error = kubeletErrorOf(ctx);
-    if (!error) return predictRejection(ctx);
-    // These two come from the eviction manager and the node controller, not from the kubelet's checks.
-    return ['Evicted', 'NodeLost'].includes(error.reason) ? undefined : explainRejection(ctx, error);
+    return error ? explainRejection(ctx, error) : predictRejection(ctx);
   },
 });

@@ -1,15 +1,4 @@
-import {
-  defineCause,
-  editTemplate,
-  fix,
-  inPodNamespace,
-  listed,
-  nearNames,
-  observed,
-  quoteError,
-  refTo,
-  replacePod,
-} from '../authoring';
+import { defineCause, editTemplate, fix, listed, nearNames, observed, replacePod, withError } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
 import { claimError, claimStage, claimUsesOf, type ClaimUse } from './shared/claims';
 
@@ -23,9 +12,10 @@ function fixesInPod({ name, volume, generated }: ClaimUse, existing: string[]): 
   );
 }
 
-function explainAbsent({ pod, view }: PodContext, name: string, use: ClaimUse | undefined): Detection {
-  const { namespace = 'its namespace' } = pod.metadata;
-  const names = view.optional.list('PersistentVolumeClaim', { namespace }).items.map(({ metadata }) => metadata.name);
+function explainAbsent(ctx: PodContext, name: string, use: ClaimUse | undefined): Detection {
+  const { namespace = 'its namespace' } = ctx.pod.metadata;
+  const { items } = ctx.view.optional.list('PersistentVolumeClaim', { namespace: ctx.namespace });
+  const names = items.map(({ metadata }) => metadata.name);
   const text =
     names.length > 0 ? `The claims there are ${listed(names)}.` : 'A pod can use only the claims of its own namespace.';
   return {
@@ -65,26 +55,22 @@ export default defineCause({
     const uses = claimUsesOf(ctx);
     const error = claimError(ctx, 'volume/claim-missing');
     const reported = error?.groups.claim;
-    const explain = (name: string, isDeleted: boolean, use?: ClaimUse): Detection => {
-      const { evidence, ...rest } = isDeleted ? explainDeleted(ctx, name) : explainAbsent(ctx, name, use);
-      const explains = name === reported ? error : undefined;
-      return {
-        ...rest,
-        explains,
-        stage: !ctx.exists && explains ? 'creation' : claimStage(ctx),
+    const explain = (name: string, isDeleted: boolean, use?: ClaimUse): Detection =>
+      withError(name === reported ? error : undefined, {
+        ...(isDeleted ? explainDeleted(ctx, name) : explainAbsent(ctx, name, use)),
+        stage: !ctx.exists && name === reported ? 'creation' : claimStage(ctx),
         details: { claim: name },
-        culprits: [refTo(inPodNamespace(ctx, 'PersistentVolumeClaim', name))],
-        evidence: explains ? [quoteError(explains), ...evidence] : evidence,
-      };
-    };
-    const seen = uses.flatMap((use) => {
+        culprits: [{ kind: 'PersistentVolumeClaim', namespace: ctx.pod.metadata.namespace, name }],
+      });
+    const derived = uses.flatMap((use) => {
       const { name, found, generated, volume } = use;
       const isDeleted = Boolean(found.value?.metadata.deletionTimestamp);
-      const isDue = !generated || (ctx.exists && ctx.overdue && !volume.ephemeral);
-      return isDeleted || (found.state === 'absent' && isDue) ? explain(name, isDeleted, use) : [];
+      const shouldExist = !generated || (ctx.exists && ctx.overdue && !volume.ephemeral);
+      return isDeleted || (found.state === 'absent' && shouldExist) ? explain(name, isDeleted, use) : [];
     });
+    // The message counts only for a claim that could not be read.
     const use = uses.find(({ name }) => name === reported);
-    if (!error || !reported || (use && use.found.state !== 'unknown')) return seen;
-    return [explain(reported, error.text.includes('being deleted'), use), ...seen];
+    if (!error || !reported || (use && use.found.state !== 'unknown')) return derived;
+    return [explain(reported, error.text.includes('being deleted'), use), ...derived];
   },
 });

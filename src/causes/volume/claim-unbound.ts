@@ -1,12 +1,11 @@
-import type { Claim, Event, StorageClass } from '../../kube';
+import { formatDuration, type Claim, type Event, type StorageClass } from '../../kube';
 import { captured } from '../../messages/match';
-import { classNameOf } from '../../scheduler/claims';
+import { classNameOf, NO_PROVISIONER } from '../../scheduler';
 import {
   defineCause,
   describeObjects,
   editTemplate,
   fix,
-  formatDuration,
   listed,
   manual,
   nearNames,
@@ -17,19 +16,21 @@ import {
 } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
 import { claimError, claimStage, claimUsesOf, isPlanned, type ClaimUse } from './shared/claims';
+import { detectDelayedClaim } from './shared/delayed-claim';
 import { freeReleased, mismatches, nearVolumes } from './shared/static-volumes';
-import { detectDelayedClaim } from './shared/unschedulable';
 
-/** Its summary is the end of the sentence "Its claim is not bound: …". */
+/** Why a claim is not bound. Its summary is the end of the sentence "Its claim is not bound: …". */
 type Reason = Pick<Detection, 'summary'> & Partial<Detection>;
 
-const OLD_CLASS = 'volume.beta.kubernetes.io/storage-class';
+const BETA_CLASS = 'volume.beta.kubernetes.io/storage-class';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 
-const isDefault = ({ metadata }: StorageClass): boolean =>
-  Object.entries(metadata.annotations ?? {}).some(
-    ([key, value]) => key.endsWith('/is-default-class') && value === 'true',
-  );
+const isDefault = ({ metadata: { annotations = {} } }: StorageClass): boolean =>
+  Object.entries(annotations).some(([key, value]) => key.endsWith('/is-default-class') && value === 'true');
+
+/** The claim's newest event with one of these reasons. */
+const lastEvent = ({ view }: PodContext, claim: Claim, ...reasons: string[]): Event | undefined =>
+  isPlanned(claim) ? undefined : view.eventsOf(claim).items.findLast(({ reason }) => reasons.includes(reason));
 
 /** A claim's class cannot be changed. A claim that was never bound holds no data, so nothing is lost by replacing it. */
 function useClass({ generated }: ClaimUse, claim: Claim, name: string): FixPlan {
@@ -40,25 +41,22 @@ function useClass({ generated }: ClaimUse, claim: Claim, name: string): FixPlan 
     const orphan = "To change a StatefulSet's, delete it with --cascade=orphan and create it again.";
     return fix('namespace', summary, manual(`${set} template, then delete this claim and its pod. ${orphan}`));
   }
-  const hasOldClass = claim.metadata.annotations?.[OLD_CLASS] !== undefined;
+  const hasBetaClass = claim.metadata.annotations?.[BETA_CLASS] !== undefined;
+  const metadata = hasBetaClass && { metadata: { annotations: { [BETA_CLASS]: null } } };
   return fix('namespace', `${summary}, in a new claim of the same name`, {
     do: 'recreate',
     description: 'Replace the claim, which holds no data yet',
     target: refTo(claim),
     noun: 'claim',
-    patch: {
-      ...(hasOldClass && { metadata: { annotations: { [OLD_CLASS]: null } } }),
-      spec: { storageClassName: name },
-    },
+    patch: { ...metadata, spec: { storageClassName: name } },
   });
 }
 
 /** With no class to provision from, only a volume that exists can serve it. */
-function withoutProvisioner({ view }: PodContext, claim: Claim, why: Reason): Reason | undefined {
-  const { items, complete } = view.list('PersistentVolume');
+function withoutProvisioner(ctx: PodContext, claim: Claim, why: Reason): Reason | undefined {
+  const { items, complete } = ctx.view.list('PersistentVolume');
   if (items.some((volume) => mismatches(claim, volume).length === 0)) return undefined;
-  const hasFailed = ({ reason }: Event): boolean => /^(ProvisioningFailed|FailedBinding)$/.test(reason);
-  const isCertain = complete || (!isPlanned(claim) && view.eventsOf(claim).items.some(hasFailed));
+  const isCertain = complete || lastEvent(ctx, claim, 'ProvisioningFailed', 'FailedBinding');
   const { evidence = [], fixes = [] } = why;
   const size = claim.spec.resources?.requests?.storage ?? 'its size';
   const create = fix('cluster', `Create a PersistentVolume of ${size} that matches the claim`);
@@ -74,13 +72,10 @@ function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | un
   const name = classNameOf(claim);
   const classes = ctx.view.list('StorageClass').items;
   const names = classes.map(({ metadata }) => metadata.name);
-  const preferred = [
-    ...nearNames(name, names, 1),
-    ...classes.filter(isDefault).map(({ metadata }) => metadata.name),
-    ...(names.length === 1 ? names : []),
-  ];
+  const defaultClass = classes.find(isDefault)?.metadata.name;
+  const better = nearNames(name, names, 1)[0] ?? defaultClass ?? (names.length === 1 ? names[0] : undefined);
   const evidence = names.length > 0 ? [observed('storageclasses', `The cluster's classes are ${listed(names)}.`)] : [];
-  const fixes = preferred.slice(0, 1).map((other) => useClass(use, claim, other));
+  const fixes = better ? [useClass(use, claim, better)] : [];
   if (name) {
     const culprits = [{ kind: 'StorageClass', name }];
     const summary = `its StorageClass ${name} does not exist`;
@@ -89,11 +84,11 @@ function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | un
   const summary =
     claim.spec.storageClassName === ''
       ? 'its storageClassName is empty, which asks for an existing volume, and none fits'
-      : `it names no StorageClass, and the cluster ${classes.some(isDefault) ? 'had no default when it was made' : 'has no default'}`;
+      : `it names no StorageClass, and the cluster ${defaultClass ? 'had no default when it was made' : 'has no default'}`;
   return withoutProvisioner(ctx, claim, { summary, evidence, fixes });
 }
 
-function ofNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | undefined {
+function withNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | undefined {
   const { state, value: volume } = ctx.view.get('PersistentVolume', name);
   const culprits = [{ kind: 'PersistentVolume', name }];
   if (state === 'absent' || claim.status.phase === 'Lost') {
@@ -110,15 +105,11 @@ function ofNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | un
   };
 }
 
-/** Every CSI driver in common use has a CSIDriver object. Names with a slash are not CSI drivers. */
-function ofProvisioner(
-  { view, stuckAfter }: PodContext,
-  claim: Claim,
-  provisioner: string | undefined,
-): Reason | undefined {
-  const events = isPlanned(claim) ? [] : view.eventsOf(claim).items;
-  const failure = events.findLast(({ reason }) => /^(ProvisioningFailed|FailedBinding|VolumeMismatch)$/.test(reason));
-  const waiting = events.findLast(({ reason }) => /^(ExternalProvisioning|Provisioning)$/.test(reason));
+function withProvisioner(ctx: PodContext, claim: Claim, provisioner: string | undefined): Reason | undefined {
+  if (isPlanned(claim)) return undefined;
+  const { view, stuckAfter } = ctx;
+  const failure = lastEvent(ctx, claim, 'ProvisioningFailed', 'FailedBinding', 'VolumeMismatch');
+  const waiting = lastEvent(ctx, claim, 'ExternalProvisioning', 'Provisioning');
   const name =
     provisioner ??
     claim.metadata.annotations?.['volume.kubernetes.io/storage-provisioner'] ??
@@ -136,12 +127,11 @@ function ofProvisioner(
       ],
     };
   }
-  if (isPlanned(claim)) return undefined;
-  const hasAnswered = events.some(({ reason }) => reason === 'Provisioning');
-  const isAbsent =
-    !hasAnswered && name && !name.includes('/') && view.optional.get('CSIDriver', name).state === 'absent';
-  const age = view.age(claim.metadata.creationTimestamp);
-  const isOld = (age ?? 0) >= stuckAfter && !claim.metadata.annotations?.[SELECTED_NODE];
+  // Every CSI driver in common use has a CSIDriver object. Names with a slash are not CSI drivers.
+  const isSilentDriver = name && !name.includes('/') && !lastEvent(ctx, claim, 'Provisioning');
+  const isAbsent = isSilentDriver && view.optional.get('CSIDriver', name).state === 'absent';
+  const age = view.age(claim.metadata.creationTimestamp) ?? 0;
+  const isOld = age >= stuckAfter && !claim.metadata.annotations?.[SELECTED_NODE];
   return {
     summary: isAbsent ? `${who} has not answered, and seems not to be installed` : `${who} has not made its volume yet`,
     confidence: isAbsent ? 'likely' : 'confirmed',
@@ -150,7 +140,7 @@ function ofProvisioner(
     evidence: [
       ...(waiting ? [quoteEvent(waiting)] : []),
       ...(isAbsent ? [observed('csidrivers', `The cluster has no CSIDriver ${name}.`)] : []),
-      ...(isOld ? [observed('claim', `It has waited for ${formatDuration(age ?? 0)}.`)] : []),
+      ...(isOld ? [observed('claim', `It has waited for ${formatDuration(age)}.`)] : []),
     ],
     fixes: [
       fix('namespace', 'Use another StorageClass, in a new claim'),
@@ -170,24 +160,20 @@ function bypassesScheduler(node: string): Reason {
 function reasonFor(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | undefined {
   const { view, node } = ctx;
   if (claim.status.phase === 'Bound' || claim.metadata.deletionTimestamp) return undefined;
-  if (claim.spec.volumeName) return ofNamedVolume(ctx, claim, claim.spec.volumeName);
+  if (claim.spec.volumeName) return withNamedVolume(ctx, claim, claim.spec.volumeName);
   const classes = view.list('StorageClass');
   const getsDefault = isPlanned(claim) && claim.spec.storageClassName === undefined && !classNameOf(claim);
-  const storageClass = classes.items.find((one) =>
-    getsDefault ? isDefault(one) : one.metadata.name === classNameOf(claim),
-  );
+  const storageClass = classes.items.find(getsDefault ? isDefault : (one) => one.metadata.name === classNameOf(claim));
   if (!storageClass && classes.complete) return withoutClass(ctx, use, claim);
   const isSelected = claim.metadata.annotations?.[SELECTED_NODE] !== undefined;
   const waitsForPod = storageClass
     ? storageClass.volumeBindingMode === 'WaitForFirstConsumer'
-    : view.eventsOf(claim).items.some(({ reason }) => /^WaitFor(FirstConsumer|PodScheduled)$/.test(reason)) ||
-      !claimError(ctx, 'volume/claim-unbound');
+    : (lastEvent(ctx, claim, 'WaitForFirstConsumer', 'WaitForPodScheduled') ??
+      !claimError(ctx, 'volume/claim-unbound'));
   if (waitsForPod && !isSelected) return storageClass && node ? bypassesScheduler(node) : undefined;
-  if (storageClass?.provisioner !== 'kubernetes.io/no-provisioner')
-    return ofProvisioner(ctx, claim, storageClass?.provisioner);
-  return withoutProvisioner(ctx, claim, {
-    summary: `its class ${storageClass.metadata.name} makes no volumes, and no existing one fits`,
-  });
+  if (storageClass?.provisioner !== NO_PROVISIONER) return withProvisioner(ctx, claim, storageClass?.provisioner);
+  const summary = `its class ${storageClass.metadata.name} makes no volumes, and no existing one fits`;
+  return withoutProvisioner(ctx, claim, { summary });
 }
 
 export default defineCause({
@@ -204,7 +190,7 @@ export default defineCause({
     const uses = claimUsesOf(ctx);
     const error = claimError(ctx, 'volume/claim-unbound');
     const stage = claimStage(ctx);
-    const seen = uses.flatMap((use): Detection | [] => {
+    const derived = uses.flatMap((use): Detection | [] => {
       const claim = use.found.state === 'absent' ? use.template : use.found.value;
       const reason = claim && reasonFor(ctx, use, claim);
       if (!reason || (reason.state === 'waiting' && !ctx.exists)) return [];
@@ -221,22 +207,18 @@ export default defineCause({
         fixes,
       };
     });
-    if (seen.length > 0) return seen;
+    if (derived.length > 0) return derived;
     const delayed = detectDelayedClaim(ctx);
-    const names = uses.filter(({ found }) => found.state === 'unknown').map(({ name }) => name);
-    if (delayed || !error || (uses.length > 0 && names.length === 0)) return delayed;
-    const look = describeObjects('Describe it', {
-      resource: 'persistentvolumeclaims',
-      names,
-      namespace: ctx.namespace,
-    });
+    const unread = uses.filter(({ found }) => found.state === 'unknown').map(({ name }) => name);
+    if (delayed || !error || (uses.length > 0 && unread.length === 0)) return delayed;
+    const claims = { resource: 'persistentvolumeclaims', names: unread, namespace: ctx.namespace };
     return {
-      summary: `${names.length > 0 ? `Its claim ${listed(names, 5, 'or')}` : 'One of its claims'} is not bound to a volume.`,
+      summary: `${unread.length > 0 ? `Its claim ${listed(unread, 5, 'or')}` : 'One of its claims'} is not bound to a volume.`,
       explains: error,
       stage,
       state: 'waiting',
       evidence: [quoteError(error)],
-      fixes: [fix('namespace', "See why in the claim's events", look)],
+      fixes: [fix('namespace', "See why in the claim's events", describeObjects('Describe it', claims))],
     };
   },
 });

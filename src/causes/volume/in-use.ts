@@ -1,22 +1,19 @@
-import { volumeErrorsOf, type VolumeError } from '../../facts/volume-errors';
-import { podVolumeOf } from '../../facts/volume-events';
+import { podNames } from '../../evidence/obstacles';
+import { claimOfVolume, volumeErrorsOf, type VolumeError } from '../../facts/volume-errors';
 import { controllerOf, isTerminal, isTerminating, mayBeAt } from '../../kube';
 import { captured } from '../../messages/match';
-import { claimNameOf, claimNamesOf } from '../../scheduler/claims';
+import { claimNamesOf, ofKind } from '../../scheduler';
 import { adapterOf } from '../../workloads';
 import { ownersOf } from '../../workloads/owners';
-import { defineCause, fix, inPodNamespace, listed, nodeNoun, observed, refTo } from '../authoring';
+import { defineCause, fix, listed, nodeNoun, observed, refTo } from '../authoring';
 import type { Action, Detection, FixPlan, Pod, PodContext } from '../authoring';
+import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 import { claimUsesOf, type ClaimUse } from './shared/claims';
 import { explainEachError, listAttachments, volumeNoun } from './shared/errors';
-import { detectExclusiveClaim } from './shared/unschedulable';
 
 const SHARE = fix('namespace', 'Use a ReadWriteMany volume, or keep the pods that share this one on one node');
-const DETACH = fix(
-  'cluster',
-  'Find the node that still has it attached, and detach it there once nothing writes to it',
-  listAttachments,
-);
+const DETACH_ADVICE = 'Find the node that still has it attached, and detach it there once nothing writes to it';
+const DETACH = fix('cluster', DETACH_ADVICE, listAttachments);
 
 /** The pods on other nodes that use the claim, and whether that is all of them. */
 function holdersOf({ view, pod }: PodContext, claim: string | undefined): { pods: Pod[]; complete: boolean } {
@@ -30,22 +27,14 @@ function holdersOf({ view, pod }: PodContext, claim: string | undefined): { pods
 function fixesFor({ view, owner, pod }: PodContext, holder: Pod | undefined, names: string[]): FixPlan[] {
   if (names.length === 0) return [DETACH];
   if (holder && isTerminating(holder)) {
-    const force: Action = {
-      do: 'delete',
-      description: 'Delete it',
-      target: refTo(holder),
-      mode: 'force',
-      disruptive: true,
-    };
+    const target = refTo(holder);
+    const force: Action = { do: 'delete', description: 'Delete it', target, mode: 'force', disruptive: true };
     return [fix('namespace', `Force ${holder.metadata.name} out, if its node is down for certain`, force), DETACH];
   }
   const recreate = owner && adapterOf(owner).recreateSpec;
   if (!holder || !recreate || ownersOf(view.optional, holder).at(-1) !== owner) {
-    const stop = fix(
-      'namespace',
-      `Stop ${listed(names)}; in a Deployment, strategy Recreate does that on each rollout`,
-    );
-    return [{ ...stop, disruptive: true }, SHARE];
+    const stop = `Stop ${listed(names)}; in a Deployment, strategy Recreate does that on each rollout`;
+    return [{ ...fix('namespace', stop), disruptive: true }, SHARE];
   }
   const isSibling = controllerOf(holder)?.name === controllerOf(pod)?.name || (owner.spec.replicas ?? 1) > 1;
   const patch = { spec: { ...(isSibling && { replicas: 1 }), ...recreate } };
@@ -54,37 +43,28 @@ function fixesFor({ view, owner, pod }: PodContext, holder: Pod | undefined, nam
   return [fix('namespace', summary, change), SHARE];
 }
 
-function explainHolders(
-  ctx: PodContext,
-  noun: string,
-  pods: Pod[],
-  names = pods.map(({ metadata }) => metadata.name),
-): Detection {
+/** @param reported the holders that the message names, for when the pods could not all be read */
+function explainHolders(ctx: PodContext, noun: string, pods: Pod[], reported?: string[]): Detection {
+  const names = reported ?? pods.map(({ metadata }) => metadata.name);
   const [holder] = pods;
   const leaving = pods.find(isTerminating);
   const state = names.length > 0 ? `in use by ${listed(names, 3)} on` : 'still attached to';
   return {
     summary: `${nodeNoun(ctx)} cannot attach ${noun}: it is ${state} ${holder?.spec.nodeName ?? 'another node'}.`,
     details: { holders: names },
-    culprits: names.map((name) => refTo(inPodNamespace(ctx, 'Pod', name))),
+    culprits: names.map((name) => ({ kind: 'Pod', namespace: ctx.pod.metadata.namespace, name })),
     evidence: leaving ? [observed('pod', `${leaving.metadata.name} is terminating.`)] : [],
     fixes: fixesFor(ctx, holder, names),
   };
 }
 
 function explainError(ctx: PodContext, { volume, text }: VolumeError): Detection {
-  const own = podVolumeOf(ctx, volume);
-  const { pods, complete } = holdersOf(ctx, own && claimNameOf(ctx.pod, own));
+  const { pods, complete } = holdersOf(ctx, claimOfVolume(ctx, volume));
   const reported = captured(/used by pod\(s\) ([\w.-]+(?:, [\w.-]+)*)|attached by pod [\w-]{1,63}\/([\w-]+)/, text);
-  const detection = explainHolders(
-    ctx,
-    volumeNoun(ctx, volume),
-    pods,
-    complete ? undefined : (reported?.split(', ') ?? []),
-  );
+  const names = complete ? undefined : (reported?.split(', ') ?? []);
   // A hand-over between two pods of one workload shows this error for some seconds.
   const isHandOver = complete && pods.every(isTerminating) && /^Multi-Attach(?!.*different namespaces)/.test(text);
-  return { ...detection, state: isHandOver ? 'waiting' : 'blocking' };
+  return { ...explainHolders(ctx, volumeNoun(ctx, volume), pods, names), state: isHandOver ? 'waiting' : 'blocking' };
 }
 
 /** The controller says Multi-Attach only once, so a long wait outlives the event. */
@@ -94,13 +74,30 @@ function deriveFromClaim(ctx: PodContext, { name, found }: ClaimUse): Detection[
   if (!volumeName || accessModes.join() !== 'ReadWriteOnce') return [];
   const { value: volume } = view.optional.get('PersistentVolume', volumeName);
   const driver = volume?.spec.csi?.driver;
-  const isAttached =
+  const needsAttaching =
     !volume || (driver !== undefined && view.optional.get('CSIDriver', driver).value?.spec.attachRequired !== false);
-  const pods = isAttached ? holdersOf(ctx, name).pods.filter(({ status }) => status.phase === 'Running') : [];
+  const pods = needsAttaching ? holdersOf(ctx, name).pods.filter(({ status }) => status.phase === 'Running') : [];
   if (pods.length === 0) return [];
   const detection = explainHolders(ctx, `the volume of claim ${name}`, pods);
   const mode = observed(`persistentvolumeclaim/${name}`, 'The claim is ReadWriteOnce, which means one node at a time.');
   return [{ ...detection, confidence: 'likely', evidence: [mode, ...detection.evidence] }];
+}
+
+/** A ReadWriteOncePod claim, or a directly mounted disk, keeps the pod from being scheduled. */
+function explainExclusive({ pod, failure, obstacles, holders }: FilterContext): FindingDraft {
+  const [seen] = ofKind(obstacles, 'exclusive-claim', 'disk-conflict');
+  const isDisk = (seen ?? failure.reasons[0])?.kind === 'disk-conflict';
+  const claims = listed(seen?.kind === 'exclusive-claim' ? [seen.claim] : claimNamesOf(pod), 3, 'or');
+  const [what, rule] = isDisk
+    ? ['A disk that it mounts directly', 'Two pods on one node cannot both write such a disk.']
+    : [`The ReadWriteOncePod claim ${claims}`.trim(), 'Only one pod in the whole cluster can use such a claim.'];
+  const holder = holders.length > 0 ? podNames(holders) : 'another pod';
+  return {
+    summary: `${what} is in use by ${holder}.`,
+    culprits: holders.map(refTo),
+    evidence: [observed('replay', rule)],
+    fixes: [fix('namespace', `Stop ${holder}, or give this pod a ${isDisk ? 'disk' : 'claim'} of its own`)],
+  };
 }
 
 export default defineCause({
@@ -114,7 +111,7 @@ export default defineCause({
   details: { holders: 'The pods that use the volume.', claim: 'The ReadWriteOncePod claim.' },
   stage: 'volumes',
   detect(ctx) {
-    const unschedulable = ctx.node ? undefined : detectExclusiveClaim(ctx);
+    const unschedulable = ctx.node ? undefined : detectFilterFailure(ctx, 'volume/in-use', explainExclusive);
     if (unschedulable) return unschedulable;
     if (volumeErrorsOf(ctx).length > 0) return explainEachError(ctx, 'volume/in-use', explainError);
     const mayWait = ctx.exists && ctx.overdue && mayBeAt(ctx, 'volumes');

@@ -1,8 +1,9 @@
 import type { VolumeError } from '../../facts/volume-errors';
 import { ofKind } from '../../scheduler';
-import { defineCause, fix, getObjects, nodeNoun, nodeRefs, tryAnotherNode, type PodContext } from '../authoring';
+import { defineCause, fix, getObjects, nodeNoun, nodeRefs, tryAnotherNode } from '../authoring';
+import type { Draft, PodContext } from '../authoring';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
-import { explainEachError, volumeNoun, type Explained } from './shared/errors';
+import { explainEachError, volumeNoun } from './shared/errors';
 
 const SEE_ATTACHMENTS = getObjects('See what is attached where', { resource: 'volumeattachments' });
 
@@ -19,7 +20,7 @@ function explain({ obstacles, places }: FilterContext): FindingDraft {
 }
 
 /** The driver publishes a higher limit than the machine has. */
-function explainOnNode(ctx: PodContext, { volume }: VolumeError): Explained {
+function explainOnNode(ctx: PodContext, { volume }: VolumeError): Draft {
   const node = nodeNoun(ctx);
   const advice = `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`;
   return {

@@ -1,6 +1,5 @@
-import { errorOfEvent, matchError } from '../../facts/errors';
-import type { VolumeError } from '../../facts/volume-errors';
-import { bareTimeout, unmountedIn } from '../../facts/volume-events';
+import { matchError } from '../../facts/errors';
+import { bareTimeout, type VolumeError } from '../../facts/volume-errors';
 import { captured } from '../../messages/match';
 import { MOUNT_ERRORS } from '../../messages/mount';
 import { CACHE_MISS } from '../../messages/volume';
@@ -11,14 +10,14 @@ import {
   fix,
   listed,
   nodeNoun,
-  quoteEvent,
   readRuntimeLog,
   tryAnotherNode,
+  withError,
 } from '../authoring';
-import type { Detection, PodContext } from '../authoring';
-import { explainEachError, listAttachments, VOLUME_DETAIL, volumeNoun, type Explained } from './shared/errors';
+import type { Detection, Draft, PodContext } from '../authoring';
+import { explainEachError, listAttachments, VOLUME_DETAIL, volumeNoun } from './shared/errors';
 
-function explainHostPath(ctx: PodContext, { volume, groups: { path = '', expected = '' } }: VolumeError): Explained {
+function explainHostPath(ctx: PodContext, { volume, groups: { path = '', expected = '' } }: VolumeError): Draft {
   const node = nodeNoun(ctx);
   const type = `${editableSpec(ctx).volumes?.find(({ name }) => name === volume)?.hostPath?.type ?? ''}OrCreate`;
   const patch = { spec: { volumes: [{ name: volume, hostPath: { type } }] } };
@@ -33,7 +32,7 @@ function explainHostPath(ctx: PodContext, { volume, groups: { path = '', expecte
   };
 }
 
-function explainCacheMiss(ctx: PodContext, { volume }: VolumeError): Explained {
+function explainCacheMiss(ctx: PodContext, { volume }: VolumeError): Draft {
   const check = "Check the kubelet's connection to the API server, and restart it if this lasts";
   return {
     summary: `The kubelet on ${nodeNoun(ctx)} has not yet fetched the content of ${volumeNoun(ctx, volume)}.`,
@@ -42,37 +41,32 @@ function explainCacheMiss(ctx: PodContext, { volume }: VolumeError): Explained {
   };
 }
 
-function explainError(ctx: PodContext, error: VolumeError): Explained {
+function explainError(ctx: PodContext, error: VolumeError): Draft {
   if (error.groups.path) return explainHostPath(ctx, error);
   if (error.row === CACHE_MISS) return explainCacheMiss(ctx, error);
   const { source, text, volume } = error;
   const { row } = matchError(ctx, MOUNT_ERRORS, { source, text });
+  const readLogs = "Read the logs of the kubelet and of the volume's driver";
   const type = captured(/(?:mount|arguments:) -t (?!none)([\w.]+)/, text);
   return {
     summary: `${nodeNoun(ctx)} cannot mount ${volumeNoun(ctx, volume)}${type ? ` (${type})` : ''}${row ? `: ${row.meaning}` : ''}.`,
-    fixes: [
-      row
-        ? fix(...row.advice)
-        : fix('node', "Read the logs of the kubelet and of the volume's driver", ...readRuntimeLog(ctx)),
-    ],
+    fixes: [row ? fix(...row.advice) : fix('node', readLogs, ...readRuntimeLog(ctx))],
   };
 }
 
 function explainTimeout(ctx: PodContext): Detection | undefined {
   const timeout = bareTimeout(ctx);
   if (!timeout) return undefined;
-  const names = unmountedIn(timeout);
-  return {
+  const names = timeout.unmounted;
+  return withError(timeout, {
     summary: `${nodeNoun(ctx)} has not mounted ${names.length > 0 ? `the volume ${listed(names)}` : 'its volumes'}, and no event says why.`,
-    explains: errorOfEvent(timeout),
     basis: 'inferred',
     details: { volume: names[0] },
-    evidence: [quoteEvent(timeout)],
     fixes: [
       fix('cluster', 'Check that the volume is attached, and read the logs of its driver', listAttachments),
       fix('node', 'Look for a mount that hangs, or for a change of ownership to an fsGroup', ...readRuntimeLog(ctx)),
     ],
-  };
+  });
 }
 
 export default defineCause({
@@ -81,7 +75,7 @@ export default defineCause({
   explain:
     "The mount is made by the node, with the node's programs, DNS and address. The kubelet also says `Unable to " +
     'attach or mount volumes: timed out` every two minutes whatever the reason, so that message is shown only ' +
-    'where no other error stands behind it.',
+    'where there is no other error.',
   details: { volume: VOLUME_DETAIL },
   stage: 'volumes',
   generic: true,

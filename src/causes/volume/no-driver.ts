@@ -1,31 +1,29 @@
 import type { VolumeError } from '../../facts/volume-errors';
 import { captured } from '../../messages/match';
 import { defineCause, fix, getObjects, listed, nearNames, nodeNoun, nodeRefs, observed } from '../authoring';
-import type { PodContext } from '../authoring';
-import { explainEachError, VOLUME_DETAIL, type Explained } from './shared/errors';
+import type { Draft, PodContext } from '../authoring';
+import { explainEachError, VOLUME_DETAIL } from './shared/errors';
 
-function explainError(ctx: PodContext, { text, volume }: VolumeError): Explained {
+function explainError(ctx: PodContext, { text, volume }: VolumeError): Draft {
   const node = nodeNoun(ctx);
   const driver = captured(/driver name (\S+) not found|(?:does not contain|not supported by) driver (\S+)/, text);
-  const registered = ctx.node ? ctx.view.optional.get('CSINode', node).value : undefined;
-  const names = registered?.spec.drivers?.map(({ name }) => name) ?? [];
+  const csiNode = ctx.node ? ctx.view.optional.get('CSINode', node).value : undefined;
+  const names = csiNode?.spec.drivers?.map(({ name }) => name) ?? [];
   const [near] = nearNames(driver ?? '', names, 1);
-  const isBack = driver !== undefined && !text.includes('no CSIDriver object') && names.includes(driver);
+  const isRegistered = driver !== undefined && !text.includes('no CSIDriver object') && names.includes(driver);
+  const rename = near && !isRegistered ? [fix('cluster', `Name the driver ${near} in the volume`)] : [];
   const culprits = [...(driver ? [{ kind: 'CSIDriver', name: driver }] : []), ...nodeRefs(ctx)];
   const onNode = ['-A', '--field-selector', `spec.nodeName=${node}`];
   const look = getObjects("Look for the driver's pod on the node", { resource: 'pods' }, ...onNode);
   const run = `Run the driver's node plugin on ${node}: its DaemonSet must tolerate the node's taints, and use the kubelet's real root folder`;
   return {
-    summary: `${driver ? `The CSI driver ${driver}` : 'The driver of its volume'} ${isBack ? 'was' : 'is'} not registered on ${node}.`,
-    state: isBack ? 'waiting' : 'blocking',
+    summary: `${driver ? `The CSI driver ${driver}` : 'The driver of its volume'} ${isRegistered ? 'was' : 'is'} not registered on ${node}.`,
+    state: isRegistered ? 'waiting' : 'blocking',
     blockedBy: culprits,
     details: { volume, driver },
     culprits,
-    evidence: registered && [observed(`csinode/${node}`, `${node} has ${listed(names) || 'no CSI driver'} now.`)],
-    fixes: [
-      ...(near && !isBack ? [fix('cluster', `Name the driver ${near} in the volume`)] : []),
-      fix('cluster', run, look),
-    ],
+    evidence: csiNode && [observed(`csinode/${node}`, `${node} has ${listed(names) || 'no CSI driver'} now.`)],
+    fixes: [...rename, fix('cluster', run, look)],
   };
 }
 

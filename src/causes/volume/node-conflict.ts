@@ -1,9 +1,10 @@
 import { nodeNames, reasonsClause } from '../../evidence/obstacles';
 import type { VolumeError } from '../../facts/volume-errors';
 import { claimsOf, ofKind, type Obstacle } from '../../scheduler';
-import { defineCause, describeObjects, fix, listed, nodeNoun, refTo, type Action, type PodContext } from '../authoring';
+import { defineCause, describeObjects, fix, listed, nodeNoun, refTo } from '../authoring';
+import type { Action, Draft, PodContext } from '../authoring';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
-import { explainEachError, volumeNoun, type Explained } from './shared/errors';
+import { explainEachError, volumeNoun } from './shared/errors';
 
 const START_AFRESH = fix(
   'namespace',
@@ -57,7 +58,7 @@ function explain(filter: FilterContext): FindingDraft {
 }
 
 /** The kubelet finds the conflict if the scheduler was bypassed, or if the node's labels have changed. */
-function explainOnNode(ctx: PodContext, { volume }: VolumeError): Explained {
+function explainOnNode(ctx: PodContext, { volume }: VolumeError): Draft {
   const move = 'Run it where the volume is; spec.nodeName and some other schedulers ignore that';
   return {
     summary: `${nodeNoun(ctx)} is ruled out by the node affinity of ${volumeNoun(ctx, volume)}.`,

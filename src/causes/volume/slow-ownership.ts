@@ -1,10 +1,9 @@
-import { errorOfEvent } from '../../facts/errors';
-import { bareTimeout, podVolumeOf, unmountedIn } from '../../facts/volume-events';
-import { claimNameOf } from '../../scheduler/claims';
-import { defineCause, editTemplate, fix, observed, quoteEvent, type Detection, type PodContext } from '../authoring';
-import { explainEachError, VOLUME_DETAIL, volumeNoun, type Explained } from './shared/errors';
+import { bareTimeout, claimOfVolume } from '../../facts/volume-errors';
+import { defineCause, editTemplate, fix, observed, withError } from '../authoring';
+import type { Detection, Draft, PodContext } from '../authoring';
+import { explainEachError, VOLUME_DETAIL, volumeNoun } from './shared/errors';
 
-function explainChange(ctx: PodContext, { volume }: { volume?: string }): Explained {
+function explainChange(ctx: PodContext, { volume }: { volume?: string }): Draft {
   const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
   const wait = fix('namespace', 'Let it finish: a new pod would start the change again from the beginning');
   const skip = editTemplate('Skip the change where it has been made before, with fsGroupChangePolicy: OnRootMismatch', {
@@ -21,17 +20,10 @@ function inferChange(ctx: PodContext): Detection | undefined {
   const { fsGroup, fsGroupChangePolicy } = ctx.pod.spec.securityContext ?? {};
   const timeout = bareTimeout(ctx);
   if (!timeout || fsGroup === undefined || fsGroupChangePolicy === 'OnRootMismatch') return undefined;
-  const unmounted = unmountedIn(timeout).flatMap((name) => podVolumeOf(ctx, name) ?? []);
-  const volume = unmounted.find((one) => claimNameOf(ctx.pod, one))?.name;
+  const volume = timeout.unmounted.find((name) => claimOfVolume(ctx, name));
   if (!volume || !ctx.events.some(({ reason }) => reason === 'SuccessfulAttachVolume')) return undefined;
-  const why = observed('spec', 'The volume is attached, no error is reported, and the pod has an fsGroup.');
-  return {
-    ...explainChange(ctx, { volume }),
-    explains: errorOfEvent(timeout),
-    basis: 'inferred',
-    confidence: 'likely',
-    evidence: [quoteEvent(timeout), why],
-  };
+  const evidence = [observed('spec', 'The volume is attached, no error is reported, and the pod has an fsGroup.')];
+  return withError(timeout, { ...explainChange(ctx, { volume }), basis: 'inferred', confidence: 'likely', evidence });
 }
 
 export default defineCause({

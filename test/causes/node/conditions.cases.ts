@@ -144,6 +144,12 @@ export default [
         forbids: outsideNamespace,
         says: ['Not seen'],
       },
+      'input that does not name the node': {
+        objects: [turnedAway('DiskPressure', { nodeName: undefined })],
+        says: ['free disk space on its node'],
+        lacks: ['node/its node'],
+        check: (_, { gaps }) => expect(gaps).toEqual([]),
+      },
       'a kubelet that does not say what it lacks': {
         objects: [failed('web', 'Evicted', 'Pod The node was low on compute resources.')],
         says: ['or else of memory', '(likely)'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { detectDelayedClaim } from '../../../src/causes/volume/shared/unschedulable';
+import { detectDelayedClaim } from '../../../src/causes/volume/shared/delayed-claim';
 import { existingPodContext } from '../../../src/diagnose/existing-pod';
 import { View } from '../../../src/snapshot/view';
 import { object } from '../../builders';

@@ -3,14 +3,15 @@ import type { Pressure } from '../../../facts/signals';
 import {
   CONDITION_TAINTS,
   conditionOf,
-  controllerOf,
   firstSeen,
+  formatDuration,
   isBestEffort,
+  isMirrorPod,
   parseTime,
   SECOND,
   tolerates,
 } from '../../../kube';
-import { editableSpec, formatDuration, type Pod, type PodContext } from '../../authoring';
+import { editableSpec, type Pod, type PodContext } from '../../authoring';
 
 /** Thresholds are polled every ten seconds, and the status update and the taint follow. */
 const TAINT_LAG = 30 * SECOND;
@@ -21,7 +22,7 @@ const toleratesPressure = ({ spec: { tolerations = [] } }: Pod, pressure: Pressu
 /** Mirrors the eviction manager's Admit. */
 export function isAdmittedUnder(pod: Pod, pressure: Pressure): boolean {
   const { priority = 0, priorityClassName = '' } = pod.spec;
-  const isCritical = priority >= 2e9 || priorityClassName.startsWith('system-') || controllerOf(pod)?.kind === 'Node';
+  const isCritical = priority >= 2e9 || priorityClassName.startsWith('system-') || isMirrorPod(pod);
   return isCritical || (pressure === 'MemoryPressure' && (!isBestEffort(pod) || toleratesPressure(pod, pressure)));
 }
 
@@ -42,7 +43,7 @@ export function howItPassedTheScheduler(ctx: PodContext, name: string, pressure:
     ? firstSeen(scheduled)
     : parseTime(podScheduled?.lastTransitionTime ?? pod.metadata.creationTimestamp);
   if (condition?.status !== 'True' || onset === undefined || placed === undefined) return undefined;
-  const lead = onset - placed;
-  if (Math.abs(lead) > TAINT_LAG || (!scheduled && lead < -SECOND)) return undefined;
-  return `It was scheduled ${lead >= SECOND ? formatDuration(lead) : 'just'} before the taint appeared: the kubelet notices pressure before the scheduler does.`;
+  const headStart = onset - placed;
+  if (Math.abs(headStart) > TAINT_LAG || (!scheduled && headStart < -SECOND)) return undefined;
+  return `It was scheduled ${headStart >= SECOND ? formatDuration(headStart) : 'just'} before the taint appeared: the kubelet notices pressure before the scheduler does.`;
 }

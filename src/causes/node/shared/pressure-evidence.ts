@@ -1,4 +1,5 @@
 import { describeSignal, formatAmount } from '../../../evidence/signals';
+import { belongsToNode } from '../../../facts/placement';
 import type { PressureStatus } from '../../../facts/pressure';
 import type { Pressure, Signal } from '../../../facts/signals';
 import type { Usage } from '../../../facts/usage';
@@ -30,8 +31,9 @@ function hostPathTable(view: View, node: string): Evidence {
     const paths = (pod.spec.volumes ?? [])
       .flatMap(({ hostPath }) => hostPath?.path ?? [])
       .filter((path) => !/^\/(proc|sys|dev|run|var\/run|etc|lib\/modules)(\/|$)/.test(path));
-    const isAgent = pod.metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet' || kind === 'Node') ?? false;
-    return paths.length > 0 ? [{ isAgent, row: [qualifiedName(refTo(pod)), listed(paths, 2)] }] : [];
+    return paths.length > 0
+      ? [{ isAgent: belongsToNode(pod), row: [qualifiedName(refTo(pod)), listed(paths, 2)] }]
+      : [];
   });
   const rows = writers.sort((a, b) => Number(a.isAgent) - Number(b.isAgent)).map(({ row }) => row);
   const text = 'What no pod accounts for can be the system, its logs, or files that a pod wrote to a hostPath';
@@ -43,11 +45,9 @@ export function pressureEvidence(view: View, status: PressureStatus): Evidence[]
   const { node, pressure, state, age, signals, transition, usage, failedImageGc } = status;
   const ofNode = (text: string): Evidence => observed(`node/${node}`, text);
   const measurements = signals.map(describeSignal).map(ofNode);
+  const duration = age === undefined ? undefined : formatDuration(age);
   if (state === 'over')
-    return [
-      ofNode(`${node} has recovered${age === undefined ? '' : `, ${formatDuration(age)} ago`}.`),
-      ...measurements,
-    ];
+    return [ofNode(`${node} has recovered${duration ? `, ${duration} ago` : ''}.`), ...measurements];
   if (transition) {
     const { period, left } = transition;
     const estimate =
@@ -55,7 +55,7 @@ export function pressureEvidence(view: View, status: PressureStatus): Evidence[]
     const text = `There is room again. The kubelet keeps ${pressure} until ${formatDuration(period)} have passed with no threshold crossed (evictionPressureTransitionPeriod)${estimate}.`;
     return [...measurements, ofNode(text)];
   }
-  const since = ofNode(`${node} has had ${pressure}${age === undefined ? '' : ` for ${formatDuration(age)}`}.`);
+  const since = ofNode(`${node} has had ${pressure}${duration ? ` for ${duration}` : ''}.`);
   return [
     ...(state === 'active' ? [{ ...since, secondary: signals.length > 0 }] : []),
     ...measurements,

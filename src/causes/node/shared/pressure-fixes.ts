@@ -1,11 +1,10 @@
 import type { PressureStatus } from '../../../facts/pressure';
 import { countsBytes } from '../../../facts/signals';
-import { controllerOf } from '../../../kube';
+import { controllerOf, formatDuration, isMirrorPod } from '../../../kube';
 import type { View } from '../../../snapshot/view';
 import {
   capitalised,
   fix,
-  formatDuration,
   keepOffNode,
   listed,
   manual,
@@ -32,7 +31,7 @@ function deleteCulprit(view: View, { pressure, usage }: PressureStatus, namespac
   const culprit = usage?.culprits[0];
   const pod = culprit && view.optional.get('Pod', culprit.name, culprit.namespace).value;
   // Deleting a static pod removes only its mirror.
-  if (!pod || controllerOf(pod)?.kind === 'Node') return [];
+  if (!pod || isMirrorPod(pod)) return [];
   const losses = listed([
     ...(pressure === 'DiskPressure' ? ['its emptyDir data is lost'] : []),
     ...(controllerOf(pod) ? [] : ['nothing recreates it']),
@@ -80,8 +79,6 @@ export function fixesForFailedPod(ctx: PodContext, status: PressureStatus): FixP
     if (access === 'node') return [manual('When the condition has cleared, create the pod again')];
     return status.transition ? [replacePod] : [waitForRecovery(status), replacePod];
   };
-  return [
-    ...keepOffNode(ctx, status.node),
-    ...plans.map((plan) => ({ ...plan, actions: [...plan.actions, ...thenRecreate(plan)] })),
-  ];
+  const withRecreation = plans.map((plan) => ({ ...plan, actions: [...plan.actions, ...thenRecreate(plan)] }));
+  return [...keepOffNode(ctx, status.node), ...withRecreation];
 }

@@ -15,23 +15,20 @@ import { endPressure, fixesForFailedPod, LIST_NODES } from './pressure-fixes';
 
 const shortOf = (pressure: Pressure): string => `short of ${SHORT_OF[pressure]} (${pressure})`;
 
-/** What every finding about the pressure has. */
-function findingFor(view: View, status: PressureStatus, namespace?: string): Omit<Detection, 'summary'> {
+function pressureFinding(view: View, status: PressureStatus, namespace?: string): Omit<Detection, 'summary'> {
   const { node, state, signals, transition, usage } = status;
-  const { name, threshold, available, capacity } = (state === 'over' ? undefined : signals.find(isCrossed)) ?? {};
+  const {
+    name: signal,
+    threshold,
+    available,
+    capacity,
+  } = (state === 'over' ? undefined : signals.find(isCrossed)) ?? {};
+  const unaccounted = usage?.unaccounted;
   const clearsWithinSeconds = transition && transition.period / SECOND;
   return {
     blockedBy: [{ kind: 'Node', name: node }],
     culprits: usage?.culprits,
-    details: {
-      node,
-      signal: name,
-      threshold,
-      available,
-      capacity,
-      unaccounted: usage?.unaccounted,
-      clearsWithinSeconds,
-    },
+    details: { node, signal, threshold, available, capacity, unaccounted, clearsWithinSeconds },
     evidence: pressureEvidence(view, status),
     fixes: endPressure(view, status, namespace),
   };
@@ -49,7 +46,7 @@ function cannotBeScheduled(ctx: PodContext, pressure: Pressure): Detection | und
     return { ...ranking, summary, stage: 'scheduling', blockedBy: ['nodes'], evidence, fixes };
   }
   const status = pressureStatus(ctx.view, first, pressure);
-  const finding = findingFor(ctx.view, status, ctx.pod.metadata.namespace);
+  const finding = pressureFinding(ctx.view, status, ctx.pod.metadata.namespace);
   const [singular, plural] = status.state === 'clearing' || status.state === 'over' ? ['was', 'were'] : ['is', 'are'];
   const retry = manual('The scheduler then tries again by itself');
   return {
@@ -71,7 +68,7 @@ function willBeRejected({ view, pod, stage }: PodContext, name: string, pressure
   if (stage !== 'creation' && (stage !== 'admission' || pod.partial)) return undefined;
   const node = view.get('Node', name).value;
   if (!node || !isConditionTrue(node, pressure) || isAdmittedUnder(pod, pressure)) return undefined;
-  const finding = findingFor(view, pressureStatus(view, name, pressure), pod.metadata.namespace);
+  const finding = pressureFinding(view, pressureStatus(view, name, pressure), pod.metadata.namespace);
   return { ...finding, summary: `${name} will turn it away, being ${shortOf(pressure)}.` };
 }
 
@@ -89,30 +86,29 @@ function wasEvicted(ctx: PodContext, error: KubeletError, code: string, pressure
   // The pod's names are not masked: one of its volumes may be called ephemeral-storage.
   const match = matchMessage(rows, error.text);
   if (!match) return undefined;
-  const { view, pod } = ctx;
-  const node = nodeNoun(ctx);
-  const status = pressureStatus(view, node, pressure);
-  const finding = findingFor(view, status);
-  const isActive = status.state === 'active';
-  const shortage =
-    match.groups.unnamed && !isActive
-      ? 'short of disk space, or else of memory: this kubelet does not say which'
-      : shortOf(pressure);
+  const { view, pod, node, stage } = ctx;
+  const status = node === undefined ? undefined : pressureStatus(view, node, pressure);
+  const finding = status && pressureFinding(view, status);
+  const evidence = finding?.evidence ?? [];
+  const isActive = status?.state === 'active';
+  const { unnamed } = match.groups;
+  const either = 'short of disk space, or else of memory: this kubelet does not say which';
   const wasRunning = wasEvictedWhileRunning(pod);
   const reported = quote(error.source, error.message);
-  const remark = wasRunning ? innocentContainer(error.message) : howItPassedTheScheduler(ctx, node, pressure);
+  const remark = wasRunning ? innocentContainer(error.message) : node && howItPassedTheScheduler(ctx, node, pressure);
+  const withoutNode = fix('node', `Free ${SHORT_OF[pressure]} on its node, then create the pod again`);
   return {
     ...finding,
-    summary: `${node} ${wasRunning ? 'evicted it while it ran' : 'turned it away'}, being ${shortage}.`,
-    stage: ctx.stage,
+    summary: `${nodeNoun(ctx)} ${wasRunning ? 'evicted it while it ran' : 'turned it away'}, being ${unnamed && !isActive ? either : shortOf(pressure)}.`,
+    stage,
     explains: error,
-    confidence: match.groups.unnamed ? 'likely' : 'confirmed',
+    confidence: unnamed ? 'likely' : 'confirmed',
     evidence: [
-      isActive && finding.evidence.length > 1 && !wasRunning ? secondary(reported) : reported,
+      isActive && evidence.length > 1 && !wasRunning ? secondary(reported) : reported,
       ...(remark ? [observed(`pod/${pod.metadata.name}`, remark)] : []),
-      ...finding.evidence,
+      ...evidence,
     ],
-    fixes: fixesForFailedPod(ctx, status),
+    fixes: status ? fixesForFailedPod(ctx, status) : [withoutNode],
   };
 }
 
@@ -141,6 +137,6 @@ export const definePressureCause = (pressure: Pressure, { code, explain }: Pick<
     if (!isConditionTrue(node, pressure)) return undefined;
     const status = pressureStatus(view, node.metadata.name, pressure);
     const summary = `${status.node} ${status.transition ? 'was' : 'is'} ${shortOf(pressure)}, and takes no new pods.`;
-    return { ...findingFor(view, status), summary };
+    return { ...pressureFinding(view, status), summary };
   },
 });

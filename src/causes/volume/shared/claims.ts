@@ -4,8 +4,9 @@ import { conditionOf, controllerOf, eventText, type Claim, type Volume } from '.
 import type { MessageRow } from '../../../messages/match';
 import { CLAIM_ERRORS } from '../../../messages/volume';
 import type { Stage } from '../../../model/report';
-import { claimNameOf } from '../../../scheduler/claims';
+import { claimNameOf } from '../../../scheduler';
 import type { Lookup } from '../../../snapshot/view';
+import { adapterOf } from '../../../workloads';
 import type { PodContext } from '../../authoring';
 
 export interface ClaimUse {
@@ -14,27 +15,23 @@ export interface ClaimUse {
   found: Lookup<Claim>;
   /** What a controller makes the claim from, where it is not the user's to create. */
   template?: Claim;
-  /** A controller may make it, from a template that could not be read. */
+  /** A controller makes it. Its template may not have been readable. */
   generated: boolean;
 }
 
 export function claimUsesOf({ pod, view, controller }: PodContext): ClaimUse[] {
   const { namespace } = pod.metadata;
+  const creator = controllerOf(pod);
   return (pod.spec.volumes ?? []).flatMap((volume) => {
     const name = claimNameOf(pod, volume);
     if (name === undefined) return [];
-    const isOwn = name === `${volume.name}-${pod.metadata.name}` && controllerOf(pod)?.kind === 'StatefulSet';
-    const ofSet = isOwn
-      ? controller?.spec.volumeClaimTemplates?.find(({ metadata }) => metadata.name === volume.name)
-      : undefined;
-    const spec = ofSet?.spec ?? volume.ephemeral?.volumeClaimTemplate?.spec;
-    const template: Claim | undefined = spec && {
-      kind: 'PersistentVolumeClaim',
-      metadata: { ...ofSet?.metadata, name, namespace },
-      spec,
-      status: {},
-    };
-    const generated = template !== undefined || volume.ephemeral !== undefined || (isOwn && !controller);
+    const isPerPod = creator && adapterOf(creator).createsClaims && name === `${volume.name}-${pod.metadata.name}`;
+    const templates = isPerPod ? controller?.spec.volumeClaimTemplates : [];
+    const declared = templates?.find(({ metadata }) => metadata.name === volume.name);
+    const spec = declared?.spec ?? volume.ephemeral?.volumeClaimTemplate?.spec;
+    const metadata = { ...declared?.metadata, name, namespace };
+    const template: Claim | undefined = spec && { kind: 'PersistentVolumeClaim', metadata, spec, status: {} };
+    const generated = Boolean(template ?? volume.ephemeral ?? (isPerPod && !controller));
     return { volume, name, found: view.get('PersistentVolumeClaim', name, namespace), template, generated };
   });
 }

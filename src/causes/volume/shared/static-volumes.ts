@@ -1,31 +1,23 @@
-import { parseQuantity, selects, type Claim, type PersistentVolume } from '../../../kube';
-import { classNameOf } from '../../../scheduler/claims';
+import { selects, type Claim, type PersistentVolume } from '../../../kube';
+import { capacityOf, classNameOf, isReservedFor, sizeOf } from '../../../scheduler';
 import { fix, patchObject, qualifiedName, refTo, type Evidence, type FixPlan } from '../../authoring';
 
 /** Why the PersistentVolume controller will not bind the two. Empty where it will. */
 export function mismatches(claim: Claim, volume: PersistentVolume): string[] {
-  const { metadata, spec } = claim;
+  const { spec } = claim;
   const { claimRef, capacity, accessModes = [], volumeMode = 'Filesystem' } = volume.spec;
-  const isNamesake = claimRef?.name === metadata.name && claimRef.namespace === metadata.namespace;
-  const isOwn = isNamesake && (!claimRef.uid || claimRef.uid === metadata.uid);
-  const holder = claimRef && qualifiedName({ kind: claim.kind, ...claimRef });
-  const size = spec.resources?.requests?.storage;
+  const isOwn = isReservedFor(volume, claim);
+  const held = volume.status.phase === 'Released' ? 'Released, and still reserved for the deleted' : 'taken by';
+  const size = spec.resources?.requests?.storage ?? '0';
   const modes = (spec.accessModes ?? []).filter((mode) => !accessModes.includes(mode));
+  const isSelected = isOwn || Boolean(spec.volumeName) || selects(spec.selector ?? {}, volume.metadata.labels);
   return [
-    holder &&
-      !isOwn &&
-      (volume.status.phase === 'Released'
-        ? `Released, and still reserved for the deleted ${holder}`
-        : `taken by ${holder}`),
+    claimRef && !isOwn && `${held} ${qualifiedName({ kind: claim.kind, ...claimRef })}`,
     !isOwn && classNameOf(volume) !== classNameOf(claim) && `its class is ${classNameOf(volume) || 'none'}`,
-    (parseQuantity(capacity?.storage) ?? 0n) < (parseQuantity(size) ?? 0n) &&
-      `has ${capacity?.storage ?? '0'}, not ${size ?? '0'}`,
+    capacityOf(volume) < sizeOf(claim) && `has ${capacity?.storage ?? '0'}, not ${size}`,
     modes.length > 0 && `is not ${modes.join(' and ')}`,
     volumeMode !== (spec.volumeMode ?? 'Filesystem') && `its volumeMode is ${volumeMode}`,
-    !isOwn &&
-      !spec.volumeName &&
-      !selects(spec.selector ?? {}, volume.metadata.labels) &&
-      "does not match the claim's selector",
+    !isSelected && "does not match the claim's selector",
   ].filter((reason) => typeof reason === 'string');
 }
 
@@ -37,9 +29,8 @@ export function nearVolumes(claim: Claim, volumes: readonly PersistentVolume[]):
     .sort((a, b) => a.reasons.length - b.reasons.length)
     .slice(0, 5)
     .map(({ name, reasons }) => [name, reasons.join('; ')]);
-  return rows.length > 0
-    ? [{ source: 'persistentvolumes', text: 'The nearest volumes:', table: { head: ['VOLUME', 'WHY NOT'], rows } }]
-    : [];
+  const table = { head: ['VOLUME', 'WHY NOT'], rows };
+  return rows.length > 0 ? [{ source: 'persistentvolumes', text: 'The nearest volumes:', table }] : [];
 }
 
 /** A volume that was retained keeps the UID of its last claim, and so fits no other. */
