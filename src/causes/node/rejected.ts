@@ -3,7 +3,8 @@ import { kubeletErrorOf, type KubeletError } from '../../facts/kubelet-error';
 import { formatTaint, isMirrorPod } from '../../kube';
 import { kubeletOf } from '../../kubelet/effective';
 import { KUBELET_REJECTIONS, LABELS_DIFFER } from '../../messages/kubelet-admission';
-import { isSamePod, kubeletObstacle, type Obstacle } from '../../scheduler';
+import { isSamePod, type Obstacle } from '../../scheduler';
+import { kubeletObstacle } from '../../scheduler/kubelet-predicates';
 import {
   defineCause,
   editableSpec,

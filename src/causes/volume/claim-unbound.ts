@@ -10,6 +10,7 @@ import {
   manual,
   nearNames,
   observed,
+  observedIf,
   quoteError,
   quoteEvent,
   refTo,
@@ -74,7 +75,7 @@ function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | un
   const names = classes.map(({ metadata }) => metadata.name);
   const defaultClass = classes.find(isDefault)?.metadata.name;
   const better = nearNames(name, names, 1)[0] ?? defaultClass ?? (names.length === 1 ? names[0] : undefined);
-  const evidence = names.length > 0 ? [observed('storageclasses', `The cluster's classes are ${listed(names)}.`)] : [];
+  const evidence = observedIf(names.length > 0, 'storageclasses', `The cluster's classes are ${listed(names)}.`);
   const fixes = better ? [useClass(use, claim, better)] : [];
   if (name) {
     const culprits = [{ kind: 'StorageClass', name }];
@@ -139,8 +140,8 @@ function withProvisioner(ctx: PodContext, claim: Claim, provisioner: string | un
     blockedBy: name ? [`provisioner ${name}`] : undefined,
     evidence: [
       ...(waiting ? [quoteEvent(waiting)] : []),
-      ...(isAbsent ? [observed('csidrivers', `The cluster has no CSIDriver ${name}.`)] : []),
-      ...(isOld ? [observed('claim', `It has waited for ${formatDuration(age)}.`)] : []),
+      ...observedIf(isAbsent, 'csidrivers', `The cluster has no CSIDriver ${name}.`),
+      ...observedIf(isOld, 'claim', `It has waited for ${formatDuration(age)}.`),
     ],
     fixes: [
       fix('namespace', 'Use another StorageClass, in a new claim'),

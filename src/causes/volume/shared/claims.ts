@@ -1,6 +1,7 @@
 import { matchError, type MatchedError } from '../../../facts/errors';
+import { fitErrorOf } from '../../../facts/scheduling/queue';
 import { volumeErrorsOf } from '../../../facts/volume-errors';
-import { conditionOf, controllerOf, eventText, type Claim, type Volume } from '../../../kube';
+import { controllerOf, type Claim, type Volume } from '../../../kube';
 import type { MessageRow } from '../../../messages/match';
 import { CLAIM_ERRORS } from '../../../messages/volume';
 import type { Stage } from '../../../model/report';
@@ -41,12 +42,9 @@ export const claimStage = ({ pod }: PodContext): Stage => (pod.spec.nodeName ? '
 
 /** What the scheduler, the kubelet or a StatefulSet last reported, where it leads to this code. */
 export function claimError(ctx: PodContext, code: string): MatchedError<MessageRow> | undefined {
-  const { pod, node, events, createError, exists } = ctx;
+  const { node, createError, exists } = ctx;
   if (exists && node) return volumeErrorsOf(ctx).find((error) => error.code === code);
-  const event = events.findLast(({ reason }) => reason === 'FailedScheduling');
-  const message = conditionOf(pod, 'PodScheduled')?.message ?? (event && eventText(event)) ?? '';
-  const text = message.replace(/\s?(no new claims to deallocate, )?preemption: .*/s, '');
-  const reported = exists ? { source: 'scheduler', text } : createError;
+  const reported = exists ? { source: 'scheduler', text: fitErrorOf(ctx)?.gist ?? '' } : createError;
   const error = reported && matchError(ctx, CLAIM_ERRORS, reported);
   return error?.row?.code === code ? error : undefined;
 }

@@ -1,6 +1,6 @@
 import { formatRequirement } from '../../../kube';
 import { claimsOf, classNameOf, NO_PROVISIONER, ofKind } from '../../../scheduler';
-import { fix, getObjects, listed, observed, refTo, type Detection, type PodContext } from '../../authoring';
+import { fix, getObjects, listed, observedIf, refTo, type Detection, type PodContext } from '../../authoring';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../shared/filter-failure';
 
 const LIST_CAPACITIES = getObjects('See what there is', { resource: 'csistoragecapacities' }, '-A');
@@ -28,9 +28,9 @@ function explainDelayed({ pod, ctx, failure, obstacles, places }: FilterContext)
     details: { claim: name, storageClass: className },
     culprits: claim ? [refTo(claim)] : [],
     evidence: [
-      ...(className ? [observed('claim', request)] : []),
-      ...(isStatic ? [observed('storageclass', 'That class makes no volumes: they are created by hand.')] : []),
-      ...(zones.length > 0 ? [observed('storageclass', `That class makes volumes only where ${listed(zones)}.`)] : []),
+      ...observedIf(className, 'claim', request),
+      ...observedIf(isStatic, 'storageclass', 'That class makes no volumes: they are created by hand.'),
+      ...observedIf(zones.length > 0, 'storageclass', `That class makes volumes only where ${listed(zones)}.`),
     ],
     fixes: [fix('namespace', 'Use a smaller claim, or another StorageClass'), provide],
   };
