@@ -12,7 +12,7 @@ import { observed, quote, quoteEvent, secondary } from './quote';
 
 export const quoteFitError = (error?: FitError): Evidence[] => (error ? [quote('scheduler', error.gist)] : []);
 
-/** To follow "added by". */
+/** What added a node selector to the pod, to end a sentence. */
 export function injectorOf({ source, annotation = '' }: InjectedSelector): string {
   if (!source) return 'admission: a webhook, or a project or cluster default';
   if (source.kind === 'Namespace') return `the annotation ${annotation} of namespace ${source.name}`;
@@ -40,12 +40,12 @@ function describeDisagreement(results: NodeResult[]): string {
 
 /** What the first finding shows for all of them: the nodes, and what the scheduler and the autoscaler reported. */
 export function schedulingEvidence(diagnosis: SchedulingDiagnosis): Evidence[] {
-  const { ctx, results, fitError, cluster, disagrees, forecast, cursory } = diagnosis;
+  const { ctx, results, fitError, cluster, disagrees, forecast, nodesOnly } = diagnosis;
   const injected = injectedSelectorOf(ctx);
   const selector = injected?.keys.map((key) => `${key}=${ctx.pod.spec.nodeSelector?.[key] ?? ''}`).join() ?? '';
   const isSeen = cluster.hasAllNodes && results.length > 0 && !results.some(isFeasible) && !disagrees;
   const scope = cluster.hasAllNodes ? undefined : 'The nodes that were seen:';
-  const autoscaler = cursory ? undefined : autoscalerEventOf(ctx);
+  const autoscaler = nodesOnly ? undefined : autoscalerEventOf(ctx);
   return [
     ...(isSeen ? quoteFitError(fitError).map(secondary) : quoteFitError(fitError)),
     ...(disagrees ? [observed('replay', describeDisagreement(results))] : []),
@@ -59,18 +59,18 @@ export function schedulingEvidence(diagnosis: SchedulingDiagnosis): Evidence[] {
 type FailureEvidence = Pick<Finding, 'confidence' | 'evidence'> & { filterOrder: number };
 
 export function failureEvidence(diagnosis: SchedulingDiagnosis, failure: FilterFailure): FailureEvidence {
-  const { ctx, fitError, deadlock, preemption, cursory, pod } = diagnosis;
+  const { ctx, fitError, deadlock, preemption, nodesOnly, pod } = diagnosis;
   const place = failuresToReport(diagnosis).indexOf(failure);
-  const isLikely = failure.likely === true || (!fitError && !usesDefaultScheduler(pod)) || (cursory && !ctx.exists);
+  const isLikely = failure.likely === true || (!fitError && !usesDefaultScheduler(pod)) || (nodesOnly && !ctx.exists);
   const own = [...(deadlock ? [] : nodeTable(failure.results)), ...quoteFitError(fitError)];
   return {
-    filterOrder: place + Number(Boolean(deadlock ?? preemption ?? cursory)),
+    filterOrder: place + Number(Boolean(deadlock ?? preemption ?? nodesOnly)),
     confidence: isLikely ? 'likely' : 'confirmed',
     evidence: place === 0 && !deadlock ? schedulingEvidence(diagnosis) : own.map(secondary),
   };
 }
 
-/** Whether a condition, through its taint, keeps an unscheduled pod off its candidate nodes. They may have no names. */
+/** Whether a condition's taint keeps the pod off its candidate nodes, and their names where those are known. */
 export function conditionFailure(
   ctx: PodContext,
   condition: NodeCondition,

@@ -1,11 +1,11 @@
 import type { PodContext } from '../facts/context';
 import { diagnoseScheduling } from '../facts/scheduling/diagnosis';
-import { groupBy } from '../kube';
+import { formatRounded, groupBy } from '../kube';
 import { CODES } from '../messages/scheduler';
 import type { Evidence, NodeFit } from '../model/report';
 import { candidateNodes, exclusionOf, fits, freeOf, isFeasible, ofKind } from '../scheduler';
 import type { NodeResult, Obstacle } from '../scheduler';
-import { describeKind, describeObstacle, distinctObstacles, formatRounded, nodeNames } from './obstacles';
+import { describeKind, describeObstacle, distinctObstacles, nodeNames } from './obstacles';
 
 /** Up to this many nodes are each shown with their own numbers. */
 const FEW = 6;
@@ -59,7 +59,7 @@ export function nodeTable(results: NodeResult[], text = 'Node by node:'): Eviden
 /** Every node with all its reasons; undefined where the nodes cannot be read, or the scheduler has not been asked. */
 export function nodeFitsOf(ctx: PodContext): NodeFit[] | undefined {
   const diagnosis = diagnoseScheduling(ctx);
-  if (!diagnosis?.results.length || (diagnosis.cursory && diagnosis.failures.length === 0)) return undefined;
+  if (!diagnosis?.results.length || (diagnosis.nodesOnly && diagnosis.failures.length === 0)) return undefined;
   return diagnosis.results.map((result) => {
     const reasons: NodeFit['reasons'] = distinctObstacles(result).map((one) => ({
       code: CODES[one.kind],

@@ -1,16 +1,10 @@
-import {
-  formatQuantity,
-  formatRequirement,
-  formatSelector,
-  formatTaint,
-  isBytes,
-  isTerminating,
-  MEBIBYTE,
-} from '../kube';
-import type { AffinityTerm, Pod, Quantity, Requirement } from '../kube';
+import { formatRequirement, formatRounded, formatSelector, formatTaint, isTerminating } from '../kube';
+import type { AffinityTerm, Pod, Requirement } from '../kube';
 import { qualifiedName, refTo } from '../model/refs';
-import { freeOf, holdersOf, hostPortsOf, namesOf, obstaclesAt, ofKind } from '../scheduler';
-import type { FilterFailure, HostPort, Label, NodeInfo, NodeResult, Obstacle, ObstacleKind } from '../scheduler';
+import { freeOf, holdersOf, namesOf, obstaclesOf, ofKind } from '../scheduler';
+import type { FilterFailure, HostPort, NodeInfo, NodeResult, Obstacle, ObstacleKind } from '../scheduler';
+import type { Label } from '../scheduler/edits';
+import { hostPortsOf } from '../scheduler/filters/node-ports';
 import { listed, plural } from '../text/prose';
 
 export const podNames = (pods: readonly Pod[], most = 2): string => listed(pods.map(refTo).map(qualifiedName), most);
@@ -20,7 +14,7 @@ export const nodeNames = (results: readonly NodeResult[], most = 3): string => l
 /** An empty value is easily missed at the end of a sentence. */
 export const formatLabel = ({ key, value }: Label): string => `${key}=${value || '""'}`;
 
-export const formatDemand = (requirement: Requirement): string => formatRequirement(requirement).replace(/=$/, '=""');
+export const formatNodeRule = (requirement: Requirement): string => formatRequirement(requirement).replace(/=$/, '=""');
 
 export const formatPort = ({ port, protocol, ip }: HostPort): string =>
   `${ip === '0.0.0.0' ? '' : `${ip}:`}${port}${protocol === 'TCP' ? '' : `/${protocol}`}`;
@@ -31,13 +25,6 @@ export const formatTerm = ({ labelSelector }: AffinityTerm): string =>
 /** What a topology key divides the cluster into. */
 export const domainNoun = ({ topologyKey: key }: { topologyKey: string }): string =>
   key === 'kubernetes.io/hostname' ? 'node' : (/\.kubernetes\.io\/(zone|region)$/.exec(key)?.[1] ?? key);
-
-/** Nodes count memory in odd kibibytes, which nobody can compare by eye. Needs are rounded up, and room down. */
-export function formatRounded(quantity: Quantity, resource: string, rounding: 'up' | 'down' = 'down'): string {
-  const exact = formatQuantity(quantity, resource);
-  if (!isBytes(resource) || quantity < MEBIBYTE || /^\d+[MGTPE]/.test(exact)) return exact;
-  return formatQuantity((quantity / MEBIBYTE + BigInt(rounding === 'up')) * MEBIBYTE, resource);
-}
 
 /** Pods that repel each other are named once. */
 export function distinctObstacles({ obstacles }: NodeResult): Obstacle[] {
@@ -69,7 +56,7 @@ const DESCRIPTIONS: { [Kind in ObstacleKind]: (obstacle: Obstacle<Kind>) => stri
   'node-name': () => 'is not the node that the pod names',
   taint: ({ taint }) => `untolerated taint ${formatTaint(taint)}`,
   'node-affinity': ({ unmet }) =>
-    `does not match ${unmet.map(formatDemand).join(', ') || 'its node affinity, whose terms are empty'}`,
+    `does not match ${unmet.map(formatNodeRule).join(', ') || 'its node affinity, whose terms are empty'}`,
   'host-port': ({ port }) => `host port ${formatPort(port)} is taken`,
   resources({ resource, allocatable }) {
     if (resource === 'pods') return 'has no free pod slot';
@@ -132,7 +119,7 @@ export function describeObstacle(obstacle: Obstacle, info: NodeInfo): string {
 }
 
 /** The host ports that are in the way, or else all that the pod asks for. */
-export function portsAt(pod: Pod, failure: FilterFailure): string[] {
-  const taken = ofKind(obstaclesAt(failure), 'host-port').map(({ port }) => port);
+export function portsOf(pod: Pod, failure: FilterFailure): string[] {
+  const taken = ofKind(obstaclesOf(failure), 'host-port').map(({ port }) => port);
   return [...new Set((taken.length > 0 ? taken : hostPortsOf(pod)).map(formatPort))];
 }

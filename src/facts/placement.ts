@@ -1,5 +1,5 @@
 import { matchesNodeAffinity, untoleratedTaints, type Node, type Pod, type PodSpec } from '../kube';
-import { toleratesCordon } from '../scheduler';
+import { toleratesCordon } from '../scheduler/filters/node-unschedulable';
 import { adapterOf } from '../workloads';
 import type { PodContext } from './context';
 

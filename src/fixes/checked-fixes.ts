@@ -4,21 +4,12 @@ import type { FilterResults } from '../facts/scheduling/filter-results';
 import { editableSpec } from '../facts/subject';
 import { controllerOf, formatRequirement, isControlPlaneTaint, labelOf, type PodSpec } from '../kube';
 import type { FixPlan } from '../model/action';
-import {
-  fits,
-  freeOf,
-  isFeasible,
-  nearLabels,
-  NodeInfo,
-  ofKind,
-  patchBetween,
-  replay,
-  runFilters,
-  withNode,
-  withoutFoldedKeys,
-  withPodsOn,
-} from '../scheduler';
-import type { Cluster, Edit, FilterFailure, Label, NodeResult, Obstacle } from '../scheduler';
+import { fits, freeOf, isFeasible, NodeInfo, ofKind, replay, runFilters, withNode, withPodsOn } from '../scheduler';
+import type { Cluster, FilterFailure, NodeResult, Obstacle } from '../scheduler';
+import type { Edit, Label } from '../scheduler/edits';
+import { withoutFoldedKeys } from '../scheduler/label-keys';
+import { nearLabels } from '../scheduler/near-labels';
+import { patchBetween } from '../scheduler/patch';
 import { capitalised, listed } from '../text/prose';
 import { fix } from './actions';
 import { remediesFor, type Correction, type Remedy } from './remedies';
@@ -45,8 +36,8 @@ function costOf({ obstacles, info }: NodeResult, correct: Correction): number {
   return obstacles.reduce((sum, obstacle) => sum + cost(obstacle), 0);
 }
 
-/** What is not in the template was injected, and would come back. A list from a paste may lack entries. */
-function takesHold(ctx: PodContext, edit: Edit): boolean {
+/** What is not in the template was injected, and would come back. A paste may hide tolerations that a patch would drop. */
+function isEffective(ctx: PodContext, edit: Edit): boolean {
   const written = editableSpec(ctx);
   const fields = Object.keys(patchBetween(written, edit(written)));
   const isPasted = (ctx.owner ?? ctx.pod).partial;
@@ -58,14 +49,14 @@ function planFor(replayed: FilterResults, target: NodeResult, side: 'pod' | 'nod
   const chosen = target.obstacles
     .flatMap((obstacle) => remediesFor(replayed, obstacle, target.info.node, correct))
     .map((choice) => choice[side] ?? choice.pod ?? choice.node);
-  const isUsable = (one?: Remedy): one is Remedy => !!one && ('do' in one || takesHold(replayed.ctx, one.edit));
+  const isUsable = (one?: Remedy): one is Remedy => !!one && ('do' in one || isEffective(replayed.ctx, one.edit));
   return chosen.every(isUsable) ? [...new Map(chosen.map((one) => [one.description, one])).values()] : [];
 }
 
 const edited = (spec: PodSpec, plan: Remedy[]): PodSpec =>
   plan.reduce((old, remedy) => ('do' in remedy ? old : remedy.edit(old)), spec);
 
-function changed(cluster: Cluster, name: string, plan: Remedy[]): Cluster {
+function withRemedies(cluster: Cluster, name: string, plan: Remedy[]): Cluster {
   const info = cluster.nodes.find((one) => one.name === name);
   const node = info && plan.reduce((old, remedy) => ('do' in remedy ? remedy.effectOn(old) : old), info.node);
   return info && node && node !== info.node ? withNode(cluster, new NodeInfo(node, info.pods, info.complete)) : cluster;
@@ -73,11 +64,11 @@ function changed(cluster: Cluster, name: string, plan: Remedy[]): Cluster {
 
 /** Replays the pod with the plan applied, and says where it then goes. Undefined where the plan does not place it. */
 function outcomeOf({ pod, cluster, forecast }: FilterResults, name: string, plan: Remedy[]): string | undefined {
-  const open = replay({ ...pod, spec: edited(pod.spec, plan) }, changed(cluster, name, plan)).filter(isFeasible);
+  const open = replay({ ...pod, spec: edited(pod.spec, plan) }, withRemedies(cluster, name, plan)).filter(isFeasible);
   const target = open.find(({ info }) => info.name === name);
   if (!target) return undefined;
   if (forecast && forecast.wanted > 1) {
-    const placed = forecast.place(changed(forecast.start, name, plan), (spec) => edited(spec, plan));
+    const placed = forecast.place(withRemedies(forecast.start, name, plan), (spec) => edited(spec, plan));
     if (placed < forecast.wanted) return undefined;
     if (!target.unseen) return `all ${placed} pods then fit`;
   }

@@ -4,8 +4,8 @@ import { belongsToNode } from '../facts/placement';
 import { editableSpec, nodeNoun, ownerNoun } from '../facts/subject';
 import { formatSelector, type Labels, type Node } from '../kube';
 import type { FixPlan, PodPatch } from '../model/action';
-import { clusterOf, isSamePod, replay, requiredNodeAffinity, withoutPods, withPodsOn } from '../scheduler';
-import type { Cluster, NodeInfo } from '../scheduler';
+import { clusterOf, isSamePod, replay, withoutPods, withPodsOn, type Cluster, type NodeInfo } from '../scheduler';
+import { requiredNodeAffinity } from '../scheduler/filters/node-affinity';
 import { editTemplate } from './actions';
 
 /** One other node is enough to know that the pod has somewhere to go. */

@@ -1,4 +1,4 @@
-import { formatDemand, formatLabel, formatPort } from '../evidence/obstacles';
+import { formatLabel, formatNodeRule, formatPort } from '../evidence/obstacles';
 import type { PodContext } from '../facts/context';
 import { isOnePerNode } from '../facts/placement';
 import type { FilterResults } from '../facts/scheduling/filter-results';
@@ -8,19 +8,17 @@ import { allContainers, CORDON, formatQuantity, formatTaint, labelOf, parseQuant
 import type { Node, Requirement, Taint } from '../kube';
 import type { Operation } from '../model/action';
 import { refTo } from '../model/refs';
+import { freeOf, type Obstacle } from '../scheduler';
 import {
-  amountOf,
   dropHostPort,
   editNodeAffinity,
   editNodeSelector,
-  freeOf,
-  lowered,
-  lowerTo,
   softenAffinity,
   softenSpread,
   tolerate,
-} from '../scheduler';
-import type { Edit, Label, Lowering, Obstacle } from '../scheduler';
+} from '../scheduler/edits';
+import type { Edit, Label } from '../scheduler/edits';
+import { amountOf, lowered, lowerTo, type Lowering } from '../scheduler/lower-request';
 import { listed } from '../text/prose';
 
 /** An edit of the pod, or an operation on a node and its effect. The description is a phrase in lower case. */
@@ -105,8 +103,8 @@ function selectorChoices(ctx: PodContext, miss: Obstacle<'node-affinity'>, node:
     const place = isSelector ? 'node selector' : 'node affinity';
     const label = correct(requirement, node);
     const description = label
-      ? `change ${formatDemand(requirement)} in the ${place} to ${formatLabel(label)}`
-      : `remove ${formatDemand(requirement)} from the ${place}`;
+      ? `change ${formatNodeRule(requirement)} in the ${place} to ${formatLabel(label)}`
+      : `remove ${formatNodeRule(requirement)} from the ${place}`;
     const edit = (isSelector ? editNodeSelector : editNodeAffinity)(requirement, label);
     const pod = isEditable ? { description, edit } : undefined;
     return { pod, node: label && pod ? undefined : labelNode(requirement, node) };

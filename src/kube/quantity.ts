@@ -65,6 +65,13 @@ export function formatQuantity(quantity: Quantity, resource: string): string {
   return decimal.length < binary.length ? decimal : binary;
 }
 
+/** Nodes count memory in odd kibibytes, which nobody can compare by eye. Needs are rounded up, and room down. */
+export function formatRounded(quantity: Quantity, resource: string, rounding: 'up' | 'down' = 'down'): string {
+  const exact = formatQuantity(quantity, resource);
+  if (!isBytes(resource) || quantity < MEBIBYTE || /^\d+[MGTPE]/.test(exact)) return exact;
+  return formatQuantity((quantity / MEBIBYTE + BigInt(rounding === 'up')) * MEBIBYTE, resource);
+}
+
 function withSuffix(units: bigint, base: bigint, suffixes: string[]): string {
   let [rest, index] = [units, -1];
   for (; rest !== 0n && rest % base === 0n && index < suffixes.length - 1; index++) rest /= base;

@@ -7,6 +7,14 @@ import type { Obstacle } from './obstacle';
 import { firstFailures, isFeasible, type NodeResult } from './replay';
 import { reportedFailures } from './reported-failures';
 
+/** What the replay and the scheduler each make of one pod. */
+export interface Attempt {
+  pod: Pod;
+  cluster: Cluster;
+  results: NodeResult[];
+  fitError?: FitError;
+}
+
 export interface Comparison {
   /** The one that matters most comes first. */
   failures: FilterFailure[];
@@ -51,7 +59,7 @@ function merged(seen: FilterFailure[], unseen: FilterFailure[]): FilterFailure[]
   return [...joined, ...seen.filter(({ name }) => !unseen.some((failure) => failure.name === name))];
 }
 
-const doubted = (failures: FilterFailure[]): FilterFailure[] =>
+const asLikely = (failures: FilterFailure[]): FilterFailure[] =>
   failures.map((failure) => ({ ...failure, likely: true }));
 
 /** Before 1.17 the scheduler read conditions and not their taints, which is all that the replay does. */
@@ -59,12 +67,7 @@ const isOldCondition = ({ name, reasons }: FilterFailure): boolean =>
   isCondition(name) && reasons.every(({ conditionTaint }) => conditionTaint);
 
 /** Weighs the replay against the scheduler's message. Where they differ, the scheduler is trusted. */
-export function compareWithScheduler(
-  pod: Pod,
-  cluster: Cluster,
-  results: NodeResult[],
-  fitError?: FitError,
-): Comparison {
+export function compareWithScheduler({ pod, cluster, results, fitError }: Attempt): Comparison {
   const seen = byImportance(failuresOf(results));
   const open = results.filter(isFeasible);
   if (!fitError?.reasons.some(failureNameOf)) return { failures: cluster.hasAllNodes && open.length === 0 ? seen : [] };
@@ -81,6 +84,6 @@ export function compareWithScheduler(
   const couldHide = ({ reasons }: FilterFailure): boolean => hasUnread && !reasons.every(isAlwaysVisible);
   if (unseen.length > 0 && unseen.every((failure) => couldHide(failure) || isOldCondition(failure)))
     return { failures: byImportance(merged(seen, unseen)) };
-  if (open.length === 0) return { failures: merged(seen, doubted(unseen)), disagrees: true };
-  return { failures: doubted(unseen.length > 0 ? unseen : reported), disagrees: true };
+  if (open.length === 0) return { failures: merged(seen, asLikely(unseen)), disagrees: true };
+  return { failures: asLikely(unseen.length > 0 ? unseen : reported), disagrees: true };
 }

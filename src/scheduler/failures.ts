@@ -27,7 +27,7 @@ export interface FilterFailure {
   likely?: boolean;
 }
 
-export const obstaclesAt = ({ name, results }: FilterFailure): Obstacle[] =>
+export const obstaclesOf = ({ name, results }: FilterFailure): Obstacle[] =>
   results.flatMap(({ obstacles }) => obstacles.filter((obstacle) => failureNameOf(obstacle) === name));
 
 const failedFilters = ({ obstacles }: NodeResult): Set<FailureName> =>

@@ -1,7 +1,17 @@
 import { CORDON } from '../../kube';
 import { namesOf } from '../../scheduler';
-import { fix, formatDuration, getObjects, observedIf, refTo } from '../authoring';
+import { fix, formatDuration, getObjects, observed, refTo } from '../authoring';
+import type { Evidence, Node, PodContext } from '../authoring';
 import { defineFilterCause } from '../shared/filter-failure';
+
+function describeCordon({ view }: PodContext, { metadata: { name, annotations }, spec }: Node): Evidence[] {
+  const age = view.age(spec.taints?.find(({ key }) => key === CORDON.key)?.timeAdded);
+  const state = annotations?.['machineconfiguration.openshift.io/state'] || 'Done';
+  return [
+    age !== undefined && `${name} was cordoned ${formatDuration(age)} ago.`,
+    state !== 'Done' && `The machine config operator is updating ${name} (${state}), and uncordons it when done.`,
+  ].flatMap((text) => (text ? observed(`node/${name}`, text) : []));
+}
 
 export default defineFilterCause({
   code: 'scheduling/cordon',
@@ -11,22 +21,13 @@ export default defineFilterCause({
   details: { nodes: 'The cordoned nodes, where they could be read.' },
   draft({ ctx, failure, places, isOneNode }) {
     const nodes = failure.results.map(({ info }) => info.node);
-    const evidence = nodes.slice(0, 3).flatMap(({ metadata: { name, annotations }, spec }) => {
-      const age = ctx.view.age(spec.taints?.find(({ key }) => key === CORDON.key)?.timeAdded);
-      const update = annotations?.['machineconfiguration.openshift.io/state'] || 'Done';
-      const updating = `The machine config operator is updating ${name} (${update}), and uncordons it when done.`;
-      return [
-        ...observedIf(age !== undefined, `node/${name}`, `${name} was cordoned ${formatDuration(age ?? 0)} ago.`),
-        ...observedIf(update !== 'Done', `node/${name}`, updating),
-      ];
-    });
     const look = getObjects('Look for SchedulingDisabled', { resource: 'nodes' });
     return {
       summary: `${places}, which it could otherwise use, ${isOneNode ? 'is' : 'are'} cordoned.`,
       details: { nodes: namesOf(failure.results) },
       blockedBy: [places],
       culprits: nodes.map(refTo),
-      evidence,
+      evidence: nodes.slice(0, 3).flatMap((node) => describeCordon(ctx, node)),
       fixes: [fix('cluster', `Uncordon ${isOneNode ? 'it' : 'them'} once the maintenance is over`, look)],
     };
   },

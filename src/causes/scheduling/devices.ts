@@ -1,6 +1,6 @@
 import { quoteFitError } from '../../evidence/filter-failure';
 import { fitErrorOf, missingDeviceClaim } from '../../facts/scheduling/queue';
-import { deviceClaimsOf } from '../../scheduler';
+import { deviceClaimsOf } from '../../scheduler/filters/dynamic-resources';
 import { defineCause, fix, getObjects, listed, observed } from '../authoring';
 import type { Detection, PodContext, Ref } from '../authoring';
 import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';

@@ -1,4 +1,4 @@
-import { podNames, portsAt } from '../../evidence/obstacles';
+import { podNames, portsOf } from '../../evidence/obstacles';
 import { fix, listed, observedIf, refTo } from '../authoring';
 import { defineFilterCause } from '../shared/filter-failure';
 
@@ -9,7 +9,7 @@ export default defineFilterCause({
     'Two pods cannot have the same host port and protocol on one node, unless both bind different addresses. With `hostNetwork`, each `containerPort` is a host port. A terminating pod holds its ports until it is gone.',
   details: { ports: 'The ports that are taken; all of its host ports where that is unknown.' },
   draft({ pod, failure, holders, areSiblings, places }) {
-    const ports = portsAt(pod, failure);
+    const ports = portsOf(pod, failure);
     const which = listed(ports, 3, failure.results.length > 0 ? 'and' : 'or');
     const byWhom = holders.length > 0 ? `, by ${podNames(holders)}` : '';
     return {

@@ -53,6 +53,7 @@ export default defineCause({
     if (!exists || pod.partial || !awaitsScheduler(ctx) || isSeen || isGated(pod)) return undefined;
     const scheduler = pod.spec.schedulerName || DEFAULT_SCHEDULER;
     const isDefault = scheduler === DEFAULT_SCHEDULER;
+    // A scheduler is also silent while the pod waits for its device claims.
     if ((isDefault && (!overdue || pod.spec.resourceClaims?.length)) || missingDeviceClaim(ctx)) return undefined;
     const lease = leaseOf(ctx, scheduler);
     const isTypo = nearNames(scheduler, [DEFAULT_SCHEDULER]).length > 0 || scheduler === 'kube-scheduler';

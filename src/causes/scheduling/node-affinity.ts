@@ -1,8 +1,10 @@
 import { injectorOf } from '../../evidence/filter-failure';
-import { formatDemand, formatLabel } from '../../evidence/obstacles';
+import { formatLabel, formatNodeRule } from '../../evidence/obstacles';
 import { injectedSelectorOf, type InjectedSelector } from '../../facts/scheduling/injected-selector';
 import { formatSelector, meets, requirementsOf, type Requirement } from '../../kube';
-import { nearLabels, ofKind, requiredNodeAffinity, termsOf, valuesOf, type NodeInfo } from '../../scheduler';
+import { ofKind, type NodeInfo } from '../../scheduler';
+import { requiredNodeAffinity, termsOf } from '../../scheduler/filters/node-affinity';
+import { nearLabels, valuesOf } from '../../scheduler/near-labels';
 import { fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
 import type { Action, FixPlan, Pod, PodContext } from '../authoring';
 import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
@@ -11,14 +13,11 @@ const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): bo
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);
 
 /** What the pod asks of a node, in words. */
-function demandsOf({ spec }: Pod): string {
-  const terms = termsOf(requiredNodeAffinity(spec)).map(
-    (all) => all.map(formatDemand).join(' and ') || 'an empty term',
-  );
-  const selector = requirementsOf({ matchLabels: spec.nodeSelector }).map(formatDemand).join(', ');
-  return [selector && `node selector (${selector})`, terms.length > 0 && `node affinity (${terms.join('; or ')})`]
-    .filter(Boolean)
-    .join(' and ');
+function describeSelection({ spec }: Pod): string {
+  const terms = termsOf(requiredNodeAffinity(spec)).map((term) => term.map(formatNodeRule).join(' and '));
+  const affinity = terms.map((term) => term || 'an empty term').join('; or ');
+  const selector = requirementsOf({ matchLabels: spec.nodeSelector }).map(formatNodeRule).join(', ');
+  return listed([selector && `node selector (${selector})`, affinity && `node affinity (${affinity})`].filter(Boolean));
 }
 
 function whatNodesHave(requirement: Requirement, nodes: readonly NodeInfo[]): string {
@@ -42,7 +41,7 @@ function clearInjected({ owner, namespace }: PodContext, injected: InjectedSelec
 }
 
 function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext): FindingDraft {
-  const demands = demandsOf(pod) || 'node selector or node affinity';
+  const selection = describeSelection(pod) || 'node selector or node affinity';
   const selector = formatSelector({ matchLabels: pod.spec.nodeSelector });
   const flags = selector ? ['-l', selector] : ['--show-labels'];
   const list = getObjects('List the nodes', { resource: 'nodes' }, ...flags);
@@ -50,7 +49,7 @@ function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext
   return {
     summary: failure.reasons.some(({ variant }) => variant === 'enforced')
       ? `${places} ${isOneNode ? 'is' : 'are'} excluded by a node affinity that the scheduler's profile adds.`
-      : `${which} its ${demands}.`,
+      : `${which} its ${selection}.`,
     fixes: [
       fix('namespace', 'Check those labels for a slip, and correct or remove them'),
       fix('cluster', 'See which nodes match, and label one', list),
@@ -79,8 +78,8 @@ export default defineFilterCause({
         ? 'Each of these is met by some node, but no node meets them together.'
         : 'An empty term matches no node.';
     return {
-      summary: `No node matches its ${demandsOf(pod)}.`,
-      details: { unmet: closest.map(formatDemand) },
+      summary: `No node matches its ${describeSelection(pod)}.`,
+      details: { unmet: closest.map(formatNodeRule) },
       culprits: isInjected && injected.source ? [injected.source] : [],
       evidence: (lacking.length > 0 ? lacking : [conflict]).map((text) => observed('nodes', text)),
       fixes: [isInjected ? clearInjected(ctx, injected) : fix('namespace', 'Select labels that a node has')],

@@ -1,5 +1,6 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
-import { affinityTerms, ofKind, podsIn, termMatcher, type Obstacle } from '../../scheduler';
+import { ofKind, podsIn, type Obstacle } from '../../scheduler';
+import { affinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
 import { fix, listed, observedIf, refTo, type Action } from '../authoring';
 import { defineFilterCause } from '../shared/filter-failure';
 

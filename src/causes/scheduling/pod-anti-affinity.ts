@@ -1,6 +1,7 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
 import { isTerminating } from '../../kube';
-import { antiAffinityTerms, ofKind } from '../../scheduler';
+import { ofKind } from '../../scheduler';
+import { antiAffinityTerms } from '../../scheduler/filters/inter-pod-affinity';
 import { fix, observedIf, refTo } from '../authoring';
 import { defineFilterCause } from '../shared/filter-failure';
 

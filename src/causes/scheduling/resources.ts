@@ -1,19 +1,10 @@
-import { formatRounded } from '../../evidence/obstacles';
-import { allContainers, formatQuantity, groupBy, isSidecar } from '../../kube';
+import { allContainers, formatQuantity, formatRounded, groupBy, isSidecar } from '../../kube';
 import type { Container, PodSpec, Quantity } from '../../kube';
-import {
-  amountOf,
-  candidateNodes,
-  freeOf,
-  isExtended,
-  isFeasible,
-  nearKeys,
-  ofKind,
-  requestOf,
-  scheduledRequests,
-} from '../../scheduler';
+import { candidateNodes, freeOf, isFeasible, ofKind, scheduledRequests } from '../../scheduler';
 import type { NodeInfo, NodeResult, Obstacle } from '../../scheduler';
-import { fix, getObjects, listed, observed, observedIf, plural, qualifiedName, refTo } from '../authoring';
+import { amountOf, isExtended, requestOf } from '../../scheduler/lower-request';
+import { nearKeys } from '../../scheduler/near-labels';
+import { fix, getObjects, listed, observedIf, plural, qualifiedName, refTo } from '../authoring';
 import type { Action, Evidence, Pod } from '../authoring';
 import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
@@ -60,25 +51,21 @@ function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested
   const namesWhere = (test: (amount?: Quantity) => boolean): string[] =>
     nodes.filter(({ allocatable }) => test(allocatable.get(resource))).map(({ name }) => name);
   const [elsewhere, lapsed] = [namesWhere(Boolean), namesWhere((amount) => amount === 0n)];
-  const offered = nodes.flatMap(({ allocatable }) =>
-    [...allocatable].flatMap(([name, amount]) => (amount ? name : [])),
-  );
+  const offered = nodes.flatMap(({ allocatable }) => [...allocatable.keys()].filter((name) => allocatable.get(name)));
   const near = nearKeys(resource, [...new Set(offered)]);
   const isPages = resource.startsWith('hugepages-');
-  const evidence = [
-    elsewhere.length > 0 &&
-      `Only ${listed(elsewhere, 3)} can give it, and the pod does not select ${elsewhere.length > 1 ? 'those' : 'that node'}.`,
-    near.length > 0 && `Nodes do offer ${listed(near)}.`,
-    !isPages &&
-      lapsed.length > 0 &&
-      `${listed(lapsed, 3)} once had it and now ${lapsed.length > 1 ? 'advertise' : 'advertises'} 0, as when a device plugin has stopped.`,
-  ];
+  const unselected = `Only ${listed(elsewhere, 3)} can give it, and the pod does not select ${elsewhere.length > 1 ? 'those' : 'that node'}.`;
+  const stopped = `${listed(lapsed, 3)} once had it and now ${lapsed.length > 1 ? 'advertise' : 'advertises'} 0, as when a device plugin has stopped.`;
   const plugins = getObjects('Look for its pods', { resource: 'daemonsets' }, '-A');
   return {
     summary: `It requests ${details.requested} ${resource}, which no node ${elsewhere.length > 0 ? 'that it selects ' : ''}advertises.`,
     details: { ...details, shape: 'not-offered' },
     blockedBy: ['not offered', resource],
-    evidence: evidence.flatMap((text) => (text ? observed('nodes', text) : [])),
+    evidence: [
+      ...observedIf(elsewhere.length > 0, 'nodes', unselected),
+      ...observedIf(near.length > 0, 'nodes', `Nodes do offer ${listed(near)}.`),
+      ...observedIf(!isPages && lapsed.length > 0, 'nodes', stopped),
+    ],
     fixes: [
       near[0]
         ? fix('namespace', `Request ${near[0]} in place of ${resource}`)
@@ -130,7 +117,7 @@ function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shorta
   const shape = isPart ? 'mixed' : fullness;
   const others = listed([...new Set(ofKind(obstacles, 'resources').map((one) => one.resource))]);
   const lacking = formatRounded(requested + best.used - best.allocatable, resource, 'up');
-  const hint = observed(`node/${info.name}`, `Requests count, not use. The largest on ${info.name}: ${largest}.`);
+  const hint = `Requests count, not use. The largest on ${info.name}: ${largest}.`;
   return {
     summary: isPart
       ? `No one node has enough free of all that it requests: each lacks some of ${others}.`
@@ -138,7 +125,7 @@ function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shorta
     details: { resource, requested: exact(requested), free: exact(freeOf(best)), node: info.name, shape },
     blockedBy: [resource, refTo(info.node)],
     culprits: holders.map((holder) => refTo(holder.pod)),
-    evidence: [...breakdown(pod, resource), ...(largest ? [hint] : [])],
+    evidence: [...breakdown(pod, resource), ...observedIf(largest, `node/${info.name}`, hint)],
     fixes: [fix('cluster', `Free ${lacking} ${resource} on ${info.name} by moving or shrinking pods, or add a node`)],
   };
 }
@@ -164,8 +151,8 @@ function asReported({ pod, failure }: FilterContext): FindingDraft {
     return `${plural(count, 'node has', 'nodes have')} ${what}`;
   });
   const resource = short[0]?.resource ?? 'resource';
-  const device = short.find((reason) => reason.resource && isExtended(reason.resource))?.resource;
-  const own = short.flatMap((reason) => (reason.resource && reason.resource !== 'pods' ? reason.resource : []));
+  const own = short.flatMap((reason) => reason.resource ?? []).filter((name) => name !== 'pods');
+  const device = own.find(isExtended);
   const lower = `Lower its ${listed(own)} request, or scale down other workloads; requests count, not use`;
   return {
     summary: `It finds no room: ${listed(lacks)}.`,

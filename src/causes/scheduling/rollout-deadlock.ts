@@ -1,9 +1,9 @@
 import { schedulingEvidence } from '../../evidence/filter-failure';
-import { podNames, portsAt } from '../../evidence/obstacles';
+import { podNames, portsOf } from '../../evidence/obstacles';
 import { openedWithout } from '../../facts/scheduling/conflicting-pods';
 import { diagnoseScheduling, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
 import type { BlockedRollout } from '../../facts/scheduling/rollout';
-import { obstaclesAt, ofKind, type FilterFailure } from '../../scheduler';
+import { obstaclesOf, ofKind, type FilterFailure } from '../../scheduler';
 import { adapterOf } from '../../workloads';
 import { defineCause, fix, listed, manual, observed, plural, refTo, typedName } from '../authoring';
 import type { FixPlan, Pod } from '../authoring';
@@ -12,11 +12,11 @@ import { MAX_CULPRITS } from '../shared/filter-failure';
 /** The controller chooses which old pod goes, so several are tried. */
 const MAX_TRIED = 8;
 
-function contested(pod: Pod, failure: FilterFailure): string {
-  if (failure.name === 'scheduling/host-port') return `host port ${listed(portsAt(pod, failure), 3)}`;
+function describeHeld(pod: Pod, failure: FilterFailure): string {
+  if (failure.name === 'scheduling/host-port') return `host port ${listed(portsOf(pod, failure), 3)}`;
   if (failure.name === 'volume/in-use') return 'the volume';
   if (failure.name === 'scheduling/pod-anti-affinity') return 'the place that anti-affinity allows it';
-  const short = ofKind(obstaclesAt(failure), 'resources').map(({ resource }) => resource.replace(/^pods$/, 'pod slot'));
+  const short = ofKind(obstaclesOf(failure), 'resources').map(({ resource }) => resource.replace(/^pods$/, 'pod slot'));
   return `the ${listed([...new Set(short)]) || 'place'}`;
 }
 
@@ -55,7 +55,7 @@ export default defineCause({
     const share = setting.endsWith('%') ? ` of ${plural(replicas, 'replica')}, which is ${maxUnavailable}` : '';
     const holders = pods.length > 1 ? `old pods ${podNames(pods)} hold` : `old pod ${podNames(pods)} holds`;
     return {
-      summary: `Its rollout is deadlocked: the ${holders} ${contested(diagnosis.pod, failure)}, and may not go until a new one is ready.`,
+      summary: `Its rollout is deadlocked: the ${holders} ${describeHeld(diagnosis.pod, failure)}, and may not go until a new one is ready.`,
       confidence: likely ? 'likely' : 'confirmed',
       details: { maxUnavailable, wall: failure.name },
       culprits: pods.slice(0, MAX_CULPRITS).map(refTo),

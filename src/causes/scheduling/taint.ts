@@ -11,7 +11,7 @@ const LIST_TAINTS = getObjects("List the nodes' taints", { resource: 'nodes' }, 
 const nameOf = (taint: Taint): string => formatTaint(taint).replace(/:$/, '');
 
 /** The commonest first. */
-function taintsAt({ failure, obstacles }: FilterContext): Taint[] {
+function taintsOf({ failure, obstacles }: FilterContext): Taint[] {
   const seen = ofKind(obstacles, 'taint').map(({ taint }) => taint);
   const reported = failure.reasons.flatMap(({ taint }) => (taint ? { ...taint, effect: '' } : []));
   return [...groupBy(seen.length > 0 ? seen : reported, nameOf).values()]
@@ -48,7 +48,7 @@ export default defineFilterCause({
   details: { taints: 'The taints, the commonest first. Absent where they are unknown.' },
   draft(filter) {
     const { failure, places, isOneNode } = filter;
-    const taints = taintsAt(filter);
+    const taints = taintsOf(filter);
     const [taint] = taints;
     if (!taint) return explainUnnamed(filter);
     const names = taints.map(nameOf);
@@ -66,7 +66,7 @@ export default defineFilterCause({
     }
     if (taints.some(isControlPlaneTaint)) {
       const evidence = [observed('replay', 'That taint keeps ordinary pods off the control plane.')];
-      return { ...common, evidence, hasChecked: true, fixes: controlPlaneFixes(filter) };
+      return { ...common, evidence, includesChecked: true, fixes: controlPlaneFixes(filter) };
     }
     const toleration = JSON.stringify(value ? { key, value } : { key, operator: 'Exists' });
     return { ...common, fixes: [fix('namespace', `Add the toleration ${toleration}, if the pod belongs there`)] };

@@ -1,5 +1,6 @@
 import { domainNoun, reasonsClause } from '../../evidence/obstacles';
-import { hardConstraints, ofKind, type NodeResult, type Obstacle } from '../../scheduler';
+import { ofKind, type NodeResult, type Obstacle } from '../../scheduler';
+import { hardConstraints } from '../../scheduler/filters/pod-topology-spread';
 import { fix, listed, observed, observedIf, plural, refTo } from '../authoring';
 import { defineFilterCause, type FindingDraft } from '../shared/filter-failure';
 

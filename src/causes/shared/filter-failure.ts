@@ -6,10 +6,10 @@ import { conflictingPods } from '../../facts/scheduling/conflicting-pods';
 import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
 import { isSibling } from '../../facts/scheduling/rollout';
 import { checkedFixes } from '../../fixes/checked-fixes';
-import { obstaclesAt, type FailureName, type FilterFailure, type Obstacle } from '../../scheduler';
+import { obstaclesOf, type FailureName, type FilterFailure, type Obstacle } from '../../scheduler';
 import { describeObjects, fix, observed, plural, refTo } from '../authoring';
-import type { Detection, Evidence, FixPlan, Pod, PodContext } from '../authoring';
-import type { Cause, Explanation } from '../cause';
+import type { Detection, FixPlan, Pod, PodContext } from '../authoring';
+import type { Cause, Draft, Explanation } from '../cause';
 
 export const MAX_CULPRITS = 10;
 const WAIT = 'Wait for the terminating pod, and look at it if it does not go';
@@ -27,12 +27,11 @@ export interface FilterContext extends SchedulingDiagnosis {
 }
 
 /** What is particular to one filter. Its fixes are advice, and follow those that the replay has checked. */
-export interface FindingDraft extends Pick<Detection, 'summary' | 'details' | 'blockedBy' | 'culprits' | 'fixes'> {
-  evidence?: Evidence[];
+export interface FindingDraft extends Draft {
   /** Advice that comes even before the checked fixes. */
   leadingFixes?: FixPlan[];
-  /** It has placed the checked fixes among its own. */
-  hasChecked?: boolean;
+  /** `fixes` already has the checked fixes, in an order of its own. */
+  includesChecked?: boolean;
 }
 
 type Drafter = (filter: FilterContext) => FindingDraft;
@@ -58,11 +57,11 @@ export function detectFilterFailure(ctx: PodContext, code: FailureName, toDraft:
   if (!failure) return undefined;
   const holders = conflictingPods(diagnosis, failure);
   const areSiblings = holders.length > 0 && holders.every((other) => isSibling(ctx, other));
-  const obstacles = obstaclesAt(failure);
+  const obstacles = obstaclesOf(failure);
   const draft = toDraft({ ...diagnosis, ...placesOf(failure), failure, obstacles, holders, areSiblings });
-  const { summary, details, blockedBy, evidence = [], culprits = [], leadingFixes = [] } = draft;
+  const { summary, evidence = [], culprits = [], leadingFixes = [], includesChecked, ...rest } = draft;
   const shared = failureEvidence(diagnosis, failure);
-  const checked = draft.hasChecked ? [] : checkedFixes(diagnosis, withoutEarlierNodes(diagnosis, failure));
+  const checked = includesChecked ? [] : checkedFixes(diagnosis, withoutEarlierNodes(diagnosis, failure));
   const advice = draft.fixes.filter(({ access }) => !checked.some((plan) => plan.access === access));
 
   // The wait and the forecast are about the pod as a whole, so only its first finding has them.
@@ -72,12 +71,11 @@ export function detectFilterFailure(ctx: PodContext, code: FailureName, toDraft:
   const blamed = new Map([...leaving, ...culprits].map((ref) => [JSON.stringify(ref), ref]));
   const scaleDown = fix('namespace', `Ask for ${plural(wanted - placed, 'replica')} fewer`);
   return {
+    ...rest,
     ...shared,
     ...(diagnosis.wait && (ctx.predicted ? { severity: 'warning' } : { state: 'waiting' })),
     stage: 'scheduling',
     summary: placed ? `Only ${placed} of ${wanted} pods would fit. ${summary}` : summary,
-    details,
-    blockedBy,
     culprits: [...blamed.values()].slice(0, MAX_CULPRITS),
     evidence: [...(wait ? [observed('replay', describeWait(wait))] : []), ...evidence, ...shared.evidence],
     fixes: [

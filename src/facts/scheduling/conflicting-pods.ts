@@ -1,20 +1,9 @@
 import type { Pod } from '../../kube';
-import {
-  antiAffinityTerms,
-  claimsOf,
-  heldClaims,
-  holdersOf,
-  holdsPort,
-  hostPortsOf,
-  isFeasible,
-  namesOf,
-  obstaclesAt,
-  podsIn,
-  replay,
-  termMatcher,
-  withoutPods,
-} from '../../scheduler';
+import { claimsOf, holdersOf, isFeasible, namesOf, obstaclesOf, podsIn, replay, withoutPods } from '../../scheduler';
 import type { FilterFailure, NodeResult } from '../../scheduler';
+import { antiAffinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
+import { holdsPort, hostPortsOf } from '../../scheduler/filters/node-ports';
+import { heldClaims } from '../../scheduler/filters/volume-restrictions';
 import type { ComparedResults, FilterResults } from './filter-results';
 
 /** The scheduled pods of the pod's own namespace, as far as they were read. */
@@ -25,7 +14,7 @@ export function neighboursOf({ ctx: { view }, pod, cluster }: FilterResults): Po
 }
 
 /** Where only the scheduler's message shows a failure, the pods of the namespace that conflict with this one. */
-function suspectsAt(replayed: FilterResults, { name }: FilterFailure): Pod[] {
+function suspectsOf(replayed: FilterResults, { name }: FilterFailure): Pod[] {
   const { pod, ctx } = replayed;
   const view = ctx.view.optional;
   const repels = (owner: Pod, other: Pod): boolean =>
@@ -41,8 +30,8 @@ function suspectsAt(replayed: FilterResults, { name }: FilterFailure): Pod[] {
 
 /** The pods that hold the port, the claim or the place that this one needs. */
 export function conflictingPods(replayed: FilterResults, failure: FilterFailure): Pod[] {
-  const suspects = failure.reasons.length > 0 ? suspectsAt(replayed, failure) : [];
-  return [...new Set([...obstaclesAt(failure).flatMap(holdersOf), ...suspects])];
+  const suspects = failure.reasons.length > 0 ? suspectsOf(replayed, failure) : [];
+  return [...new Set([...obstaclesOf(failure).flatMap(holdersOf), ...suspects])];
 }
 
 /** The present results of the nodes that would open to the pod if some pods left. */

@@ -1,5 +1,5 @@
 import { isTerminating, type Pod } from '../../kube';
-import { compareWithScheduler, fits, isCondition, obstaclesAt, priorityOf, type FilterFailure } from '../../scheduler';
+import { compareWithScheduler, fits, isCondition, obstaclesOf, priorityOf, type FilterFailure } from '../../scheduler';
 import { memoize } from '../context';
 import { blockingPods, neighboursOf, type BlockingPods } from './conflicting-pods';
 import { filterResultsOf, type ComparedResults, type FilterResults } from './filter-results';
@@ -34,7 +34,7 @@ function blockingTerminations(replayed: ComparedResults): BlockingPods | undefin
   return blockingPods(replayed, seen) ?? (failure && pods.length > 0 ? { failure, pods, likely: true } : undefined);
 }
 
-function waitOrDeadlock(diagnosis: SchedulingDiagnosis): Pick<SchedulingDiagnosis, 'wait' | 'deadlock'> {
+function waitOrDeadlock(diagnosis: ComparedResults): Pick<SchedulingDiagnosis, 'wait' | 'deadlock'> {
   const { ctx, forecast, disagrees, results } = diagnosis;
   const leaving = blockingTerminations(diagnosis);
   if (leaving) return { wait: { ...leaving, for: 'termination' } };
@@ -54,16 +54,16 @@ function isBeyondReplay({ pod, fitError, forecast, ctx }: FilterResults): boolea
 export const diagnoseScheduling = memoize((ctx): SchedulingDiagnosis | undefined => {
   const replayed = filterResultsOf(ctx);
   if (!replayed || isBeyondReplay(replayed)) return replayed && { ...replayed, failures: [] };
-  const { pod, cluster, results, fitError, cursory } = replayed;
-  const diagnosis = { ...replayed, ...compareWithScheduler(pod, cluster, results, fitError) };
+  const diagnosis = { ...replayed, ...compareWithScheduler(replayed) };
   const preemption = preemptionOf(replayed);
   if (preemption) return { ...diagnosis, preemption, failures: ctx.overdue ? diagnosis.failures : [] };
-  return diagnosis.failures.length === 0 || cursory ? diagnosis : { ...diagnosis, ...waitOrDeadlock(diagnosis) };
+  if (diagnosis.failures.length === 0 || diagnosis.nodesOnly) return diagnosis;
+  return { ...diagnosis, ...waitOrDeadlock(diagnosis) };
 });
 
 /** A claim that stops the pod before any node is examined is left to the causes of its own family. */
 const isAboutClaim = (failure: FilterFailure): boolean =>
-  [...obstaclesAt(failure), ...failure.reasons].some(({ kind }) => kind.startsWith('claim-'));
+  [...obstaclesOf(failure), ...failure.reasons].some(({ kind }) => kind.startsWith('claim-'));
 
 /** The failure that a wait will end comes first, and is enough until the pod is overdue. */
 export function failuresToReport({ failures, wait, deadlock, ctx }: SchedulingDiagnosis): FilterFailure[] {

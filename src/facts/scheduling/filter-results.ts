@@ -1,23 +1,17 @@
-import { conditionOf, type Pod } from '../../kube';
-import { podsIn, readCluster, readNodes, replay } from '../../scheduler';
-import type { Cluster, Comparison, FitError, NodeResult } from '../../scheduler';
+import { conditionOf } from '../../kube';
+import { podsIn, readCluster, readNodes, replay, type Attempt, type Comparison, type FitError } from '../../scheduler';
 import type { PodContext } from '../context';
 import { podToSchedule } from '../placement';
 import { forecastManifest, type Forecast } from './forecast';
 import { injectedSelectorOf } from './injected-selector';
 import { awaitsScheduler, fitErrorOf } from './queue';
 
-/** What the replay and the scheduler each make of one pod. */
-export interface FilterResults {
+/** Of a manifest's replicas, `pod` is the first that does not fit. */
+export interface FilterResults extends Attempt {
   ctx: PodContext;
-  /** The pod that was judged. Of a manifest's replicas, it is the first that does not fit. */
-  pod: Pod;
-  cluster: Cluster;
-  results: NodeResult[];
-  fitError?: FitError;
   forecast?: Forecast;
   /** No pods were read: the scheduler has not been asked, so only what holds in any case is reported. */
-  cursory?: boolean;
+  nodesOnly?: boolean;
 }
 
 export type ComparedResults = FilterResults & Comparison;
@@ -26,7 +20,7 @@ function filterNodesOnly(ctx: PodContext): FilterResults | undefined {
   const cluster = readNodes(ctx.view.optional);
   const own = podToSchedule(ctx);
   const pod = { ...own, spec: { ...own.spec, volumes: undefined, resourceClaims: undefined } };
-  return cluster && { ctx, pod, cluster, results: replay(pod, cluster), cursory: true };
+  return cluster && { ctx, pod, cluster, results: replay(pod, cluster), nodesOnly: true };
 }
 
 function filterUnschedulable(ctx: PodContext, fitError: FitError | undefined): FilterResults | undefined {

@@ -1,6 +1,7 @@
 import { controllerOf, type Pod } from '../../kube';
 import { claimsOf, isFeasible, placeReplicas, priorityOf, readCluster, replay, withoutPods } from '../../scheduler';
-import type { Cluster, Edit, NodeResult } from '../../scheduler';
+import type { Cluster, NodeResult } from '../../scheduler';
+import type { Edit } from '../../scheduler/edits';
 import type { PodContext } from '../context';
 import { canLandOn, isOnePerNode, podToSchedule } from '../placement';
 import type { FilterResults } from './filter-results';

@@ -1,6 +1,7 @@
 // Whether a scheduler is to take the pod, and what it and the autoscaler have reported.
 import { conditionOf, eventText, type Event, type Pod } from '../../kube';
-import { deviceClaimsOf, parseFitError, type DeviceClaim, type FitError } from '../../scheduler';
+import { parseFitError, type FitError } from '../../scheduler';
+import { deviceClaimsOf, type DeviceClaim } from '../../scheduler/filters/dynamic-resources';
 import type { PodContext } from '../context';
 
 export const DEFAULT_SCHEDULER = 'default-scheduler';
