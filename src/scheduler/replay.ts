@@ -98,8 +98,16 @@ export function firstFailures({ obstacles }: NodeResult): Obstacle[] {
 /** Beyond this many, the rest are taken to fit. */
 const MAX_REPLICAS = 5000;
 
-/** Places replicas in turn, going round the nodes, so that each counts against the next. `left` fits nowhere. */
-export function placeReplicas(replica: (index: number) => Pod, count: number, start: Cluster) {
+interface Placement {
+  placed: number;
+  /** With those replicas on it. */
+  cluster: Cluster;
+  /** The first replica that fits nowhere. */
+  left?: Pod;
+}
+
+/** Places replicas in turn, going round the nodes, so that each counts against the next. */
+export function placeReplicas(replica: (index: number) => Pod, count: number, start: Cluster): Placement {
   let [cluster, next] = [start, 0];
   for (let placed = 0; placed < Math.min(count, MAX_REPLICAS); placed++) {
     const pod = replica(placed);
