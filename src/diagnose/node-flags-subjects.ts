@@ -1,13 +1,6 @@
 import { conditionOf, type KubeletConfigSource, type Node } from '../kube';
-import { configSourcesOf, isLacking } from '../kubelet/gather';
-import {
-  inputsIn,
-  isSameHost,
-  looseOpenShiftSources,
-  nodeNamedIn,
-  sourcesAbout,
-  splitByKubelet,
-} from '../kubelet/inputs';
+import { configSourcesOf, inputsIn, isLacking, isSameHost, nodeNamedIn } from '../kubelet/inputs';
+import { nodelessOpenShiftSources, sourcesAbout, splitByKubelet } from '../kubelet/inputs';
 import type { KubeletInputs } from '../kubelet/kubelet';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
@@ -15,9 +8,14 @@ import { findNodes } from './find-subject';
 import type { Question } from './question';
 
 /** One kubelet to report on, with a view of its own for its gaps. */
-export interface KubeletSubject {
+interface KubeletSubject {
   view: View;
   inputs: KubeletInputs;
+}
+
+interface Subjects {
+  subjects: KubeletSubject[];
+  unanswered: string[];
 }
 
 /** Beyond this many nodes, only those that are not Ready have their flags and journals read. */
@@ -43,12 +41,8 @@ function fileSubjects(snapshot: Snapshot, groups: KubeletConfigSource[][], nodes
   });
 }
 
-/** A user may read a kubelet and not its Node, and files may tell of a node that they hold no Node for. */
-function namedSubjects(
-  snapshot: Snapshot,
-  view: View,
-  question: Question,
-): { subjects: KubeletSubject[]; unanswered: string[] } {
+/** A user may read a kubelet and not its Node, and files may be about a node whose Node they lack. */
+function namedSubjects(snapshot: Snapshot, view: View, question: Question): Subjects {
   const unanswered: string[] = [];
   const subjects = question.targets.flatMap((target) => {
     const lookup = view.optional.get('Node', target.name);
@@ -62,11 +56,7 @@ function namedSubjects(
   return { subjects, unanswered };
 }
 
-export function kubeletSubjectsOf(
-  snapshot: Snapshot,
-  view: View,
-  question: Question,
-): { subjects: KubeletSubject[]; unanswered: string[] } {
+export function kubeletSubjectsOf(snapshot: Snapshot, view: View, question: Question): Subjects {
   // Where a file was damaged or not understood, every list that it might have added to says so.
   const { gap } = view.optional.list('MachineConfig');
   if (gap?.reason === 'unreadable') view.note({ ...gap, resource: 'kubelet files' });
@@ -74,9 +64,9 @@ export function kubeletSubjectsOf(
   const { nodes, unanswered } = findNodes(view.optional, question);
   const listing = view.optional.list('Node', { labels: question.labels });
   const groups = question.labels === undefined ? splitByKubelet(inputsIn(view)) : [];
-  const mayBeLoose = nodes.length === 0 && isLacking(listing);
-  const loose = groups.length === 0 && mayBeLoose ? looseOpenShiftSources(view) : groups;
-  if (loose.length > 0) return { subjects: fileSubjects(snapshot, loose, nodes), unanswered: [] };
+  const lacksNodes = nodes.length === 0 && isLacking(listing);
+  const files = groups.length === 0 && lacksNodes ? nodelessOpenShiftSources(view) : groups;
+  if (files.length > 0) return { subjects: fileSubjects(snapshot, files, nodes), unanswered: [] };
   const inDepth = nodes.length === 1;
   return { subjects: nodes.map((node) => nodeSubject(snapshot, node.metadata.name, node, inDepth)), unanswered };
 }

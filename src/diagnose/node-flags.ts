@@ -1,13 +1,13 @@
 import { CAUSES } from '../causes/catalogue';
 import { checkExpected, checkKubelet } from '../kubelet/checks';
 import { checkKubeletConfigs } from '../kubelet/checks/openshift';
-import { compare, poolOf, type Agreement } from '../kubelet/drift';
+import { compareWithinPools, poolOf, type Agreement } from '../kubelet/drift';
 import { inputsIn, splitByKubelet } from '../kubelet/inputs';
 import { assemble, kubeletName, type Kubelet } from '../kubelet/kubelet';
 import { defaultOf, definitionOf } from '../kubelet/table';
 import { textIn } from '../kubelet/values';
 import { compareText } from '../model/refs';
-import type { Finding, KubeletReport, Setting } from '../model/report';
+import { SEVERITIES, type Finding, type KubeletReport, type Setting } from '../model/report';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';
 import type { CommandLine } from '../text/command-line';
@@ -36,12 +36,8 @@ function noteGaps(view: View, kubelet: Kubelet, findings: Finding[]): void {
   const { name, sources, observed, isComplete, merged, declared, process, logged, files, minor } = kubelet;
   const lacks = (what: string): void =>
     view.note({ resource: 'kubelet files', reason: 'not-collected', message: `The input lacks ${what}.` });
-  for (const { file, problem } of sources.filter(({ format }) => format === 'unreadable')) {
-    view.note({
-      resource: 'kubelet files',
-      reason: 'unreadable',
-      message: `${file} cannot be read: ${problem ?? 'its format is not known'}.`,
-    });
+  for (const { file, problem = 'its format is not known' } of sources.filter(({ format }) => format === 'unreadable')) {
+    view.note({ resource: 'kubelet files', reason: 'unreadable', message: `${file} cannot be read: ${problem}.` });
   }
   if (minor === undefined && findings.some(({ code }) => code === 'kubelet/removed-flag')) {
     lacks("the kubelet's version, which decides whether those flags stop it; give it with --kubelet-version");
@@ -62,7 +58,7 @@ function noteGaps(view: View, kubelet: Kubelet, findings: Finding[]): void {
   if (unresolved.length > 0) lacks(`the value of ${listed(unresolved)}, which the unit takes from a file on the node`);
 }
 
-function judge(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement): KubeletReport {
+function reportOn(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement): KubeletReport {
   const { name, node, version, platform, sources } = kubelet;
   const expected = splitByKubelet(inputsIn(view, true)).map((own) =>
     assemble({ node, version, platform, sources: own }),
@@ -89,11 +85,8 @@ function judge(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreement
   };
 }
 
-const isBlocked = ({ findings }: KubeletReport): boolean => findings.some(({ severity }) => severity === 'blocker');
-
-function byItemOrder(a: KubeletReport, b: KubeletReport): number {
-  const place = (item: KubeletReport): number =>
-    ['blocker', 'warning'].findIndex((one) => one === item.findings[0]?.severity) >>> 0;
+function worstFirst(a: KubeletReport, b: KubeletReport): number {
+  const place = ({ findings }: KubeletReport): number => SEVERITIES.indexOf(findings[0]?.severity ?? 'note');
   return place(a) - place(b) || compareText(a.node ?? '', b.node ?? '');
 }
 
@@ -107,26 +100,24 @@ export function nodeFlags(
   const shared = new View(snapshot);
   const { subjects, unanswered } = kubeletSubjectsOf(snapshot, shared, question);
   const isExpecting = inputsIn(shared, true).length > 0;
-  const kubelets = new Map(subjects.map(({ view, inputs }) => [assemble({ ...inputs, version }), view]));
-  const pools = compare([...kubelets.keys()].filter(({ isComplete }) => isComplete));
+  const kubelets = subjects.map(({ view, inputs }) => ({ view, kubelet: assemble({ ...inputs, version }) }));
+  const pools = compareWithinPools(kubelets.map(({ kubelet }) => kubelet).filter(({ isComplete }) => isComplete));
   const peersOf = new Map(pools.flatMap((pool) => pool.groups.flat().map((kubelet) => [kubelet, pool] as const)));
-  const reports = new Map(
-    [...kubelets].map(([kubelet, view]) => [kubelet, judge(view, cli, kubelet, peersOf.get(kubelet))]),
-  );
   // A kubelet of which nothing is known must not pass for one that is in order.
-  const isBlank = ([kubelet, { findings }]: [Kubelet, KubeletReport]): boolean =>
-    findings.length === 0 &&
-    (isExpecting ? !kubelet.isComplete : kubelet.sources.every(({ format }) => format === 'unreadable'));
-  const blank = [...reports].filter(isBlank);
-  const isAllBlank = blank.length === reports.size;
-  const reasons = blank.map(
-    ([kubelet, { gaps }]) => gaps[0]?.message ?? `Nothing is known of ${kubeletName(kubelet)}.`,
-  );
-  const failures = question.targets.length > 0 ? reasons : isAllBlank ? reasons.slice(0, 1) : [];
-  const items = isAllBlank ? [] : [...reports.values()].sort(byItemOrder);
+  const reasons: string[] = [];
+  const reports = kubelets.map(({ view, kubelet }) => {
+    const report = reportOn(view, cli, kubelet, peersOf.get(kubelet));
+    const isKnown = isExpecting ? kubelet.isComplete : kubelet.sources.some(({ format }) => format !== 'unreadable');
+    if (!isKnown && report.findings.length === 0)
+      reasons.push(report.gaps[0]?.message ?? `Nothing is known of ${kubeletName(kubelet)}.`);
+    return report;
+  });
+  const areAllUnknown = reasons.length === reports.length;
+  const failures = question.targets.length > 0 ? reasons : reasons.slice(0, areAllUnknown ? 1 : 0);
+  const items = areAllUnknown ? [] : reports.sort(worstFirst);
   return {
     report: reportOf(snapshot, 'KubeletReportList', items, shared.gaps),
-    blocked: items.some(isBlocked),
+    blocked: items.some(({ findings }) => findings.some(({ severity }) => severity === 'blocker')),
     unanswered: [...new Set([...unanswered, ...failures])],
   };
 }

@@ -5,10 +5,8 @@ import { manual } from './actions';
 import { restartKubelet } from './kubelet';
 
 function editMachineConfigs(faults: Fault[]): Operation[] {
-  const objects = new Set(
-    faults.flatMap(({ source = '' }) => /^(kubelet|machine)config\/[^:]+/.exec(source)?.[0] ?? []),
-  );
-  const editable = [...objects].filter((object) => !/^machineconfig\/(rendered-|.*-generated-)/.test(object));
+  const objects = faults.flatMap(({ source = '' }) => /^(kubelet|machine)config\/[^:]+/.exec(source)?.[0] ?? []);
+  const editable = [...new Set(objects)].filter((object) => !/^machineconfig\/(rendered-|.*-generated-)/.test(object));
   if (editable.length === 0)
     return [manual("Make the change in the pool's KubeletConfig: the operator rewrites the node's own files")];
   const description = "Make the change; the pool's nodes then reboot in turn";
@@ -26,18 +24,16 @@ function applyEdit(kubelet: Kubelet, faults: Fault[]): Operation[] {
       : 'Make the change under kubeletArguments in node-config.yaml';
     return [manual(edit), restartKubelet(kubelet)];
   }
-  const reloadUnits = sources.some(
-    ({ format, file }) => format === 'unit' && faults.some(({ source }) => source === file),
-  );
-  return [restartKubelet(kubelet, { reloadUnits })];
+  const units = sources.filter(({ format }) => format === 'unit').map(({ file }) => file);
+  const isInUnit = faults.some(({ source = '' }) => units.includes(source));
+  return [restartKubelet(kubelet, isInUnit)];
 }
 
 /** One fix for all the faults of a finding. */
 export function fixFaults(kubelet: Kubelet, faults: Fault[]): FixPlan {
   const advice = [...new Set(faults.map((fault) => fault.advice))];
-  const own = [
-    ...new Map(faults.flatMap(({ operations = [] }) => operations).map((one) => [JSON.stringify(one), one])).values(),
-  ];
+  const operations = faults.flatMap((fault) => fault.operations ?? []);
+  const own = [...new Map(operations.map((one) => [JSON.stringify(one), one])).values()];
   const settings = Object.fromEntries(faults.flatMap(({ set = {} }) => Object.entries(set)));
   const isSettable = faults.every(({ set }) => set);
   const edit = own.length > 0 ? own : applyEdit(kubelet, faults);

@@ -1,6 +1,6 @@
 // How a kubelet's settings are changed on each platform.
 import { isRecord, minorOf } from '../kube';
-import { configsReaching, picks, poolLabel, poolNameOf } from '../kubelet/openshift';
+import { configsReaching, isSelected, poolLabel, poolNameOf } from '../kubelet/openshift';
 import { platformOfNode } from '../kubelet/platform';
 import { definitionOf } from '../kubelet/table';
 import { partsOf } from '../kubelet/values';
@@ -15,20 +15,16 @@ type Settings = Record<string, unknown>;
 /** YAML on one line. A text is left bare only where it cannot be taken for anything else. */
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
-  if (isRecord(value))
-    return `{${Object.entries(value)
-      .map(([key, item]) => `${inline(key)}: ${inline(item)}`)
-      .join(', ')}}`;
+  if (isRecord(value)) return `{${Object.entries(value).map(inlineEntry).join(', ')}}`;
   return typeof value === 'string' && /^[a-z]\w*\.[\w.]+$|^\d+(%|[KMGT]i)$/.test(value) ? value : JSON.stringify(value);
 }
+
+const inlineEntry = ([key, value]: [string, unknown]): string => `${inline(key)}: ${inline(value)}`;
 
 const fieldLines = (settings: Settings): string[] =>
   Object.entries(settings).map(([key, value]) => `${key}: ${inline(value)}`);
 
-export function restartKubelet(
-  { name = 'the node', platform }: KubeletTarget,
-  { reloadUnits = false } = {},
-): Operation {
+export function restartKubelet({ name = 'the node', platform }: KubeletTarget, reloadUnits = false): Operation {
   const restart = `systemctl restart ${platform === 'openshift-3' ? 'atomic-openshift-node' : 'kubelet'}`;
   return runOnNode('Restart the kubelet', name, reloadUnits ? `systemctl daemon-reload && ${restart}` : restart);
 }
@@ -39,10 +35,8 @@ function inConfigFile(target: KubeletTarget, settings: Settings): Operation[] {
     .map((flag) => `--${flag}`);
   const caveat = flags.length > 0 ? ` (if it has ${listed(flags, 3, 'or')}, change that: flags beat the file)` : '';
   const where = target.name === undefined ? 'In' : `On ${target.name}, in`;
-  return [
-    manual(`${where} the kubelet's --config file, set ${listed(fieldLines(settings), 9)}${caveat}`),
-    restartKubelet(target),
-  ];
+  const edit = `${where} the kubelet's --config file, set ${listed(fieldLines(settings), 9)}${caveat}`;
+  return [manual(edit), restartKubelet(target)];
 }
 
 function inKubeletArguments(target: KubeletTarget, settings: Settings): Operation[] {
@@ -64,20 +58,12 @@ function inKubeletConfig(view: View, { name }: KubeletTarget, settings: Settings
   const [pools, configs] = [view.list('MachineConfigPool').items, view.list('KubeletConfig')];
   const pool = (node && poolNameOf(node, pools)) ?? 'worker';
   const rollout = `the ${pool} pool's nodes then reboot in turn`;
-  const existing = node
-    ? configsReaching(pool, pools, configs.items).at(-1)
-    : configs.items.length === 1
-      ? configs.items[0]
-      : undefined;
-  if (existing)
-    return [
-      patchObject(
-        `Add it to the pool's KubeletConfig; ${rollout}`,
-        refTo(existing),
-        { spec: { kubeletConfig: settings } },
-        { merge: true },
-      ),
-    ];
+  const only = configs.items.length === 1 ? configs.items[0] : undefined;
+  const existing = node ? configsReaching(pool, pools, configs.items).at(-1) : only;
+  if (existing) {
+    const patch = { spec: { kubeletConfig: settings } };
+    return [patchObject(`Add it to the pool's KubeletConfig; ${rollout}`, refTo(existing), patch, { merge: true })];
+  }
 
   const key = poolLabel(pool);
   const manifest = [
@@ -91,20 +77,16 @@ function inKubeletConfig(view: View, { name }: KubeletTarget, settings: Settings
     ...fieldLines(settings).map((line) => `    ${line}`),
   ].join('\n');
   const labels = pools.find(({ metadata }) => metadata.name === pool)?.metadata.labels;
-  const isLabelled = pool === 'master' || pool === 'worker' || picks({ matchLabels: { [key]: '' } }, labels);
+  const isLabelled = pool === 'master' || pool === 'worker' || isSelected({ matchLabels: { [key]: '' } }, labels);
   const target = { kind: 'MachineConfigPool', name: pool };
-  const label: Operation = {
-    do: 'label',
-    description: 'Give the pool a label to be selected by',
-    target,
-    key,
-    value: '',
-  };
+  const description = 'Give the pool a label to be selected by';
   const caveat = configs.complete ? '' : ' (if the pool has one, add to that: only the newest counts)';
-  return [
-    ...(isLabelled ? [] : [label]),
-    { do: 'createManifest', description: `Create a KubeletConfig${caveat}; ${rollout}`, manifest },
-  ];
+  const create: Operation = {
+    do: 'createManifest',
+    description: `Create a KubeletConfig${caveat}; ${rollout}`,
+    manifest,
+  };
+  return isLabelled ? [create] : [{ do: 'label', description, target, key, value: '' }, create];
 }
 
 export function expandSetKubelet(
@@ -118,17 +100,10 @@ export function expandSetKubelet(
   };
   if (typeof node !== 'string') return onPlatform(node);
   const object = view.get('Node', node).value;
-  if (object)
-    return onPlatform({
-      name: node,
-      platform: platformOfNode(object),
-      minor: minorOf(object.status.nodeInfo?.kubeletVersion),
-    });
-  if (tool !== 'oc') return onPlatform({ name: node, platform: 'kubernetes' });
+  const minor = minorOf(object?.status.nodeInfo?.kubeletVersion);
+  if (object || tool !== 'oc')
+    return onPlatform({ name: node, platform: object ? platformOfNode(object) : 'kubernetes', minor });
   // Without the Node, only the use of `oc` hints at the platform.
-  return [
-    manual(
-      `Set ${listed(fieldLines(settings), 9)}: on OpenShift 4 in a KubeletConfig for the pool of ${node}, elsewhere in its kubelet's config file, and restart the kubelet`,
-    ),
-  ];
+  const where = `on OpenShift 4 in a KubeletConfig for the pool of ${node}, elsewhere in its kubelet's config file`;
+  return [manual(`Set ${listed(fieldLines(settings), 9)}: ${where}, and restart the kubelet`)];
 }

@@ -14,6 +14,8 @@ export interface Stray extends Word {
 }
 
 export interface KubeletArguments {
+  /** They are all of the kubelet's arguments, so a flag that is not among them is not given. */
+  whole: boolean;
   /** What the flags set. */
   values: Values;
   /** The same, with what the stray words were meant to set. */
@@ -31,7 +33,8 @@ export interface KubeletArguments {
 const QUOTES = /^["'“”‘’]|["'“”‘’]$/g;
 const DASHES = /^[-\u2010-\u2015\u2212]{1,3}(?=[a-z])/;
 
-export const emptyCommandLine = (): KubeletArguments => ({
+export const noArguments = (whole: boolean): KubeletArguments => ({
+  whole,
   values: new Map(),
   intended: new Map(),
   strays: [],
@@ -57,16 +60,14 @@ function put(values: Values, { key, type, secret }: Definition, text: string, so
 
 const VARIABLE = /\$[{A-Z]/;
 
-/** Reads arguments as the kubelet does, but goes on after a fault. With no version, every flag of the table counts. */
-export function parseArguments(words: Word[], minor: number | undefined): KubeletArguments {
-  const line = emptyCommandLine();
+/** Reads arguments as the kubelet does, but goes on after an error. With no version, every flag of the table counts. */
+export function parseArguments(words: Word[], whole: boolean, minor?: number): KubeletArguments {
+  const line = noArguments(whole);
   const rest = words.toReversed();
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
-    const { text, source } = word;
+    const { text } = word;
     if (text === '--') for (const after of rest.splice(0).reverse()) line.strays.push({ kind: 'positional', ...after });
-    else if (text.startsWith('--')) readFlag(line, { text: text.slice(2), source }, rest, minor);
-    else if (/^-v(=|\d|$)/.test(text))
-      readFlag(line, { text: text.slice(1).replace(/^v(?=\d)/, 'v='), source }, rest, minor);
+    else if (/^(--|-v(=|\d|$))/.test(text)) readFlag(line, word, rest, minor);
     else readStray(line, word, rest);
   }
   return line;
@@ -76,8 +77,8 @@ export function parseArguments(words: Word[], minor: number | undefined): Kubele
 const takeValue = (rest: Word[]): string | undefined =>
   DASHES.test(rest.at(-1)?.text.replace(QUOTES, '') ?? '') ? undefined : rest.pop()?.text;
 
-function readFlag(line: KubeletArguments, { text: body, source }: Word, rest: Word[], minor: number | undefined): void {
-  const { name, attached } = splitFlag(body);
+function readFlag(line: KubeletArguments, { text: word, source }: Word, rest: Word[], minor?: number): void {
+  const { name, attached } = splitFlag(word.replace(/^-v(?=\d)/, '-v=').replace(/^--?/, ''));
   const definition = definitionOfFlag(name);
   if (!definition) {
     line.unknown.set(name, source);

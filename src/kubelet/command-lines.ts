@@ -1,22 +1,18 @@
 import type { KubeletConfigSource } from '../kube';
 import { compareText } from '../model/refs';
-import { emptyCommandLine, type KubeletArguments, type Word } from './arguments';
+import { noArguments, parseArguments, type KubeletArguments, type Word } from './arguments';
 import { parseFlagValue } from './flag-values';
 import { definitionOfFlag, flagDefaultOf, NEWEST, type Definition } from './table';
 import { isSame, type Values } from './values';
 
-/** A kubelet's arguments. Where they are `whole`, a flag that is not among them is not given. */
-export interface WrittenArguments {
-  words: Word[];
-  whole: boolean;
-}
+type Written = [words: Word[], whole: boolean];
 
-const wordsOf = ({ args = [], file }: KubeletConfigSource): Word[] => args.map((text) => ({ text, source: file }));
+const toWords = (texts: string[], source: string): Word[] => texts.map((text) => ({ text, source }));
 
-export const writtenIn = (source: KubeletConfigSource): WrittenArguments => ({
-  words: wordsOf(source),
-  whole: !source.excerpt,
-});
+export const writtenIn = ({ args = [], file, excerpt }: KubeletConfigSource): Written => [
+  toWords(args, file),
+  !excerpt,
+];
 
 /** As systemd reads them: the unit, its drop-ins by name, and then the environment files, which beat them all. */
 function inSystemdOrder(sources: KubeletConfigSource[]): KubeletConfigSource[] {
@@ -28,30 +24,25 @@ function inSystemdOrder(sources: KubeletConfigSource[]): KubeletConfigSource[] {
 }
 
 /** `$NAME` as a word of its own gives that variable's words; `${NAME}` gives its text, always as one word. */
-function expandUnit(sources: KubeletConfigSource[]): WrittenArguments {
+function expandUnit(sources: KubeletConfigSource[]): Written {
   const variables = new Map<string, Word[]>();
-  for (const { environment = {}, file: source } of sources) {
-    for (const [name, texts] of Object.entries(environment)) {
-      variables.set(
-        name,
-        texts.map((text) => ({ text, source })),
-      );
-    }
+  for (const { environment = {}, file } of sources) {
+    for (const [name, texts] of Object.entries(environment)) variables.set(name, toWords(texts, file));
   }
   const unit = sources.findLast(({ args }) => args);
   const unused = new Set(variables.keys());
   const use = (name: string): Word[] | undefined => (unused.delete(name), variables.get(name));
-  let whole = unit !== undefined;
-  const words = (unit ? wordsOf(unit) : []).flatMap((word) => {
-    const [, spread, single] = /^\$(?:(\w+)|\{(\w+)\})$/.exec(word.text) ?? [];
-    const own = spread ?? single;
-    if (own !== undefined && !variables.has(own)) whole = false;
-    if (own !== undefined && (spread || !variables.has(own))) return use(own) ?? [];
-    const inline = (all: string, name: string): string =>
-      use(name)
-        ?.map(({ text }) => text)
-        .join(' ') ?? all;
-    return { ...word, text: word.text.replace(/\$\{(\w{1,200})\}/g, inline) };
+  let whole = true;
+  const expand = (written: string, name: string): string =>
+    use(name)
+      ?.map(({ text }) => text)
+      .join(' ') ?? written;
+  const words = toWords(unit?.args ?? [], unit?.file ?? '').flatMap((word) => {
+    const [, bare, braced] = /^\$(?:(\w+)|\{(\w+)\})$/.exec(word.text) ?? [];
+    const name = bare ?? braced;
+    if (name && !variables.has(name)) whole = false;
+    if (name && (bare || !variables.has(name))) return use(name) ?? [];
+    return { ...word, text: word.text.replace(/\$\{(\w{1,200})\}/g, expand) };
   });
   // With no ExecStart that names them, variables that hold flags come in kubeadm's order: the extra ones last.
   const isExtra = (name: string): number => Number(name.includes('EXTRA'));
@@ -60,19 +51,16 @@ function expandUnit(sources: KubeletConfigSource[]): WrittenArguments {
     .map((name) => variables.get(name) ?? [])
     .filter(([first]) => /^["'“]?[-\u2010-\u2015]/.test(first?.text ?? ''))
     .flat();
-  const isUsed = words.length > 0;
-  return { words: isUsed && whole ? words : [...words, ...loose], whole: isUsed && whole };
+  return whole && words.length > 0 ? [words, true] : [[...words, ...loose], false];
 }
 
 /** The arguments that the files declare, as opposed to those of a running process. */
-export function declaredIn(sources: KubeletConfigSource[]): WrittenArguments | undefined {
+export function declaredIn(sources: KubeletConfigSource[], minor?: number): KubeletArguments | undefined {
   const systemd = inSystemdOrder(sources);
-  const parts = [
-    ...(systemd.length > 0 ? [expandUnit(systemd)] : []),
-    ...sources.filter(({ format }) => format === 'arguments' || format === 'node-config').map(writtenIn),
-  ];
-  const words = parts.flatMap((part) => part.words);
-  return parts.length === 0 ? undefined : { words, whole: parts.some(({ whole }) => whole) };
+  const parts = sources.filter(({ format }) => format === 'arguments' || format === 'node-config').map(writtenIn);
+  if (systemd.length > 0) parts.unshift(expandUnit(systemd));
+  const [words, isWhole] = [parts.flatMap(([own]) => own), parts.some(([, whole]) => whole)];
+  return parts.length > 0 ? parseArguments(words, isWhole, minor) : undefined;
 }
 
 /** What a kubelet logged of its flags. */
@@ -83,17 +71,15 @@ export interface LoggedFlags {
   line: KubeletArguments;
 }
 
-function mayBeDefault(definition: Definition, value: unknown, minor: number | undefined): boolean {
+function mayBeDefault(definition: Definition, value: unknown, minor?: number): boolean {
   const versions = minor === undefined ? [8, 10, 24, 26, NEWEST, Infinity] : [minor];
-  return (
-    definition.default === null ||
-    versions.some((version) => isSame(definition.key, value, flagDefaultOf(definition, version)))
-  );
+  const defaults = versions.map((version) => flagDefaultOf(definition, version));
+  return definition.default === null || defaults.some((one) => isSame(definition.key, value, one));
 }
 
 /** Lists are printed in brackets, and taints as Go's own structures, which are left unread. */
-export function readLogged(flags: Map<string, string>, source: string, minor: number | undefined): LoggedFlags {
-  const logged: LoggedFlags = { all: new Map(), line: emptyCommandLine() };
+export function readLogged(flags: Map<string, string>, source: string, minor?: number): LoggedFlags {
+  const logged: LoggedFlags = { all: new Map(), line: noArguments(false) };
   for (const [name, text] of flags) {
     const definition = definitionOfFlag(name);
     if (!definition || definition.secret) continue;

@@ -1,31 +1,15 @@
 import type { KubeletConfigSource } from '../kube';
 import { compareText } from '../model/refs';
 
-/** These two formats are laid over OpenShift's own settings, of which these bear on whether pods start. */
-export const STOCK_UNDER: Partial<Record<KubeletConfigSource['format'], Record<string, unknown>>> = {
-  'kubelet-config': {
-    cgroupDriver: 'systemd',
-    cgroupRoot: '/',
-    maxPods: 250,
-    podPidsLimit: 4096,
-    serializeImagePulls: false,
-  },
-  'node-config': { maxPods: 250 },
-};
-
-export const baseName = (path: string): string =>
-  path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
-
-const isInDropInFolder = ({ file }: KubeletConfigSource): boolean => /\.d[/\\]/.test(file);
+export const baseName = (path: string): string => path.split(/[/\\]/).pop() ?? path;
 
 /** A drop-in is recognised by its folder, or by a name such as `10-pulls.conf`. OpenShift's main file is `kubelet.conf`. */
 export function isDropIn(source: KubeletConfigSource, all: KubeletConfigSource[]): boolean {
   if (source.format !== 'config') return false;
   const name = baseName(source.file);
   const others = all.some((other) => other !== source && other.format === 'config');
-  return (
-    isInDropInFolder(source) || (name.endsWith('.conf') && name !== 'kubelet.conf' && (others || /^\d/.test(name)))
-  );
+  const isNamedSo = name.endsWith('.conf') && name !== 'kubelet.conf' && (others || /^\d/.test(name));
+  return isNamedSo || /\.d[/\\]/.test(source.file);
 }
 
 /** The kubelet walks the folder depth first, so a subfolder's files come before those of a longer name. */

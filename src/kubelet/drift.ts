@@ -54,8 +54,7 @@ export interface Agreement {
   groups: Kubelet[][];
 }
 
-/** Compares the kubelets of each pool. */
-export function compare(kubelets: Kubelet[]): Agreement[] {
+export function compareWithinPools(kubelets: Kubelet[]): Agreement[] {
   return [...groupBy(kubelets, poolOf).values()].map((peers) => {
     const keys = [...peers[0].effective.keys()].filter((key) => drifts(peers, key)).sort();
     const groups = groupBy(peers, (one) => JSON.stringify(keys.map((key) => signature(one, key))));

@@ -1,6 +1,6 @@
 import { flag, number, objectOrEmpty, text, textMap, texts, type Infer } from '../kube/objects/shape';
 import type { Lookup, View } from '../snapshot/view';
-import { fileSourcesOf, isLacking } from './gather';
+import { fileSourcesOf, isLacking } from './inputs';
 import { assemble } from './kubelet';
 import { isZero } from './values';
 

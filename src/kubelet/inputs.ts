@@ -1,7 +1,10 @@
-import { groupBy, type KubeletConfigSource, type KubeletInput } from '../kube';
+// Finds the sources of a kubelet's settings in the snapshot, and works out which kubelet each belongs to.
+import { groupBy, type KubeletConfigSource, type KubeletInput, type Node } from '../kube';
+import type { Gap } from '../model/report';
 import type { View } from '../snapshot/view';
 import { isDropIn } from './config-layers';
-import { ROLE, sourceOfKubeletConfig, sourcesOfMachineConfigs } from './openshift';
+import { machineConfigsOf, ROLE, sourceOfKubeletConfig, sourcesOfMachineConfigs } from './openshift';
+import { platformOfNode } from './platform';
 
 /** What was copied off nodes; with `expected`, what `--expect` names. */
 export const inputsIn = (view: View, expected = false): KubeletInput[] =>
@@ -25,14 +28,9 @@ function sharedFolders(a: KubeletConfigSource, b: KubeletConfigSource): number {
 export function splitByKubelet(sources: KubeletConfigSource[]): KubeletConfigSource[][] {
   const isSingular = (source: KubeletConfigSource): boolean =>
     ['config', 'configz', 'process', 'node-config', 'flagz'].includes(source.format) && !isDropIn(source, sources);
-  const journals = groupBy(
-    sources.filter(({ format, node }) => format === 'journal' && node),
-    ({ node }) => node,
-  );
-  const kinds = [
-    ...groupBy(sources.filter(isSingular), ({ format }) => format).values(),
-    [...journals.values()].flatMap((all) => all.slice(0, 1)),
-  ];
+  const journals = sources.filter(({ format, node }) => format === 'journal' && node);
+  const onePerHost = [...groupBy(journals, ({ node }) => node).values()].map(([first]) => first);
+  const kinds = [...groupBy(sources.filter(isSingular), ({ format }) => format).values(), onePerHost];
   const heads = kinds.reduce((most, kind) => (kind.length > most.length ? kind : most), []);
   if (heads.length <= 1) return sources.length > 0 ? [sources] : [];
   const groups = new Map(heads.map((head) => [head, [head]]));
@@ -49,7 +47,7 @@ export function splitByKubelet(sources: KubeletConfigSource[]): KubeletConfigSou
 export const nodeNamedIn = (sources: KubeletConfigSource[]): string | undefined =>
   sources.find(({ node }) => node)?.node;
 
-/** The sources that tell of a node: those that name it, or else the only ones, if they name no other. */
+/** The sources about a node: those that name it, or else the only ones, if they name no other. */
 export function sourcesAbout(inputs: KubeletConfigSource[], node: string): KubeletConfigSource[] {
   const groups = splitByKubelet(inputs);
   const inPath = ({ file }: KubeletConfigSource): boolean =>
@@ -62,9 +60,33 @@ export function sourcesAbout(inputs: KubeletConfigSource[], node: string): Kubel
 }
 
 /** OpenShift's objects where no node is at hand: each KubeletConfig, each rendered config, and each role's configs. */
-export function looseOpenShiftSources(view: View): KubeletConfigSource[][] {
+export function nodelessOpenShiftSources(view: View): KubeletConfigSource[][] {
   const machineConfigs = view.optional.list('MachineConfig').items.filter(({ spec }) => spec.kubeletFiles.length > 0);
   const roles = groupBy(machineConfigs, ({ metadata }) => metadata.labels?.[ROLE] ?? metadata.name);
   if (roles.size > 0) return [...roles.values()].map(sourcesOfMachineConfigs);
   return view.optional.list('KubeletConfig').items.map((config) => [sourceOfKubeletConfig(config)]);
+}
+
+/** Whether to fall back on files: what was looked up was not collected, or may have been in a damaged file. */
+export const isLacking = ({ pending, gap }: { pending?: boolean; gap?: Gap }): boolean =>
+  !pending && (gap?.reason === 'not-collected' || gap?.reason === 'unreadable');
+
+/** The files about a node's kubelet: those copied off it, else its MachineConfigs. */
+export function fileSourcesOf(view: View, name: string, node: Node | undefined): KubeletConfigSource[] {
+  const own = sourcesAbout(inputsIn(view), name);
+  const hasSettings = own.some(({ format }) => format === 'config' || format === 'configz');
+  if (hasSettings || !node || platformOfNode(node) !== 'openshift-4') return own;
+  return [...sourcesOfMachineConfigs(machineConfigsOf(view, node)), ...own];
+}
+
+/** All that can be read of a node's kubelet. Most offer neither /flagz nor their journal, so that is no gap. */
+export function configSourcesOf(view: View, name: string, node?: Node, withLogs = true): KubeletConfigSource[] {
+  const configz = view.optional.get('NodeConfigz', name);
+  const flagz = withLogs && view.optional.get('NodeFlagz', name).value;
+  const journal = withLogs && view.optional.get('NodeJournal', name).value;
+  const sources = configz.state === 'unknown' && isLacking(configz) ? fileSourcesOf(view, name, node) : [];
+  if (flagz) sources.push({ file: '/flagz', format: 'flagz', lines: flagz.lines });
+  if (journal) sources.push({ file: 'the journal', format: 'journal', lines: journal.lines });
+  if (configz.value) sources.push({ file: '/configz', format: 'configz', config: configz.value.kubeletconfig });
+  return sources;
 }

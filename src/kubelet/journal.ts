@@ -1,3 +1,5 @@
+import type { KubeletConfigSource } from '../kube';
+
 const FLAG = /FLAG: --([\w-]+)=(.*)$/s;
 const VERSION = /Kubelet version.{1,24}?(v1\.\d+[\w.+-]*)|server\.go:\d+\] Version: (v1\.\d+[\w.+-]*)/;
 const STARTED = /Started kubelet\b/;
@@ -9,11 +11,11 @@ const RELAYED = /\b(prober|pod_workers|event|remote_runtime|log|kuberuntime_\w{1
 
 const isFatal = (line: string): boolean => FATAL.test(line) && !RELAYED.test(line) && !FLAG.test(line);
 
-/** Whether a line of a kubelet's journal tells its flags, its version, or whether and why it would not start. */
+/** Whether a line of a kubelet's journal shows its flags, its version, or whether and why it would not start. */
 export const isRelevantJournalLine = (line: string): boolean =>
   line.includes('FLAG: --') || isFatal(line) || VERSION.test(line) || STARTED.test(line) || LENIENT.test(line);
 
-/** What a journal tells of the kubelet's last start. */
+/** What a journal shows of the kubelet's last start. */
 export interface Journal {
   source: string;
   /** Each flag as it was logged: the command line's value or the default, never a file's. */
@@ -39,16 +41,18 @@ function messageOf(line: string): string {
   return line.replace(/^.{0,300}?\.go:\d+\] |^.{0,200}?\[\d+\]: /, '').trim();
 }
 
-export function readJournal(lines: readonly string[], source: string): Journal {
-  const journal: Journal = { source, flags: new Map(), ignoredFields: [] };
+export function readJournal(sources: KubeletConfigSource[]): Journal | undefined {
+  const parts = sources.filter(({ format }) => format === 'journal');
+  if (!parts[0]) return undefined;
+  const journal: Journal = { source: parts[0].file, flags: new Map(), ignoredFields: [] };
   // The file is read before anything else is logged, so its complaint belongs to the start that follows.
   let ignored: string[] = [];
-  for (const line of lines) {
+  for (const line of parts.flatMap(({ lines = [] }) => lines)) {
     const [, flag, value = ''] = FLAG.exec(line) ?? [];
     const version = VERSION.exec(line);
     if (flag !== undefined) {
       if (journal.flags.has(flag)) journal.flags.clear();
-      // A line that was cut short has no closing quote, and tells nothing.
+      // A line that was cut short has no closing quote, and is skipped.
       if (/^".*"/s.test(value) || !value.startsWith('"')) journal.flags.set(flag, unquoted(value));
       journal.retried = true;
     } else if (LENIENT.test(line)) {
@@ -65,8 +69,6 @@ export function readJournal(lines: readonly string[], source: string): Journal {
 
 /** The lines of /flagz. Its separator is chosen at random, to discourage programs like this one. */
 export function readFlagz(lines: readonly string[]): Map<string, string> {
-  const matches = lines.map((line) => /^([a-z][a-z\d-]*)(?:: |[:= ]|$)(.*)$/.exec(line.trim()));
-  return new Map(
-    matches.flatMap((match) => (match?.[1] && match[1] !== 'kubelet' ? [[match[1], match[2] ?? '']] : [])),
-  );
+  const matches = lines.map((line) => /^([a-z][a-z\d-]*)(?:: |[:= ]|$)(.*)$/.exec(line.trim()) ?? []);
+  return new Map(matches.flatMap(([, name, value = '']) => (name && name !== 'kubelet' ? [[name, value]] : [])));
 }

@@ -1,13 +1,13 @@
 import { minorOf, type KubeletConfigSource, type Node } from '../kube';
 import { parseArguments, type KubeletArguments } from './arguments';
-import { declaredIn, readLogged, writtenIn, type LoggedFlags, type WrittenArguments } from './command-lines';
+import { declaredIn, readLogged, writtenIn, type LoggedFlags } from './command-lines';
 import { readConfig, readDropIn, type ConfigFile } from './config-file';
-import { configLayersOf, STOCK_UNDER, type ConfigLayers } from './config-layers';
+import { configLayersOf, type ConfigLayers } from './config-layers';
 import { readConfigz } from './configz';
 import { readFlagz, readJournal, type Journal } from './journal';
 import { merge, mergeFiles, type Layers } from './merge';
-import { platformOfNode, platformOfSources, versionInArguments, type Platform } from './platform';
-import { definitions, flagDefaultOf, hasField, hasFlag, NEWEST } from './table';
+import { OPENSHIFT_DEFAULTS, platformOfNode, platformOfSources, versionInArguments, type Platform } from './platform';
+import { DEFINITIONS, flagDefaultOf, hasField, hasFlag, NEWEST } from './table';
 import { isSame, textIn, type Value, type Values } from './values';
 
 /** Everything that was read of one kubelet. */
@@ -20,8 +20,6 @@ export interface KubeletInputs {
   platform?: Platform;
 }
 
-type Line = KubeletArguments & Pick<WrittenArguments, 'whole'>;
-
 export interface Kubelet extends KubeletInputs {
   platform: Platform;
   /** Undefined where the version is not known. */
@@ -32,8 +30,8 @@ export interface Kubelet extends KubeletInputs {
   /** The main file, then the drop-ins. */
   files: ConfigFile[];
   /** The arguments in units and other files, and those of the running process. */
-  declared?: Line;
-  process?: Line;
+  declared?: KubeletArguments;
+  process?: KubeletArguments;
   logged?: LoggedFlags;
   journal?: Journal;
   /** What the files give before the flags, and what all of them give. */
@@ -43,7 +41,7 @@ export interface Kubelet extends KubeletInputs {
   observed?: Values;
   /** It reported its settings as the very version that it is judged by, so it has accepted them. */
   hasAccepted: boolean;
-  /** The best that is known. */
+  /** What /configz reports, or without it `merged`. */
   effective: Values;
   /** Whether `effective` accounts for the config file, if there is one. */
   isComplete: boolean;
@@ -51,24 +49,15 @@ export interface Kubelet extends KubeletInputs {
 
 export const kubeletName = ({ name, sources }: Kubelet): string => name ?? sources[0]?.file ?? 'the kubelet';
 
-const lastOf = (
-  sources: KubeletConfigSource[],
-  format: KubeletConfigSource['format'],
-): KubeletConfigSource | undefined => sources.findLast((source) => source.format === format);
-
-function loggedIn(
-  sources: KubeletConfigSource[],
-  journal: Journal | undefined,
-  minor: number | undefined,
-): LoggedFlags | undefined {
-  const flagz = lastOf(sources, 'flagz');
+function loggedIn(sources: KubeletConfigSource[], journal?: Journal, minor?: number): LoggedFlags | undefined {
+  const flagz = sources.findLast(({ format }) => format === 'flagz');
   const flags = readFlagz(flagz?.lines ?? []);
   if (flagz && flags.size > 0) return readLogged(flags, flagz.file, minor);
   return journal?.flags.size ? readLogged(journal.flags, journal.source, minor) : undefined;
 }
 
 /** The flags that the kubelet has: as they were written, except where its own log says otherwise. */
-function flagsOf(line: Line | undefined, logged: LoggedFlags | undefined): Values {
+function flagsOf(line?: KubeletArguments, logged?: LoggedFlags): Values {
   const flags: Values = new Map(line?.values);
   for (const [key, one] of logged?.all ?? []) {
     if (isSame(key, flags.get(key)?.value, one.value) && flags.has(key)) continue;
@@ -78,16 +67,9 @@ function flagsOf(line: Line | undefined, logged: LoggedFlags | undefined): Value
   return flags;
 }
 
-function readFiles({ main, dropIns }: ConfigLayers, minor: number | undefined): ConfigFile[] {
-  return [
-    ...(main ? [readConfig(main.config ?? {}, main.file, minor)] : []),
-    ...dropIns.map(({ config = {}, file }) => readDropIn(config, file, minor)),
-  ];
-}
-
 function applyPlatform(merged: Values, platform: Platform, sources: KubeletConfigSource[]): void {
   const isDefault = (key: string): boolean => merged.get(key)?.origin === 'default';
-  for (const [key, value] of sources.flatMap(({ format }) => Object.entries(STOCK_UNDER[format] ?? {}))) {
+  for (const [key, value] of sources.flatMap(({ format }) => Object.entries(OPENSHIFT_DEFAULTS[format] ?? {}))) {
     if (isDefault(key)) merged.set(key, { value, origin: 'default' });
   }
   // OpenShift 4 always passes this one as a flag.
@@ -95,32 +77,14 @@ function applyPlatform(merged: Values, platform: Platform, sources: KubeletConfi
 }
 
 /** A setting whose text could not be read, or holds a variable, is not known. It is not at its default. */
-function forgetUnread(
-  merged: Values,
-  files: ConfigFile[],
-  line: Line | undefined,
-  logged: LoggedFlags | undefined,
-): void {
-  const invalid = [
-    ...files.flatMap((file) => file.invalid),
-    ...(line?.invalid.map(({ definition }) => definition) ?? []),
-  ];
+function forgetUnread(merged: Values, files: ConfigFile[], line?: KubeletArguments, logged?: LoggedFlags): void {
+  const invalid = [...files.flatMap((file) => file.invalid), ...(line?.invalid ?? []).map((one) => one.definition)];
   for (const { key } of invalid) if (merged.get(key)?.origin === 'default') merged.delete(key);
   for (const key of line?.unresolved ?? []) if (!logged?.all.has(key)) merged.delete(key);
 }
 
-/** Files that were given together count together, even where the command line names none of them. */
-function fileLayers(files: ConfigFile[], hasMain: boolean, flags: Values, areKnown: boolean): Omit<Layers, 'flags'> {
-  const dropIns = files.slice(hasMain ? 1 : 0);
-  const unread = areKnown && !textIn(flags, '--config') ? 'none' : 'unread';
-  return {
-    file: (hasMain ? files[0] : undefined) ?? unread,
-    dropIns: dropIns.length > 0 || textIn(flags, '--config-dir') ? dropIns : undefined,
-  };
-}
-
-/** Gives each reported value its origin, where the files or the flags bear that out. */
-function attribute(observed: Values, merged: Values, logged: LoggedFlags | undefined): Values {
+/** Gives each reported value its origin, where the files or the flags confirm it. */
+function withOrigins(observed: Values, merged: Values, logged?: LoggedFlags): Values {
   const hasOnlyFile = logged && textIn(logged.all, '--config') && !textIn(logged.all, '--config-dir');
   const traced = (key: string, seen: Value): Value => {
     const asked = merged.get(key);
@@ -137,53 +101,51 @@ function attribute(observed: Values, merged: Values, logged: LoggedFlags | undef
 
 /** Settings that only a flag can change are at their default when no flag does. */
 function addUnsetFlags(values: Values, minor: number): void {
-  for (const one of definitions()) {
+  for (const one of DEFINITIONS) {
     const isUnset = !values.has(one.key) && hasFlag(one, minor) && !hasField(one, minor) && one.default !== null;
     if (isUnset) values.set(one.key, { value: flagDefaultOf(one, minor), origin: 'default' });
   }
 }
 
+/** Works out a kubelet's settings from all that was read of it. */
 export function assemble(inputs: KubeletInputs): Kubelet {
   const { node, sources } = inputs;
-  const journals = sources.filter(({ format }) => format === 'journal');
-  const journal =
-    journals[0] &&
-    readJournal(
-      journals.flatMap(({ lines = [] }) => lines),
-      journals[0].file,
-    );
+  const journal = readJournal(sources);
   const own = node?.status.nodeInfo?.kubeletVersion ?? journal?.version ?? versionInArguments(sources);
   const version = inputs.version ?? own;
   const minor = minorOf(version);
   const platform = inputs.platform ?? platformOfSources(sources) ?? (node ? platformOfNode(node) : 'kubernetes');
   const likelyMinor = minor ?? (platform === 'openshift-3' ? 11 : NEWEST);
 
-  const parse = (written: WrittenArguments | undefined): Line | undefined =>
-    written && { ...parseArguments(written.words, minor), whole: written.whole };
-  const running = lastOf(sources, 'process');
-  const [declared, process] = [parse(declaredIn(sources)), parse(running && writtenIn(running))];
+  const running = sources.findLast(({ format }) => format === 'process');
+  const [declared, process] = [declaredIn(sources, minor), running && parseArguments(...writtenIn(running), minor)];
   const line = process ?? declared;
   const logged = loggedIn(sources, journal, minorOf(own));
   const flags = flagsOf(line, logged);
-  const areFlagsKnown =
-    (line?.whole === true && !line.unresolved.has('--config')) || logged?.all.has('--config') === true;
+  const areFlagsKnown = (line?.whole && !line.unresolved.has('--config')) || logged?.all.has('--config');
 
   const configs = configLayersOf(sources);
-  const files = readFiles(configs, minor);
-  const layers = fileLayers(files, configs.main !== undefined, flags, areFlagsKnown);
-  const merged = merge({ ...layers, flags }, likelyMinor);
+  const main = configs.main && readConfig(configs.main.config ?? {}, configs.main.file, minor);
+  const dropIns = configs.dropIns.map((source) => readDropIn(source, minor));
+  const files = main ? [main, ...dropIns] : dropIns;
+  // Files that were given together count together, even where the command line names none of them.
+  const layers: Layers = {
+    file: main ?? (areFlagsKnown && !textIn(flags, '--config') ? 'none' : 'unread'),
+    dropIns: dropIns.length > 0 || textIn(flags, '--config-dir') ? dropIns : undefined,
+  };
+  const merged = merge(layers, flags, likelyMinor);
   if (areFlagsKnown) addUnsetFlags(merged, likelyMinor);
   forgetUnread(merged, files, line, logged);
   applyPlatform(merged, platform, sources);
 
-  const configz = lastOf(sources, 'configz');
+  const configz = sources.findLast(({ format }) => format === 'configz');
   const observed = configz && readConfigz(configz.config ?? {}, configz.file, minorOf(own) ?? likelyMinor);
   return {
     ...inputs,
     ...{ version, minor, likelyMinor, platform, configs, files, declared, process, logged, journal, merged, observed },
     fromFiles: files.length > 0 ? mergeFiles(layers, likelyMinor) : new Map<string, Value>(),
     hasAccepted: observed !== undefined && own !== undefined && minor === minorOf(own),
-    effective: observed ? attribute(observed, merged, logged) : merged,
+    effective: observed ? withOrigins(observed, merged, logged) : merged,
     isComplete: observed !== undefined || layers.file !== 'unread',
   };
 }

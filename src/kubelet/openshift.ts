@@ -1,12 +1,5 @@
-import { requirementsOf, selects } from '../kube';
-import type {
-  KubeletConfig,
-  KubeletConfigSource,
-  LabelSelector,
-  MachineConfig,
-  MachineConfigPool,
-  Node,
-} from '../kube';
+import { requirementsOf, selects, type LabelSelector, type Node } from '../kube';
+import type { KubeletConfig, KubeletConfigSource, MachineConfig, MachineConfigPool } from '../kube';
 import { compareText } from '../model/refs';
 import type { View } from '../snapshot/view';
 import { listed } from '../text/prose';
@@ -15,13 +8,13 @@ import { CURRENT_CONFIG } from './platform';
 export const ROLE = 'machineconfiguration.openshift.io/role';
 
 /** To the Machine Config Operator an empty selector matches nothing. */
-export const picks = (selector: LabelSelector | undefined, labels: Record<string, string> | undefined): boolean =>
+export const isSelected = (selector: LabelSelector | undefined, labels: Record<string, string> | undefined): boolean =>
   selector !== undefined && requirementsOf(selector).length > 0 && selects(selector, labels);
 
-/** `master` beats a custom pool, which beats `worker`. The rendered config's name tells it without the pools. */
+/** `master` beats a custom pool, which beats `worker`. Without the pools, the rendered config's name shows it. */
 export function poolNameOf(node: Node, pools: readonly MachineConfigPool[] = []): string | undefined {
   const { labels = {}, annotations = {} } = node.metadata;
-  const names = pools.filter(({ spec }) => picks(spec.nodeSelector, labels)).map(({ metadata }) => metadata.name);
+  const names = pools.filter(({ spec }) => isSelected(spec.nodeSelector, labels)).map(({ metadata }) => metadata.name);
   const rendered = /^rendered-(.+)-[\da-f]+$/.exec(annotations[CURRENT_CONFIG] ?? '')?.[1];
   const byRole = ['master', 'worker'].find((role) => `node-role.kubernetes.io/${role}` in labels);
   return (
@@ -29,28 +22,27 @@ export function poolNameOf(node: Node, pools: readonly MachineConfigPool[] = [])
   );
 }
 
-/** Later ones replace earlier ones whole. The operator numbers them as they come. */
-function inOrderOfEffect(configs: readonly KubeletConfig[]): KubeletConfig[] {
-  const suffix = ({ metadata }: KubeletConfig): number =>
-    Number(metadata.annotations?.['machineconfiguration.openshift.io/mc-name-suffix'] ?? 0) || 0;
-  const age = ({ metadata }: KubeletConfig): string => metadata.creationTimestamp ?? '';
-  return configs.toSorted((a, b) => suffix(a) - suffix(b) || compareText(age(a), age(b)));
-}
+/** The operator numbers a pool's KubeletConfigs as they come. */
+const suffixOf = ({ metadata }: KubeletConfig): number =>
+  Number(metadata.annotations?.['machineconfiguration.openshift.io/mc-name-suffix']) || 0;
+const createdAt = ({ metadata }: KubeletConfig): string => metadata.creationTimestamp ?? '';
 
 export const poolLabel = (pool: string): string => `pools.operator.machineconfiguration.openshift.io/${pool}`;
 
-/** The KubeletConfigs that reach a pool: its own, and those of the pools whose MachineConfigs it inherits. */
+/** The KubeletConfigs that reach a pool: its own, and those of the pools that it inherits from. The last replaces the rest. */
 export function configsReaching(
   name: string,
   pools: readonly MachineConfigPool[],
   configs: readonly KubeletConfig[],
 ): KubeletConfig[] {
   const own = pools.find(({ metadata }) => metadata.name === name);
-  const inherited = pools.filter(({ metadata }) => picks(own?.spec.machineConfigSelector, { [ROLE]: metadata.name }));
-  const labels = own ? [own, ...inherited].map(({ metadata }) => metadata.labels) : [{ [poolLabel(name)]: '' }];
-  return inOrderOfEffect(
-    configs.filter(({ spec }) => labels.some((one) => picks(spec.machineConfigPoolSelector, one))),
+  const inherited = pools.filter(({ metadata }) =>
+    isSelected(own?.spec.machineConfigSelector, { [ROLE]: metadata.name }),
   );
+  const labels = own ? [own, ...inherited].map(({ metadata }) => metadata.labels) : [{ [poolLabel(name)]: '' }];
+  return configs
+    .filter(({ spec }) => labels.some((one) => isSelected(spec.machineConfigPoolSelector, one)))
+    .sort((a, b) => suffixOf(a) - suffixOf(b) || compareText(createdAt(a), createdAt(b)));
 }
 
 export const sourceOfKubeletConfig = ({ metadata, spec }: KubeletConfig): KubeletConfigSource => ({
@@ -81,18 +73,15 @@ export function machineConfigsOf(view: View, node: Node): MachineConfig[] {
     .flatMap(({ spec, status }) => [status.configuration, spec.configuration])
     .find((configuration) => current !== undefined && configuration?.name === current)
     ?.source?.map(({ name }) => name);
+  const lacks = (what: string): void =>
+    view.note({ resource: 'machineconfigs', reason: 'not-collected', message: `The input lacks ${what}.` });
   if (!names) {
     const pool = poolNameOf(node, pools);
-    const message = `The input lacks ${current ?? 'the rendered MachineConfig'}, which ${node.metadata.name} runs. Its pool's MachineConfigs stand in for it.`;
-    view.note({ resource: 'machineconfigs', reason: 'not-collected', message });
+    const config = current ?? 'the rendered MachineConfig';
+    lacks(`${config}, which ${node.metadata.name} runs. Its pool's MachineConfigs stand in for it`);
     return all.filter(({ metadata }) => pool !== undefined && metadata.labels?.[ROLE] === pool);
   }
-  const lacking = names.filter(
-    (name) => name.includes('kubelet') && !all.some(({ metadata }) => metadata.name === name),
-  );
-  if (lacking.length > 0) {
-    const message = `The input lacks the MachineConfigs ${listed(lacking)}, which set up the kubelet.`;
-    view.note({ resource: 'machineconfigs', reason: 'not-collected', message });
-  }
+  const lacking = names.filter((name) => name.includes('kubelet') && !all.some((one) => one.metadata.name === name));
+  if (lacking.length > 0) lacks(`the MachineConfigs ${listed(lacking)}, which set up the kubelet`);
   return all.filter(({ metadata }) => names.includes(metadata.name));
 }

@@ -29,3 +29,15 @@ export function versionInArguments(sources: KubeletConfigSource[]): string | und
   const minor = /(?:ose|origin)-pod:v3\.(\d{1,2})\b/.exec(sources.map(textOf).join(' '))?.[1];
   return minor === undefined ? undefined : `1.${minor}`;
 }
+
+/** OpenShift's own settings under a KubeletConfig and a node-config.yaml, as far as they decide whether pods start. */
+export const OPENSHIFT_DEFAULTS: Partial<Record<KubeletConfigSource['format'], Record<string, unknown>>> = {
+  'kubelet-config': {
+    cgroupDriver: 'systemd',
+    cgroupRoot: '/',
+    maxPods: 250,
+    podPidsLimit: 4096,
+    serializeImagePulls: false,
+  },
+  'node-config': { maxPods: 250 },
+};

@@ -16,6 +16,8 @@ export interface Value {
 /** By the keys of the table. A setting that is not there is not known. */
 export type Values = Map<string, Value>;
 
+export const asRecord = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
+
 export const mapIn = (values: Values, key: string): Record<string, string> => textMap(values.get(key)?.value) ?? {};
 
 export function listIn(values: Values, key: string): string[] {
@@ -65,7 +67,6 @@ export function partsOf(key: string, value: unknown): string[] {
   });
 }
 
-/** For reading. */
 export const formatValue = (key: string, value: unknown): string => partsOf(key, value).join(', ') || 'none';
 
 /** A text that is equal for values that mean the same, such as `1Gi` and `1024Mi`. */

@@ -5,7 +5,7 @@ import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { readConfig } from '../../src/kubelet/config-file';
 import { parseFlagValue } from '../../src/kubelet/flag-values';
-import { definitionOf, definitionOfFlag, definitions, flagDefaultOf, hasField, hasFlag } from '../../src/kubelet/table';
+import { definitionOf, definitionOfFlag, DEFINITIONS, flagDefaultOf, hasField, hasFlag } from '../../src/kubelet/table';
 import { isSame, isZero } from '../../src/kubelet/values';
 import { askAbout } from '../kubelet/ask';
 import { combinations } from './kubelet/combinations';
@@ -92,9 +92,7 @@ function disagreements(folder) {
 describe('the table of settings', () => {
   test('has exactly the flags of kubelet --help', () => {
     const listed = [...lab.must(['kubelet', '--help']).matchAll(/^ +(?:-\w, )?--([\w-]+)/gm)].map(([, flag]) => flag);
-    const ours = definitions()
-      .filter((one) => hasFlag(one, MINOR))
-      .map(({ flag }) => flag);
+    const ours = DEFINITIONS.filter((one) => hasFlag(one, MINOR)).map(({ flag }) => flag);
     // These still parse after they have left the help.
     const hidden = ['iptables-drop-bit', 'iptables-masquerade-bit', 'azure-container-registry-config'];
     const shown = (flags) => flags.filter((flag) => !hidden.includes(flag)).sort();
@@ -118,9 +116,10 @@ describe('the table of settings', () => {
   });
 
   test('has no field that the kubelet does not know', () => {
-    const fields = definitions()
-      .filter((one) => hasField(one, MINOR))
-      .map(({ field, type }) => [field.split('.'), type === 'duration' && !field.startsWith('logging.') ? '0s' : null]);
+    const fields = DEFINITIONS.filter((one) => hasField(one, MINOR)).map(({ field, type }) => [
+      field.split('.'),
+      type === 'duration' && !field.startsWith('logging.') ? '0s' : null,
+    ]);
     const file = { notAField: 1 };
     for (const [path, value] of fields)
       path.slice(0, -1).reduce((object, key) => (object[key] ??= {}), file)[path.at(-1)] = value;

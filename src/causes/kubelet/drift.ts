@@ -1,20 +1,11 @@
 import { kubeletName, type Kubelet } from '../../kubelet/kubelet';
 import { formatValue, isSame } from '../../kubelet/values';
-import { defineCause, fix, getObjects, listed, type FixPlan } from '../authoring';
-import { FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineCause, fix, getObjects, listed, type Action } from '../authoring';
+import { FAULT_DETAILS } from './shared/define';
+
+const SEE_ROLLOUT = getObjects('See whether the pool is still rolling out', { resource: 'machineconfigpools' });
 
 const valueIn = (kubelet: Kubelet, key: string): unknown => kubelet.effective.get(key)?.value;
-
-function align(summary: string, kubelet: Kubelet, settings: Record<string, unknown> | undefined): FixPlan {
-  // A KubeletConfig is for a whole pool, and cannot change one node of it.
-  if (kubelet.platform === 'openshift-4')
-    return fix(
-      'cluster',
-      summary,
-      getObjects('See whether the pool is still rolling out', { resource: 'machineconfigpools' }),
-    );
-  return settings ? fix('node', summary, { do: 'setKubelet', node: kubelet, settings }) : fix('node', summary);
-}
 
 export default defineCause({
   code: 'kubelet/drift',
@@ -37,8 +28,9 @@ export default defineCause({
     const fields = peers.keys.filter((key) => !isSame(key, valueIn(ours, key), valueIn(theirs, key)));
     const [these, those] = [listed(group.map(kubeletName), 3), listed(others.map(kubeletName), 3)];
     const isSettable = hasMajority && fields.every((key) => /^\w+$/.test(key));
-    const settings = isSettable ? Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)])) : undefined;
-    const advice = hasMajority ? `Give ${these} the settings of the rest` : 'Make them agree';
+    const settings = Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)]));
+    const change: Action[] = isSettable ? [{ do: 'setKubelet', node: ours, settings }] : [];
+    const advice = `${hasMajority ? `Give ${these} the settings of the rest` : 'Make them agree'}, unless the difference is meant`;
     return {
       severity: 'warning',
       summary: `${these} ${group.length > 1 ? 'differ' : 'differs'} from ${those} in ${listed(fields)}.`,
@@ -48,7 +40,8 @@ export default defineCause({
         text: `${key} is ${formatValue(key, valueIn(ours, key))} here, and ${formatValue(key, valueIn(theirs, key))} there.`,
         secondary: true,
       })),
-      fixes: [align(`${advice}, unless the difference is meant`, ours, settings)],
+      // A KubeletConfig is for a whole pool, and cannot change one node of it.
+      fixes: [ours.platform === 'openshift-4' ? fix('cluster', advice, SEE_ROLLOUT) : fix('node', advice, ...change)],
     };
   },
 });

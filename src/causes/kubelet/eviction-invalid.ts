@@ -1,7 +1,6 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/eviction-invalid',
   title: 'An eviction threshold is one that the kubelet refuses.',
   explain:
@@ -9,6 +8,4 @@ export default defineCause({
     'threshold needs a grace period, and a hard one must fit into the node. The kubelet exits over anything else, ' +
     'and a dead kubelet has no /configz: read its files or its journal with `--from`. OpenShift does not validate ' +
     'these values, so a bad KubeletConfig reaches the node.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'eviction-invalid'),
 });

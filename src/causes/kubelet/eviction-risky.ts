@@ -1,7 +1,6 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/eviction-risky',
   title: 'An eviction setting is accepted, but is unlikely to do what was meant.',
   explain:
@@ -9,6 +8,4 @@ export default defineCause({
     'is what must stay free, so `90%` evicts almost at once. A soft threshold at or below the hard one never gets ' +
     "its turn, and one above the node's capacity is always met. Image GC that starts after eviction comes too " +
     'late.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'eviction-risky'),
 });

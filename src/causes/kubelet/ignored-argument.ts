@@ -1,7 +1,6 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/ignored-argument',
   title: 'A kubelet argument is not read as the flag that it looks like.',
   explain:
@@ -10,6 +9,4 @@ export default defineCause({
     'and is not. From 1.11 it exits with `unknown command`. Quotes around a value become part of that value.\n\n' +
     'The quotes usually come from a script or a template that quoted for a shell which never ran. Remove them ' +
     'where the command line is made.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'ignored-argument'),
 });

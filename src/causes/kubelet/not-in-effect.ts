@@ -1,7 +1,6 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/not-in-effect',
   title: 'A setting was asked for, and the kubelet runs without it.',
   explain:
@@ -10,6 +9,4 @@ export default defineCause({
     'OpenShift 4 the KubeletConfig may select no pool, be replaced by a newer one for the same pool, or wait for ' +
     'a paused or degraded pool.\n\n' +
     "/flagz and the journal's FLAG lines never show a file's values, so they are held against flags only.",
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'not-in-effect'),
 });

@@ -1,12 +1,9 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/overridden',
   title: "A flag beats the value in the kubelet's config file.",
   explain:
     'Flags win over the file and its drop-ins, so editing that field changes nothing. A map flag replaces the ' +
     "file's whole map; only feature gates merge. Of a key that is in a file twice, the last wins.",
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'overridden'),
 });

@@ -1,13 +1,10 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/removed-flag',
   title: 'The kubelet is given a flag that its version no longer has.',
   explain:
     'An unknown flag is fatal, so a flag that is left in kubeadm-flags.env or a unit stops the kubelet at the ' +
     'upgrade that removes it. Ask with `--kubelet-version` before you upgrade. Where the version is not known, ' +
     'this is a note.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'removed-flag'),
 });

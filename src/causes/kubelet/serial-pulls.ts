@@ -1,26 +1,17 @@
-import type { Fault } from '../../kubelet/checks/fault';
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/serial-pulls',
   title: 'The kubelet pulls one image at a time.',
   explain:
     'This is the default, except on OpenShift 4. One pull that hangs then holds up every other pull on the node, ' +
     'in every namespace. Set serializeImagePulls to false, and from 1.27 cap the pulls with ' +
     'maxParallelImagePulls.',
-  details: FAULT_DETAILS,
-  detectInKubelet({ kubelet }) {
-    const { value, assumed, source } = kubelet.effective.get('serializeImagePulls') ?? {};
-    if (value !== true || assumed) return undefined;
-    const fault: Fault = {
-      code: 'serial-pulls',
-      fields: ['serializeImagePulls'],
-      source,
-      text: 'images are pulled one at a time, so one hung pull holds up every other',
-      advice: 'Pull in parallel',
-      set: { serializeImagePulls: false },
-    };
-    return describeFaults(kubelet, [fault], fault.code);
+  check({ effective }) {
+    const { value, assumed, source } = effective.get('serializeImagePulls') ?? {};
+    if (value !== true || assumed) return [];
+    const text = 'images are pulled one at a time, so one hung pull holds up every other';
+    const set = { serializeImagePulls: false };
+    return [{ code: 'serial-pulls', fields: Object.keys(set), source, text, advice: 'Pull in parallel', set }];
   },
 });

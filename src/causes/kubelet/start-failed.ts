@@ -1,12 +1,9 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/start-failed',
   title: "The kubelet's journal ends with an error that stopped it.",
   explain:
     'The kubelet exited for a reason that none of the other codes covers, such as swap, a container runtime that ' +
     'does not answer or a missing certificate, and has not started since. The finding quotes its words.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'start-failed'),
 });

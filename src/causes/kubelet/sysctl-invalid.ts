@@ -1,13 +1,10 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/sysctl-invalid',
   title: 'An entry of allowedUnsafeSysctls stops the kubelet.',
   explain:
     'Only namespaced sysctls can be allowed: `kernel.shm*`, `kernel.msg*`, `kernel.sem`, `fs.mqueue.*` and ' +
     '`net.*`. With an entry such as `vm.max_map_count`, `kernel.*` or `*` the kubelet exits. Set such a sysctl on ' +
     'the node itself, with sysctl.d or, on OpenShift, a Tuned profile.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'sysctl-invalid'),
 });

@@ -1,13 +1,10 @@
-import { defineCause } from '../authoring';
-import { describeFaults, FAULT_DETAILS } from '../shared/kubelet-faults';
+import { defineKubeletCause } from './shared/define';
 
-export default defineCause({
+export default defineKubeletCause({
   code: 'kubelet/unknown-flag',
   title: 'The kubelet is given a flag that is misspelt, or too new for it.',
   explain:
     'The kubelet exits over a flag that it does not have. Some settings, such as maxParallelImagePulls, have a ' +
     'field and no flag. It is a warning where the name is like no known flag and the version is not one that the ' +
     'plugin covers, since that build may have it.',
-  details: FAULT_DETAILS,
-  detectInKubelet: ({ kubelet, faults }) => describeFaults(kubelet, faults, 'unknown-flag'),
 });

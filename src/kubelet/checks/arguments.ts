@@ -1,46 +1,40 @@
 import { nearNames } from '../../text/prose';
 import type { KubeletArguments, Stray } from '../arguments';
 import type { Kubelet } from '../kubelet';
-import { definitionOfFlag, definitions, hasField, NEWEST, OLDEST, type Definition } from '../table';
-import type { Fault } from './fault';
+import { currentKey, definitionOfFlag, DEFINITIONS, fieldInAnyCase, NEWEST, OLDEST, type Definition } from '../table';
+import { invalidKind, type Fault } from './fault';
 
 /** From this version a word that is no flag stops the kubelet. Before it, the word is passed over in silence. */
 const STRICT_FROM = 11;
 
-function wording({ kind, text, flag = '' }: Stray): Pick<Fault, 'text' | 'advice'> {
+function describeStray({ kind, text, flag = '' }: Stray): [problem: string, advice: string] {
+  const name = `--${flag}`;
   switch (kind) {
     case 'quoted':
-      return {
-        text: `${text} has literal quotes around it, so it is not read as a flag`,
-        advice: `Remove the quotes around --${flag}`,
-      };
+      return [`${text} has literal quotes around it, so it is not read as a flag`, `Remove the quotes around ${name}`];
     case 'quoted-value':
-      return {
-        text: `--${flag}=${text} has literal quotes, which become part of its value`,
-        advice: `Remove the quotes from the value of --${flag}`,
-      };
+      return [
+        `${name}=${text} has literal quotes, which become part of its value`,
+        `Remove the quotes from the value of ${name}`,
+      ];
     case 'typographic':
-      return {
-        text: `${text} starts with a typographic dash, so it is not read as a flag`,
-        advice: `Retype --${flag} with two plain hyphens`,
-      };
+      return [
+        `${text} starts with a typographic dash, so it is not read as a flag`,
+        `Retype ${name} with two plain hyphens`,
+      ];
     case 'one-dash':
-      return { text: `${text} has one dash where a flag needs two`, advice: `Write --${flag} with two dashes` };
+      return [`${text} has one dash where a flag needs two`, `Write ${name} with two dashes`];
     case 'detached':
-      return {
-        text: `--${flag} ${text} sets the flag to true, and leaves "${text}" as a stray word`,
-        advice: `Write --${flag}=${text}, with the equals sign`,
-      };
+      return [
+        `${name} ${text} sets the flag to true, and leaves "${text}" as a stray word`,
+        `Write ${name}=${text}, with the equals sign`,
+      ];
     case 'positional':
-      return text === ''
-        ? {
-            text: 'an argument is empty, as ${NAME} is when the variable is',
-            advice: 'Remove the empty argument, or write $NAME without braces',
-          }
-        : {
-            text: `"${text}" is neither a flag nor the value of one`,
-            advice: `Remove "${text}", or join it to its flag`,
-          };
+      if (text) return [`"${text}" is neither a flag nor the value of one`, `Remove "${text}", or join it to its flag`];
+      return [
+        'an argument is empty, as ${NAME} is when the variable is',
+        'Remove the empty argument, or write $NAME without braces',
+      ];
   }
 }
 
@@ -50,38 +44,24 @@ function refusesQuotes(definition: Definition | undefined): boolean {
   return definition?.type !== 'opaque' && (definition?.type !== 'list' || definition.key !== 'clusterDNS');
 }
 
-function strayFault(stray: Stray, minor: number | undefined): Fault {
-  const definition = definitionOfFlag(stray.flag ?? '');
-  const key = definitionOfFlag(definition?.successor ?? '')?.key ?? definition?.key;
-  const isStrict = minor !== undefined && minor >= STRICT_FROM;
-  const stops = stray.kind === 'quoted-value' ? refusesQuotes(definition) : stray.kind === 'one-dash' || isStrict;
-  const { text, advice } = wording(stray);
-  const fate =
+function strayFault(stray: Stray, minor?: number): Fault {
+  const { kind, flag, source } = stray;
+  const definition = definitionOfFlag(flag);
+  const fields = definition ? [currentKey(definition.key)] : [];
+  const stops =
+    kind === 'quoted-value' ? refusesQuotes(definition) : kind === 'one-dash' || (minor ?? 0) >= STRICT_FROM;
+  const [problem, advice] = describeStray(stray);
+  const outcome =
     minor === undefined
       ? '; kubelets up to 1.10 ignore it, and later ones will not start'
       : ', and is silently ignored';
-  const isSilent = !stops && stray.kind !== 'quoted-value';
-  return {
-    code: 'ignored-argument',
-    fields: key ? [key] : [],
-    source: stray.source,
-    text: isSilent ? text + fate : text,
-    advice,
-    stops,
-  };
+  const text = stops || kind === 'quoted-value' ? problem : problem + outcome;
+  return { code: 'ignored-argument', fields, source, text, advice, stops };
 }
 
-function unknownFlag(name: string, source: string, { minor }: Kubelet, isRunning: boolean): Fault {
-  const current = definitions().filter(({ flag, removed }) => flag && !removed);
-  const asField = definitions().find(({ field }) => field?.toLowerCase() === name.replaceAll('-', '').toLowerCase());
-  const [near] = asField?.flag
-    ? [asField.flag]
-    : nearNames(
-        name,
-        current.map(({ flag = '' }) => flag),
-        1,
-      );
-  const intended = asField ?? definitionOfFlag(near ?? '');
+function unknownFlag(name: string, source: string, minor: number | undefined, isRunning: boolean): Fault {
+  const current = DEFINITIONS.flatMap(({ flag, removed }) => (flag && !removed ? flag : []));
+  const intended = fieldInAnyCase(name.replaceAll('-', '')) ?? definitionOfFlag(nearNames(name, current, 1)[0]);
   const isCovered = minor !== undefined && minor >= OLDEST && minor <= NEWEST;
   // A vendor's build, or one older or newer than the table, may have flags of its own.
   const stops = !isRunning && (isCovered || intended !== undefined);
@@ -90,48 +70,35 @@ function unknownFlag(name: string, source: string, { minor }: Kubelet, isRunning
     fields: intended ? [intended.key] : [],
     source,
     text: `--${name} is not a flag of ${isCovered ? `kubelet 1.${minor}` : 'any kubelet that this plugin knows'}`,
-    advice:
-      asField && !asField.flag
-        ? `Remove --${name}, and set ${asField.key} in the config file`
-        : near
-          ? `Write --${near} in place of --${name}`
-          : `Remove --${name}`,
+    advice: replaceFlag(name, intended?.flag, intended?.key),
     stops,
     severity: stops || intended ? 'blocker' : 'warning',
     likely: !isCovered || isRunning,
   };
 }
 
-function versionFault(definition: Definition, source: string, { minor, likelyMinor, platform }: Kubelet): Fault[] {
-  const { key, flag = '', removed = Infinity, flagSince = 0, successor } = definition;
-  if (minor !== undefined && minor < flagSince) {
-    const text = `--${flag} came with kubelet 1.${flagSince}, and 1.${minor} does not have it`;
-    return [{ code: 'unknown-flag', fields: [key], source, text, advice: `Remove --${flag}`, stops: true }];
-  }
-  if (removed > (minor ?? (platform === 'openshift-3' ? likelyMinor : Number.MAX_VALUE))) return [];
-  const instead = hasField(definition, removed) ? `, and set ${key} in the config file` : '';
-  return [
-    {
-      code: 'removed-flag',
-      fields: [definitionOfFlag(successor ?? '')?.key ?? key],
-      source,
-      text: `--${flag} was removed in 1.${removed}`,
-      advice: successor ? `Write --${successor} in place of --${flag}` : `Remove --${flag}${instead}`,
-      ...(minor === undefined ? { severity: 'note' } : { stops: true }),
-    },
-  ];
+/** The advice to drop a flag: for another flag, for a field, or for nothing. */
+export function replaceFlag(name: string, flag?: string, field?: string): string {
+  if (flag) return `Write --${flag} in place of --${name}`;
+  return `Remove --${name}${field ? `, and set ${field} in the config file` : ''}`;
 }
 
-function invalidFault({ definition, text, expected, source }: KubeletArguments['invalid'][number]): Fault {
+function versionFault(definition: Definition, source: string, { minor, likelyMinor, platform }: Kubelet): Fault[] {
+  const { key, field, flag = '', removed = Infinity, flagSince = 0, successor } = definition;
+  const base = { fields: [currentKey(key)], source, stops: minor !== undefined };
+  if (minor !== undefined && minor < flagSince) {
+    const text = `--${flag} came with kubelet 1.${flagSince}, and 1.${minor} does not have it`;
+    return [{ ...base, code: 'unknown-flag', text, advice: replaceFlag(flag) }];
+  }
+  if (removed > (minor ?? (platform === 'openshift-3' ? likelyMinor : Number.MAX_VALUE))) return [];
+  const [text, advice] = [`--${flag} was removed in 1.${removed}`, replaceFlag(flag, successor, field)];
+  return [{ ...base, code: 'removed-flag', text, advice, severity: base.stops ? 'blocker' : 'note' }];
+}
+
+function invalidFault({ definition, text: given, expected, source }: KubeletArguments['invalid'][number]): Fault {
   const { key, flag = '' } = definition;
-  return {
-    code: /^eviction(Hard|Soft|MinimumReclaim)/.test(key) ? 'eviction-invalid' : 'invalid-value',
-    fields: [key],
-    source,
-    text: `--${flag} takes ${expected}, ${text === undefined ? 'and has none' : `not "${text}"`}`,
-    advice: `Give --${flag} ${expected}`,
-    stops: true,
-  };
+  const text = `--${flag} takes ${expected}, ${given === undefined ? 'and has none' : `not "${given}"`}`;
+  return { code: invalidKind(key), fields: [key], source, text, advice: `Give --${flag} ${expected}`, stops: true };
 }
 
 export function checkArguments(kubelet: Kubelet): Fault[] {
@@ -141,7 +108,7 @@ export function checkArguments(kubelet: Kubelet): Fault[] {
     const isRunning = line === process && kubelet.version === undefined;
     return [
       ...line.strays.map((stray) => strayFault(stray, minor)),
-      ...[...line.unknown].map(([text, source]) => unknownFlag(text, source, kubelet, isRunning)),
+      ...[...line.unknown].map(([name, source]) => unknownFlag(name, source, minor, isRunning)),
       ...[...line.given].flatMap(([definition, source]) => versionFault(definition, source, kubelet)),
       ...line.invalid.map(invalidFault),
     ];

@@ -1,4 +1,4 @@
-import { isDropped, parseDuration, parseQuantity, parseThreshold, readAmount } from '../../kube';
+import { isDropped, parseDuration, parseThreshold, readAmount } from '../../kube';
 import { nearNames } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';
@@ -20,7 +20,7 @@ export const SIGNALS = [
 /** What is wrong with a value, as the end of a sentence, and a value that would do. */
 type Flaw = [what: string, better?: string];
 
-/** `500MB`, `1GiB`, `10 %` and the `=` of `<=`. */
+/** Corrects `500MB`, `1GiB`, `10 %` and the `=` of `<=`. */
 function respelt(text: string): string | undefined {
   const tidy = text
     .replace(/^[=<]|\s/g, '')
@@ -35,14 +35,10 @@ function thresholdFlaw(text: string, minor: number): Flaw | undefined {
   if (isDropped(text) && minor >= 10) return undefined;
   const amount = readAmount(text);
   if (!amount) return unreadable(text);
-  if ('quantity' in amount) {
-    if (amount.quantity > 0n) return undefined;
-    return amount.quantity < 0n
-      ? ['must be above zero', positive(text)]
-      : ['must be above zero (0% switches a signal off)', '0%'];
-  }
-  if (amount.percent < 0 || (amount.percent === 0 && minor < 10)) return ['must be above zero', positive(text)];
-  return amount.percent > 100 && minor >= 10 ? ['must be at most 100%'] : undefined;
+  const size = 'quantity' in amount ? amount.quantity : amount.percent;
+  if (size === 0n) return ['must be above zero (0% switches a signal off)', '0%'];
+  if (size < 0 || (size === 0 && minor < 10)) return ['must be above zero', positive(text)];
+  return 'percent' in amount && size > 100 && minor >= 10 ? ['must be at most 100%'] : undefined;
 }
 
 function graceFlaw(text: string): Flaw | undefined {
@@ -55,7 +51,7 @@ function reclaimFlaw(text: string): Flaw | undefined {
   const amount = readAmount(text);
   if (!amount) return unreadable(text);
   if ('percent' in amount) return amount.percent <= 0 ? ['must be above zero', positive(text) ?? '0'] : undefined;
-  return (parseQuantity(text) ?? 0n) < 0n ? ['must not be negative', positive(text)] : undefined;
+  return amount.quantity < 0n ? ['must not be negative', positive(text)] : undefined;
 }
 
 const FLAWS: Record<string, (text: string, minor: number) => Flaw | undefined> = {
@@ -65,41 +61,36 @@ const FLAWS: Record<string, (text: string, minor: number) => Flaw | undefined> =
   evictionMinimumReclaim: reclaimFlaw,
 };
 
-function signalFault(
-  key: string,
-  signal: string,
-  minor: number | undefined,
-): Pick<Fault, 'text' | 'advice'> | undefined {
-  if (signal.startsWith('containerfs.') && SIGNALS.includes(signal) && (minor ?? Infinity) < 29) {
-    return { text: `${key} has ${signal}, which came with kubelet 1.29`, advice: `Remove ${signal} from ${key}` };
+function signalFault(key: string, signal: string, minor = Infinity): Pick<Fault, 'text' | 'advice'> | undefined {
+  const remove = `Remove ${signal} from ${key}`;
+  if (SIGNALS.includes(signal)) {
+    const isTooNew = signal.startsWith('containerfs.') && minor < 29;
+    return isTooNew ? { text: `${key} has ${signal}, which came with kubelet 1.29`, advice: remove } : undefined;
   }
-  if (SIGNALS.includes(signal)) return undefined;
-  if (definitionOf(signal))
-    return { text: `${signal} is indented under ${key}`, advice: `Move ${signal} to the top level` };
+  if (definitionOf(signal)) return misindented(signal, key);
   const [near] = nearNames(signal, SIGNALS, 1);
-  const advice = near ? `Write ${near} in place of ${signal}` : `Remove ${signal} from ${key}`;
+  const advice = near ? `Write ${near} in place of ${signal}` : remove;
   return { text: `${key} has "${signal}", which is not an eviction signal`, advice };
 }
 
+export const misindented = (field: string, parent: string): Pick<Fault, 'text' | 'advice'> => ({
+  text: `${field} is indented under ${parent}`,
+  advice: `Move ${field} to the top level`,
+});
+
 function checkMap(values: Values, key: string, { minor, likelyMinor }: Kubelet): Fault[] {
   const base = { code: 'eviction-invalid' as const, fields: [key], source: values.get(key)?.source, stops: true };
-  return Object.entries(mapIn(values, key)).flatMap(([signal, text]): Fault[] => {
+  return Object.entries(mapIn(values, key)).flatMap(([signal, amount]): Fault[] => {
     const wrong = signalFault(key, signal, minor);
     if (wrong) return [{ ...base, ...wrong }];
-    const [what, better] = FLAWS[key]?.(text, likelyMinor) ?? [];
-    if (what === undefined) return [];
+    const [flaw, better] = FLAWS[key]?.(amount, likelyMinor) ?? [];
+    if (flaw === undefined) return [];
     const advice = better ? `Set ${key} ${signal} to ${better}, if that was meant` : `Correct ${key} ${signal}`;
     // Up to 1.3 a negative threshold was accepted, and could never be met.
-    const isAccepted = likelyMinor <= 3 && text.startsWith('-');
-    const fate = isAccepted ? '; this kubelet accepts it and never evicts, and later ones will not start' : '';
-    return [
-      {
-        ...base,
-        text: `${key} ${signal} is ${text || 'empty'}, ${what.startsWith('is') ? 'which' : 'and'} ${what}${fate}`,
-        advice,
-        stops: !isAccepted,
-      },
-    ];
+    const isAccepted = likelyMinor <= 3 && amount.startsWith('-');
+    const outcome = isAccepted ? '; this kubelet accepts it and never evicts, and later ones will not start' : '';
+    const text = `${key} ${signal} is ${amount || 'empty'}, ${flaw.startsWith('is') ? 'which' : 'and'} ${flaw}${outcome}`;
+    return [{ ...base, text, advice, stops: !isAccepted }];
   });
 }
 

@@ -38,7 +38,7 @@ export interface Fault {
   operations?: Operation[];
   /** The kubelet exits over it. */
   stops?: boolean;
-  /** In place of its code's. */
+  /** In place of its kind's. */
   severity?: Finding['severity'];
   likely?: boolean;
   /** The kubelet's or the operator's own words. */
@@ -48,15 +48,18 @@ export interface Fault {
 
 export const severityOf = ({ code, severity }: Fault): Finding['severity'] => severity ?? FAULT_KINDS[code].severity;
 
+export const invalidKind = (key: string): FaultKind =>
+  /^eviction(Hard|Soft|MinimumReclaim)/.test(key) ? 'eviction-invalid' : 'invalid-value';
+
 /** One group for each kind and severity. A fault that two inputs both show counts once. */
 export function groupFaults(faults: Fault[]): [Fault, ...Fault[]][] {
   const distinct = [...groupBy(faults, ({ text }) => text).values()].map(([first]) => first);
   return [...groupBy(distinct, (fault) => `${fault.code} ${severityOf(fault)}`).values()];
 }
 
-/** Where the first of these settings that somebody set was set. */
+/** The source of the first of these settings that has one. */
 export const sourceOf = (values: Values, keys: string[]): string | undefined =>
   keys.map((key) => values.get(key)?.source).find((source) => source !== undefined);
 
-/** A fault of settings in combination holds only if each is as it seems, which an unread file may belie. */
+/** A fault of settings in combination holds only if each is as it seems, which a file that was not read may change. */
 export const restsOnGuess = (values: Values, keys: string[]): boolean => keys.some((key) => values.get(key)?.assumed);

@@ -1,8 +1,8 @@
 import { isRecord } from '../../kube';
 import { baseName } from '../config-layers';
 import type { Kubelet } from '../kubelet';
-import { definitionOf, definitionOfFlag, flagDefaultOf } from '../table';
-import { formatValue, isSame, isZero, textIn, type Value, type Values } from '../values';
+import { currentKey, definitionOf, flagDefaultOf } from '../table';
+import { asRecord, formatValue, isSame, isZero, textIn, type Value, type Values } from '../values';
 import type { Fault } from './fault';
 
 /** What the files say outright, without the defaults that the kubelet would add. */
@@ -11,10 +11,8 @@ function requestedInFiles({ files, fromFiles }: Kubelet): Values {
   for (const { fields } of files) {
     for (const [key, value] of fields) {
       const winner = fromFiles.get(key);
-
       if (!winner || winner.origin === 'default') continue;
-      const earlier = requests.get(key)?.value;
-      const names = isRecord(value) ? Object.keys({ ...(isRecord(earlier) && earlier), ...value }) : [];
+      const names = isRecord(value) ? Object.keys({ ...asRecord(requests.get(key)?.value), ...value }) : [];
       const entries = isRecord(winner.value) && Object.entries(winner.value).filter(([name]) => names.includes(name));
       // A drop-in that only deletes, or is empty, does not ask for an empty map.
       if (entries && entries.length === 0 && !isZero(winner.value)) continue;
@@ -41,8 +39,8 @@ function isComparable(key: string, { value, origin }: Value, actual: Values): bo
   return !(/^(system|kube)Reserved$/.test(key) && textIn(actual, 'reservedSystemCPUs'));
 }
 
-/** Each way in which a value falls short of a request. A map may have more entries than a file asks for. */
-function shortfalls(key: string, request: Value, actual: unknown): [what: string, asked: string, is: string][] {
+/** Each way in which a value differs from the one requested. A map may have more entries than a file asks for. */
+function differences(key: string, request: Value, actual: unknown): [what: string, asked: string, got: string][] {
   const { value, origin } = request;
   // Gates merge, so an empty list of them asks for nothing.
   if (isSame(key, value, actual) || (key === 'featureGates' && isZero(value))) return [];
@@ -55,22 +53,15 @@ function shortfalls(key: string, request: Value, actual: unknown): [what: string
     .map((name) => [`${key} ${name}`, formatValue('', entry(value, name)), formatValue('', entry(actual, name))]);
 }
 
-/** A removed flag's request is its successor's, on a kubelet that has only that. */
-function actualValueOf(key: string, actual: Values): Value | undefined {
-  const one = actual.get(key) ?? actual.get(definitionOfFlag(definitionOf(key)?.successor ?? '')?.key ?? '');
-  return one?.assumed ? undefined : one;
-}
-
 export function unmetRequests(requests: Values, actual: Values): Fault[] {
   return [...requests].flatMap(([key, request]) => {
-    const is = actualValueOf(key, actual);
-    if (!is || !isComparable(key, request, actual)) return [];
-    const definition = definitionOf(key);
-    const isBeaten = is.origin === 'flag' && request.origin !== 'flag';
-    const flag = `--${definition?.flag ?? ''}`;
-    return shortfalls(key, request, is.value).map(([what, asked, got]): Fault => ({
+    const found = actual.get(key) ?? actual.get(currentKey(key));
+    if (!found || found.assumed || !isComparable(key, request, actual)) return [];
+    const isBeaten = found.origin === 'flag' && request.origin !== 'flag';
+    const flag = `--${definitionOf(key)?.flag ?? ''}`;
+    return differences(key, request, found.value).map(([what, asked, got]): Fault => ({
       code: 'not-in-effect',
-      fields: [definitionOfFlag(definition?.successor ?? '')?.key ?? key],
+      fields: [currentKey(key)],
       source: request.source,
       text: `${what} is ${got}${isBeaten ? `, by ${flag}` : ''}, but ${request.source ? baseName(request.source) : 'the expected reply'} asks for ${asked}`,
       advice: isBeaten ? `Remove ${flag}, which beats the file` : 'Check that the kubelet is given these settings',
@@ -87,7 +78,7 @@ function flagsInEffect({ process, declared, logged, likelyMinor }: Kubelet): Val
   return new Map([...unset, ...(declared ? (process?.values ?? []) : []), ...(logged?.all ?? [])]);
 }
 
-/** One kubelet's own inputs against each other. LoggedFlags flags never show a file's values, so they judge flags only. */
+/** One kubelet's own inputs against each other. Logged flags never show a file's values, so they are held against flags only. */
 export function checkInEffect(kubelet: Kubelet): Fault[] {
   const requests = [...requestedSettings(kubelet, false)];
   const isObserved = ([key]: [string, Value]): boolean => kubelet.observed?.has(key) === true;

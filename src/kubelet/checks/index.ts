@@ -10,21 +10,21 @@ import { checkCapacity, checkRisks } from './risks';
 import { checkSysctls } from './sysctls';
 import { checkValues } from './values';
 
-const refusals = (values: Values, kubelet: Kubelet): Fault[] =>
+const checkSettings = (values: Values, kubelet: Kubelet): Fault[] =>
   [checkEviction, checkSysctls, checkValues, checkCapacity].flatMap((check) => check(values, kubelet));
 
 /** What is wrong with files and arguments in themselves, whatever the node runs. */
 export const checkWritten = (kubelet: Kubelet): Fault[] => [
   ...checkArguments(kubelet),
   ...checkFiles(kubelet),
-  ...refusals(kubelet.merged, kubelet),
+  ...checkSettings(kubelet.merged, kubelet),
 ];
 
 export function checkKubelet(kubelet: Kubelet): Fault[] {
   const { observed, effective, hasAccepted, files, declared, process } = kubelet;
   const isWritten = !observed || files.length > 0 || (declared ?? process) !== undefined;
   // A kubelet that runs is the better judge of what it accepts.
-  const reported = observed ? refusals(effective, kubelet).filter(({ stops }) => !(stops && hasAccepted)) : [];
+  const reported = observed ? checkSettings(effective, kubelet).filter(({ stops }) => !(stops && hasAccepted)) : [];
   return [
     ...checkJournal(kubelet),
     ...(isWritten ? checkWritten(kubelet) : checkArguments(kubelet)),

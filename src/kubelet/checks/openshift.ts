@@ -3,20 +3,21 @@ import type { Operation } from '../../model/action';
 import { refTo } from '../../model/refs';
 import type { View } from '../../snapshot/view';
 import { assemble, type Kubelet } from '../kubelet';
-import { configsReaching, picks, poolLabel, poolNameOf, sourceOfKubeletConfig } from '../openshift';
+import { configsReaching, isSelected, poolLabel, poolNameOf, sourceOfKubeletConfig } from '../openshift';
 import { CURRENT_CONFIG, DESIRED_CONFIG } from '../platform';
 import type { Fault } from './fault';
 import { requestedSettings, unmetRequests } from './in-effect';
 import { checkWritten } from './index';
 
-type Obstruction = Pick<Fault, 'text' | 'advice' | 'operations'>;
+/** Why a KubeletConfig is not in effect. */
+type Reason = Pick<Fault, 'text' | 'advice' | 'operations' | 'quote' | 'likely'>;
 
-const about = (config: KubeletConfig, obstruction: Obstruction): Fault => ({
+const faultOf = (config: KubeletConfig, reason: Reason): Fault => ({
   code: 'not-in-effect',
   fields: Object.keys(config.spec.kubeletConfig),
-  source: `kubeletconfig/${config.metadata.name}`,
+  source: sourceOfKubeletConfig(config).file,
   culprit: refTo(config),
-  ...obstruction,
+  ...reason,
 });
 
 /** The operator adds a condition for each attempt, and a `Failure` has the status `False`. */
@@ -26,72 +27,59 @@ const failureOf = ({ status }: KubeletConfig): string | undefined => {
 };
 
 /** A KubeletConfig that reaches no node at all. */
-function checkAccepted(
-  config: KubeletConfig,
-  pools: readonly MachineConfigPool[] | undefined,
-  pool = 'worker',
-): Fault[] {
-  const {
-    metadata: { name },
-    spec: { machineConfigPoolSelector: selector },
-  } = config;
-  const quote = failureOf(config);
+function checkAccepted(config: KubeletConfig, pools?: readonly MachineConfigPool[], pool = 'worker'): Fault[] {
+  const [name, selector, quote] = [config.metadata.name, config.spec.machineConfigPoolSelector, failureOf(config)];
+  const wanted = selector && formatSelector(selector);
   const selectsNone = pools
-    ? !pools.some(({ metadata }) => picks(selector, metadata.labels))
-    : !selector || !formatSelector(selector) || quote?.includes('could not find any MachineConfigPool');
+    ? !pools.some(({ metadata }) => isSelected(selector, metadata.labels))
+    : !wanted || quote?.includes('could not find any MachineConfigPool');
   if (selectsNone) {
-    const patch = [
-      { op: 'add', path: '/spec/machineConfigPoolSelector', value: { matchLabels: { [poolLabel(pool)]: '' } } },
-    ];
-    const wanted = selector && formatSelector(selector);
-    const obstruction: Obstruction = {
-      text: `KubeletConfig ${name} selects no pool: ${wanted ? `no MachineConfigPool has the labels ${wanted}` : 'it has no machineConfigPoolSelector'}`,
-      advice: `Point ${name} at the ${pool} pool, if that is the one it is for`,
-      operations: [{ do: 'patch', description: 'Select the pool', target: refTo(config), patch }],
-    };
-    return [{ ...about(config, obstruction), quote }];
+    const text = `KubeletConfig ${name} selects no pool: ${wanted ? `no MachineConfigPool has the labels ${wanted}` : 'it has no machineConfigPoolSelector'}`;
+    const advice = `Point ${name} at the ${pool} pool, if that is the one it is for`;
+    const value = { matchLabels: { [poolLabel(pool)]: '' } };
+    const patch = [{ op: 'add', path: '/spec/machineConfigPoolSelector', value }];
+    const select: Operation = { do: 'patch', description: 'Select the pool', target: refTo(config), patch };
+    return [faultOf(config, { text, advice, operations: [select], quote })];
   }
-  const obstruction = {
-    text: `the Machine Config Operator refused KubeletConfig ${name}`,
-    advice: `Correct ${name} as the message says`,
-  };
-  return quote === undefined ? [] : [{ ...about(config, obstruction), quote }];
+  const text = `the Machine Config Operator refused KubeletConfig ${name}`;
+  return quote === undefined ? [] : [faultOf(config, { text, advice: `Correct ${name} as the message says`, quote })];
 }
 
 /** Why a node does not yet run its pool's newest configuration, if it does not. */
-function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string): Obstruction | undefined {
-  const annotations = node.metadata.annotations ?? {};
-  const [current, newest] = [
-    annotations[CURRENT_CONFIG],
-    pool?.spec.configuration?.name || annotations[DESIRED_CONFIG],
-  ];
+function delayOf(node: Node, pool: MachineConfigPool | undefined, name: string): Reason | undefined {
+  const { annotations = {} } = node.metadata;
+  const current = annotations[CURRENT_CONFIG];
+  const newest = pool?.spec.configuration?.name || annotations[DESIRED_CONFIG];
   if (!current || !newest || current === newest) return undefined;
-  const lead = `KubeletConfig ${name} has not rolled out`;
-  const poolName = pool?.metadata.name ?? poolNameOf(node) ?? '';
-  const target = { kind: 'MachineConfigPool', name: poolName };
+  const target = { kind: 'MachineConfigPool', name: pool?.metadata.name ?? poolNameOf(node) ?? '' };
+  const inspect: Operation = {
+    do: 'inspect',
+    description: 'See how far it is',
+    verb: 'describe',
+    what: target,
+    flags: [],
+  };
+  const because = (why: string, advice: string, operation: Operation = inspect): Reason => ({
+    text: `KubeletConfig ${name} has not rolled out: ${why}`,
+    advice,
+    operations: [operation],
+  });
   if (pool?.spec.paused) {
-    return {
-      text: `${lead}: the pool ${poolName} is paused`,
-      advice: 'Resume the pool, which reboots its nodes in turn',
-      operations: [{ do: 'patch', description: 'Resume it', target, patch: { spec: { paused: false } }, merge: true }],
-    };
+    const patch = { spec: { paused: false } };
+    const resume: Operation = { do: 'patch', description: 'Resume it', target, patch, merge: true };
+    return because(`the pool ${target.name} is paused`, 'Resume the pool, which reboots its nodes in turn', resume);
   }
-  const operations: Operation[] = [
-    { do: 'inspect', description: 'See how far it is', verb: 'describe', what: target, flags: [] },
-  ];
   const reason = annotations['machineconfiguration.openshift.io/reason'];
   return pool && isConditionTrue(pool, 'Degraded')
-    ? {
-        text: `${lead}: the pool ${poolName} is degraded${reason ? ` (${reason})` : ''}`,
-        advice: 'Mend what degrades the pool',
-        operations,
-      }
-    : {
-        text: `${lead}: the node runs ${current}, not yet ${newest}`,
-        advice: 'Wait for the pool to reach this node',
-        operations,
-      };
+    ? because(`the pool ${target.name} is degraded${reason ? ` (${reason})` : ''}`, 'Mend what degrades the pool')
+    : because(`the node runs ${current}, not yet ${newest}`, 'Wait for the pool to reach this node');
 }
+
+const replacedBy = (last: KubeletConfig, name: string, pool: string): Reason => ({
+  text: `KubeletConfig ${last.metadata.name} replaces ${name} whole, since both select the pool ${pool}`,
+  advice: `Move the settings of ${name} into ${last.metadata.name}, and delete ${name}`,
+  operations: [{ do: 'edit', description: 'Add the settings', what: refTo(last) }],
+});
 
 function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readonly KubeletConfig[]): Fault[] {
   const { items: pools } = view.optional.list('MachineConfigPool');
@@ -103,35 +91,23 @@ function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readon
     const { name } = config.metadata;
     const asked = assemble({ node, version: kubelet.version, sources: [sourceOfKubeletConfig(config)] });
     const unmet = unmetRequests(requestedSettings(asked, false), kubelet.effective);
-    const replaced: Obstruction | false | undefined = last &&
-      last !== config && {
-        text: `KubeletConfig ${last.metadata.name} replaces ${name} whole, since both select the pool ${poolName}`,
-        advice: `Move the settings of ${name} into ${last.metadata.name}, and delete ${name}`,
-        operations: [{ do: 'edit', description: 'Add the settings', what: refTo(last) }],
-      };
-    const reason = replaced || delayOf(node, pool, name);
-    const reasons =
-      reason && (unmet.length > 0 || !kubelet.isComplete)
-        ? [{ ...about(config, reason), likely: unmet.length === 0 }]
-        : [];
+    const isReplaced = last && last !== config;
+    const reason = isReplaced ? replacedBy(last, name, poolName) : delayOf(node, pool, name);
     // A running kubelet has accepted what is in effect, but the node may yet be given the rest.
-    const own = replaced
-      ? []
-      : checkWritten(asked).filter(({ stops }) => !(stops && kubelet.observed && unmet.length === 0));
-    const explained = unmet.map((fault) =>
-      reason ? { ...fault, advice: reason.advice, operations: reason.operations } : fault,
-    );
-    return [...own, ...reasons, ...explained].map((fault) => ({ ...fault, culprit: refTo(config) }));
+    const isAccepted = kubelet.observed && unmet.length === 0;
+    const faults = isReplaced ? [] : checkWritten(asked).filter(({ stops }) => !(stops && isAccepted));
+    if (reason && (unmet.length > 0 || !kubelet.isComplete))
+      faults.push(faultOf(config, { ...reason, likely: unmet.length === 0 }));
+    const remedy = reason && { advice: reason.advice, operations: reason.operations };
+    faults.push(...unmet.map((fault) => ({ ...fault, ...remedy })));
+    return faults.map((fault) => ({ ...fault, culprit: refTo(config) }));
   });
 }
 
 /** What OpenShift 4's KubeletConfigs ask for, against what this kubelet has. */
 export function checkKubeletConfigs(view: View, kubelet: Kubelet): Fault[] {
-  const {
-    node,
-    platform,
-    configs: { main },
-  } = kubelet;
+  const { node, platform } = kubelet;
+  const { main } = kubelet.configs;
   if (platform !== 'openshift-4') return [];
   const [configs, pools] = [view.optional.list('KubeletConfig'), view.optional.list('MachineConfigPool')];
   if (configs.gap && configs.gap.reason !== 'not-collected') view.note(configs.gap);
@@ -141,10 +117,7 @@ export function checkKubeletConfigs(view: View, kubelet: Kubelet): Fault[] {
   // Every cluster has a master and a worker pool, so files that hold both are taken to hold them all.
   const hasAll =
     pools.complete || ['master', 'worker'].every((name) => pools.items.some(({ metadata }) => metadata.name === name));
-  return [
-    ...own.flatMap((config) =>
-      checkAccepted(config, hasAll ? pools.items : undefined, node && poolNameOf(node, pools.items)),
-    ),
-    ...(node ? checkReaching(view, kubelet, node, configs.items) : []),
-  ];
+  const pool = node && poolNameOf(node, pools.items);
+  const refused = own.flatMap((config) => checkAccepted(config, hasAll ? pools.items : undefined, pool));
+  return node ? [...refused, ...checkReaching(view, kubelet, node, configs.items)] : refused;
 }

@@ -9,23 +9,19 @@ const IPC_NAMES = /^kernel\.(sem|shm(all|max|mni|_rmid_forced)?|msg(max|mnb|mni)
 
 function isWellFormed(entry: string): boolean {
   const segments = entry.split(/[./]/);
-  const isLast = (index: number): boolean => index === segments.length - 1;
-  const isSegment = (segment: string): boolean => /^[a-z\d][\w-]*$/.test(segment) && !/[A-Z]|[-_]$/.test(segment);
-  return (
-    entry.length <= 253 &&
-    segments.every(
-      (segment, index) => isSegment(segment) || (isLast(index) && /^([a-z\d][a-z\d_-]*)?\*$/.test(segment)),
-    )
-  );
+  const isSegment = (segment: string, index: number): boolean =>
+    (/^[a-z\d][a-z\d_-]*$/.test(segment) && !/[-_]$/.test(segment)) ||
+    (index === segments.length - 1 && /^([a-z\d][a-z\d_-]*)?\*$/.test(segment));
+  return entry.length <= 253 && segments.every(isSegment);
 }
 
 /** The kubelet looks at what comes before the `*`. From 1.29 it knows each `kernel.` name in full. */
-function flawOf(entry: string, minor: number | undefined): string | undefined {
+function flawOf(entry: string, minor = 0): string | undefined {
   if (!isWellFormed(entry)) return 'is not a sysctl name, nor a prefix that ends in *';
   const stem = normaliseSysctl(entry).replace(/\*$/, '');
   if (!isNamespaced(stem))
     return entry.endsWith('*') ? 'also covers sysctls that are not namespaced' : 'is not namespaced';
-  const isRefused = minor !== undefined && minor >= 29 && stem.startsWith('kernel.') && !IPC_NAMES.test(stem);
+  const isRefused = minor >= 29 && stem.startsWith('kernel.') && !IPC_NAMES.test(stem);
   return isRefused ? 'is not one of the kernel.* names that the kubelet knows to be namespaced' : undefined;
 }
 
@@ -42,18 +38,9 @@ export function checkSysctls(values: Values, { minor }: Kubelet): Fault[] {
     listIn(values, key).flatMap((entry): Fault[] => {
       const flaw = flawOf(entry, minor);
       if (flaw === undefined) return [];
-      const text = `${key} has "${entry}", which ${flaw}`;
-      const source = values.get(key)?.source;
-      return [
-        {
-          code: 'sysctl-invalid',
-          fields: ['allowedUnsafeSysctls'],
-          source,
-          text,
-          advice: adviceOn(entry),
-          stops: true,
-        },
-      ];
+      const [text, source] = [`${key} has "${entry}", which ${flaw}`, values.get(key)?.source];
+      const fields = ['allowedUnsafeSysctls'];
+      return [{ code: 'sysctl-invalid', fields, source, text, advice: adviceOn(entry), stops: true }];
     }),
   );
 }

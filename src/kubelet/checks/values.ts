@@ -3,12 +3,11 @@ import { listed, nearNames } from '../../text/prose';
 import { TAINT_EFFECTS } from '../flag-values';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';
-import { formatValue, isZero, listIn, mapIn, numberIn, partsOf, textIn, type Values } from '../values';
+import { formatValue, isZero, listIn, mapIn, numberIn, textIn, type Values } from '../values';
 import { restsOnGuess, sourceOf, type Fault } from './fault';
 
-/** The settings that break a rule, what is wrong with them, and what to do. */
-type Violation = [fields: string[], text: string, advice: string];
-type Rule = (values: Values, kubelet: Kubelet) => Iterable<Violation>;
+/** The settings that break a rule, what is wrong with the first of them, and what to do other than to correct it. */
+type Violation = [fields: [string, ...string[]], problem: string, advice?: string];
 
 function* ranges(values: Values): Iterable<Violation> {
   for (const [key, { value }] of values) {
@@ -16,162 +15,101 @@ function* ranges(values: Values): Iterable<Violation> {
     const [least = -Infinity, most = Infinity] = range ?? [];
     if (typeof value === 'number' && (value < least || value > most)) {
       const bounds = most === Infinity ? `at least ${least}` : `between ${least} and ${most}`;
-      yield [[key], `${key} is ${value}, and must be ${bounds}`, `Make ${key} ${bounds}`];
+      yield [[key], `is ${value}, and must be ${bounds}`, `Make ${key} ${bounds}`];
     }
     if (typeof value === 'string' && oneOf && !oneOf.includes(value)) {
       const choices = listed(oneOf.filter(Boolean), 9, 'or');
-      yield [
-        [key],
-        `${key} is "${value}", and must be ${choices}`,
-        `Set ${key} to ${nearNames(value, oneOf, 1)[0] ?? choices}`,
-      ];
+      const [near = choices] = nearNames(value, oneOf, 1);
+      yield [[key], `is "${value}", and must be ${choices}`, `Set ${key} to ${near}`];
     }
   }
 }
 
 function* images(values: Values): Iterable<Violation> {
-  const pair = ['imageGCLowThresholdPercent', 'imageGCHighThresholdPercent'];
-  const [low = NaN, high = NaN] = pair.map((key) => numberIn(values, key));
-  if (low >= high) {
-    const text = `imageGCLowThresholdPercent (${low}) must be below imageGCHighThresholdPercent (${high})`;
-    yield [pair, text, 'Lower imageGCLowThresholdPercent, or raise imageGCHighThresholdPercent'];
-  }
-  const ages = ['imageMaximumGCAge', 'imageMinimumGCAge'];
-  const [most = NaN, least = NaN] = ages.map((key) => numberIn(values, key));
-  if (most < 0 || (most > 0 && most <= least)) {
-    const [longest = '', shortest = ''] = ages.map((key) => textIn(values, key));
-    yield [
-      ages,
-      `imageMaximumGCAge (${longest}) must be above imageMinimumGCAge (${shortest})`,
-      'Raise imageMaximumGCAge',
-    ];
-  }
-  const pulls = numberIn(values, 'maxParallelImagePulls');
-  if (pulls > 1 && values.get('serializeImagePulls')?.value === true) {
-    const text = `maxParallelImagePulls is ${pulls} while serializeImagePulls is true`;
-    yield [['maxParallelImagePulls', 'serializeImagePulls'], text, 'Set serializeImagePulls to false'];
-  }
+  const [low, high] = ['imageGCLowThresholdPercent', 'imageGCHighThresholdPercent'];
+  const [stop, start] = [numberIn(values, low), numberIn(values, high)];
+  if (stop >= start)
+    yield [[low, high], `(${stop}) must be below ${high} (${start})`, `Lower ${low}, or raise ${high}`];
+  const [max, min] = ['imageMaximumGCAge', 'imageMinimumGCAge'];
+  const age = numberIn(values, max);
+  if (age < 0 || (age > 0 && age <= numberIn(values, min)))
+    yield [[max, min], `(${textIn(values, max)}) must be above ${min} (${textIn(values, min)})`, `Raise ${max}`];
+  const [parallel, serial] = ['maxParallelImagePulls', 'serializeImagePulls'];
+  const pulls = numberIn(values, parallel);
+  if (pulls > 1 && values.get(serial)?.value === true)
+    yield [[parallel, serial], `is ${pulls} while ${serial} is true`, `Set ${serial} to false`];
 }
 
-function* enforcement(values: Values): Iterable<Violation> {
+function* cgroups(values: Values): Iterable<Violation> {
   const key = 'enforceNodeAllocatable';
   const options = listIn(values, key);
   for (const option of options) {
     const owner = /^(system|kube)-reserved(-compressible)?$/.exec(option)?.[1];
     const cgroup = `${owner ?? ''}ReservedCgroup`;
     if (owner && values.has(cgroup) && !textIn(values, cgroup)) {
-      yield [
-        [key, cgroup],
-        `${key} has ${option}, which needs ${cgroup}`,
-        `Set ${cgroup}, or do not enforce ${option}`,
-      ];
+      yield [[key, cgroup], `has ${option}, which needs ${cgroup}`, `Set ${cgroup}, or do not enforce ${option}`];
     } else if (option === 'none' ? options.length > 1 : !owner && option !== 'pods') {
-      yield [
-        [key],
-        `${key} has "${option}", but takes pods, system-reserved and kube-reserved, or none alone`,
-        `Remove ${option} from ${key}`,
-      ];
+      const problem = `has "${option}", but takes pods, system-reserved and kube-reserved, or none alone`;
+      yield [[key], problem, `Remove ${option} from ${key}`];
     }
   }
-  if (values.get('cgroupsPerQOS')?.value === false && options.some((option) => option !== 'none')) {
-    yield [
-      [key, 'cgroupsPerQOS'],
-      `${key} has ${listed(options)}, which needs cgroupsPerQOS`,
-      `Set cgroupsPerQOS to true, or ${key} to none`,
-    ];
-  }
-  if (textIn(values, 'systemCgroups') && values.has('cgroupRoot') && !textIn(values, 'cgroupRoot')) {
-    yield [['systemCgroups', 'cgroupRoot'], 'systemCgroups is set, which needs cgroupRoot', 'Set cgroupRoot to /'];
-  }
+  const perQos = 'cgroupsPerQOS';
+  if (values.get(perQos)?.value === false && options.some((option) => option !== 'none'))
+    yield [[key, perQos], `has ${listed(options)}, which needs ${perQos}`, `Set ${perQos} to true, or ${key} to none`];
+  if (textIn(values, 'systemCgroups') && values.has('cgroupRoot') && !textIn(values, 'cgroupRoot'))
+    yield [['systemCgroups', 'cgroupRoot'], 'is set, which needs cgroupRoot', 'Set cgroupRoot to /'];
 }
 
 export const RESERVATIONS = ['systemReserved', 'kubeReserved'];
+export const RESERVABLE = ['cpu', 'memory', 'ephemeral-storage', 'pid'];
 
 function* reservations(values: Values): Iterable<Violation> {
+  const cpus = textIn(values, 'reservedSystemCPUs');
   for (const key of RESERVATIONS) {
     for (const [resource, text] of Object.entries(mapIn(values, key))) {
-      if (!['cpu', 'memory', 'ephemeral-storage', 'pid'].includes(resource)) {
+      if (!RESERVABLE.includes(resource))
+        yield [[key], `has "${resource}", but takes ${listed(RESERVABLE)}`, `Remove ${resource} from ${key}`];
+      else if ((parseQuantity(text) ?? -1n) < 0n)
         yield [
           [key],
-          `${key} has "${resource}", but takes cpu, memory, ephemeral-storage and pid`,
-          `Remove ${resource} from ${key}`,
-        ];
-      } else if ((parseQuantity(text) ?? -1n) < 0n) {
-        yield [
-          [key],
-          `${key} ${resource} is "${text}", and must be a quantity that is not negative`,
+          `${resource} is "${text}", and must be a quantity that is not negative`,
           `Correct ${key} ${resource}`,
         ];
-      }
     }
-    if (textIn(values, 'reservedSystemCPUs') && textIn(values, `${key}Cgroup`)) {
-      yield [
-        ['reservedSystemCPUs', `${key}Cgroup`],
-        `reservedSystemCPUs cannot be used with ${key}Cgroup`,
-        'Remove one of the two',
-      ];
-    }
+    if (cpus && textIn(values, `${key}Cgroup`))
+      yield [['reservedSystemCPUs', `${key}Cgroup`], `cannot be used with ${key}Cgroup`, 'Remove one of the two'];
   }
-  const cpus = textIn(values, 'reservedSystemCPUs');
-  if (cpus && !cpus.split(',').every((range) => /^\d+(-\d+)?$/.test(range))) {
-    yield [
-      ['reservedSystemCPUs'],
-      `reservedSystemCPUs is "${cpus}", which is not a list such as 0-1,4`,
-      'Correct reservedSystemCPUs',
-    ];
-  }
+  if (cpus && !cpus.split(',').every((range) => /^\d+(-\d+)?$/.test(range)))
+    yield [['reservedSystemCPUs'], `is "${cpus}", which is not a list such as 0-1,4`];
   const reservesNoCpu = RESERVATIONS.every((key) => values.has(key) && !parseQuantity(mapIn(values, key).cpu));
   if (textIn(values, 'cpuManagerPolicy') === 'static' && !cpus && reservesNoCpu) {
-    const text = 'cpuManagerPolicy is static, which needs some CPU to be reserved';
-    yield [['cpuManagerPolicy', ...RESERVATIONS], text, 'Set reservedSystemCPUs, or reserve cpu in systemReserved'];
+    const advice = 'Set reservedSystemCPUs, or reserve cpu in systemReserved';
+    yield [['cpuManagerPolicy', ...RESERVATIONS], 'is static, which needs some CPU to be reserved', advice];
   }
-  if (textIn(values, 'memoryManagerPolicy') === 'Static' && isZero(values.get('reservedMemory')?.value)) {
-    yield [
-      ['memoryManagerPolicy', 'reservedMemory'],
-      'memoryManagerPolicy is Static, which needs reservedMemory',
-      'Set reservedMemory',
-    ];
-  }
+  if (textIn(values, 'memoryManagerPolicy') === 'Static' && isZero(values.get('reservedMemory')?.value))
+    yield [['memoryManagerPolicy', 'reservedMemory'], 'is Static, which needs reservedMemory', 'Set reservedMemory'];
 }
 
 function* otherRanges(values: Values, { likelyMinor }: Kubelet): Iterable<Violation> {
-  const graces = ['shutdownGracePeriodCriticalPods', 'shutdownGracePeriod'];
-  const [critical = NaN, whole = NaN] = graces.map((key) => numberIn(values, key));
-  if (critical > whole && likelyMinor >= 21) {
-    yield [
-      graces,
-      'shutdownGracePeriodCriticalPods must not be longer than shutdownGracePeriod',
-      'Raise shutdownGracePeriod',
-    ];
-  }
+  const [critical, whole] = ['shutdownGracePeriodCriticalPods', 'shutdownGracePeriod'];
+  if (numberIn(values, critical) > numberIn(values, whole) && likelyMinor >= 21)
+    yield [[critical, whole], `must not be longer than ${whole}`, `Raise ${whole}`];
   const size = textIn(values, 'containerLogMaxSize');
-  if (size && parseQuantity(size) === undefined) {
-    yield [
-      ['containerLogMaxSize'],
-      `containerLogMaxSize is "${size}", which is not a quantity such as 50Mi`,
-      'Correct containerLogMaxSize',
-    ];
-  }
-  if (numberIn(values, 'containerLogMonitorInterval') < 3 * SECOND) {
-    yield [
-      ['containerLogMonitorInterval'],
-      'containerLogMonitorInterval must be at least 3s',
-      'Raise containerLogMonitorInterval',
-    ];
-  }
+  if (size && parseQuantity(size) === undefined)
+    yield [['containerLogMaxSize'], `is "${size}", which is not a quantity such as 50Mi`];
+  const interval = 'containerLogMonitorInterval';
+  if (numberIn(values, interval) < 3 * SECOND) yield [[interval], 'must be at least 3s', `Raise ${interval}`];
   const factor = numberIn(values, 'memoryThrottlingFactor');
-  if (factor <= 0 || factor > 1) {
-    yield [
-      ['memoryThrottlingFactor'],
-      `memoryThrottlingFactor is ${factor}, and must be above 0 and at most 1`,
-      'Correct memoryThrottlingFactor',
-    ];
-  }
-  const taints = values.get('registerWithTaints')?.value;
-  for (const taint of Array.isArray(taints) ? taints.filter(isRecord) : []) {
+  if (factor <= 0 || factor > 1) yield [['memoryThrottlingFactor'], `is ${factor}, and must be above 0 and at most 1`];
+}
+
+function* taints(values: Values): Iterable<Violation> {
+  const key = 'registerWithTaints';
+  const all = values.get(key)?.value;
+  for (const taint of Array.isArray(all) ? all.filter(isRecord) : []) {
     if (typeof taint.effect !== 'string' || taint.effect === '' || TAINT_EFFECTS.includes(taint.effect)) continue;
-    const text = `registerWithTaints has ${partsOf('registerWithTaints', [taint]).join()}, whose effect is not known`;
-    yield [['registerWithTaints'], text, `Make the effect ${listed(TAINT_EFFECTS, 3, 'or')}`];
+    const advice = `Make the effect ${listed(TAINT_EFFECTS, 3, 'or')}`;
+    yield [[key], `has ${formatValue(key, [taint])}, whose effect is not known`, advice];
   }
 }
 
@@ -192,11 +130,8 @@ function* gates(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Vi
     const value = values.get(key)?.value;
     const isSet = !isZero(value) && value !== '100ms';
     if (!isSet || !(minor >= from && minor < until) || named[gate] === 'true') continue;
-    yield [
-      [key, 'featureGates'],
-      `${key} is ${formatValue(key, value)}, which needs the feature gate ${gate}`,
-      `Turn on ${gate}, or remove ${key}`,
-    ];
+    const problem = `is ${formatValue(key, value)}, which needs the feature gate ${gate}`;
+    yield [[key, 'featureGates'], problem, `Turn on ${gate}, or remove ${key}`];
   }
 }
 
@@ -209,19 +144,18 @@ function* labels(values: Values, { minor = NaN, platform }: Kubelet): Iterable<V
     const isReserved =
       /(^|\.)(kubernetes|k8s)\.io\//.test(label) && !/(^|\.)(node|kubelet)\.kubernetes\.io\//.test(label);
     if (!isReserved || OWN_LABELS.test(label)) continue;
-    yield [
-      ['--node-labels'],
-      `--node-labels has ${label}, which a kubelet may not give itself`,
-      `Remove ${label}, and label the Node instead`,
-    ];
+    const advice = `Remove ${label}, and label the Node instead`;
+    yield [['--node-labels'], `has ${label}, which a kubelet may not give itself`, advice];
   }
 }
 
-const RULES: Rule[] = [ranges, images, enforcement, reservations, otherRanges, gates, labels];
+const RULES = [ranges, images, cgroups, reservations, otherRanges, taints, gates, labels];
 
 /** The kubelet's ValidateKubeletConfiguration, and what its managers refuse as they start. */
 export function checkValues(values: Values, kubelet: Kubelet): Fault[] {
-  return RULES.flatMap((rule) => [...rule(values, kubelet)]).map(([fields, text, advice]) => {
+  const violations = RULES.flatMap((rule) => [...rule(values, kubelet)]);
+  return violations.map(([fields, problem, advice = `Correct ${fields[0]}`]) => {
+    const text = `${fields[0]} ${problem}`;
     const fault = { code: 'invalid-value', fields, source: sourceOf(values, fields), text, advice } as const;
     return restsOnGuess(values, fields)
       ? { ...fault, text: `${text}, unless the config file says otherwise`, severity: 'warning', likely: true }

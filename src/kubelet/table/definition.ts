@@ -55,5 +55,5 @@ export interface Definition extends Traits {
 }
 
 /** A default that is left out is the type's zero. */
-export type FieldRow = [field: string, flag: string, type: ValueType, byDefault?: unknown, traits?: Traits];
 export type FlagRow = [flag: string, type: ValueType, byDefault?: unknown, traits?: Traits];
+export type FieldRow = [field: string, ...FlagRow];

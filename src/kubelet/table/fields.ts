@@ -15,6 +15,11 @@ const ENDPOINTS: Traits['before'] = [
   [27, ''],
 ];
 const MODES = ['Webhook', 'AlwaysAllow'];
+const BACK_OFF: Traits = { since: 32, keepsZero, before: [[35, null]] };
+const VERIFICATION: Traits = { since: 33, before: [[35, '']] };
+const PLUGIN_DIR = '/usr/libexec/kubernetes/kubelet-plugins/volume/exec/';
+const HAIRPINS = ['promiscuous-bridge', 'hairpin-veth', 'none'];
+const MEMORY = ['None', 'Static'];
 const TLS_VERSIONS = ['', 'VersionTLS10', 'VersionTLS11', 'VersionTLS12', 'VersionTLS13'];
 const TOPOLOGIES = ['none', 'best-effort', 'restricted', 'single-numa-node'];
 
@@ -46,13 +51,7 @@ export const FIELDS: FieldRow[] = [
   ['cpuManagerPolicy', 'cpu-manager-policy', 'text', 'none', { decisive, oneOf: ['none', 'static'] }],
   ['cpuManagerPolicyOptions', 'cpu-manager-policy-options', 'map', {}, { since: 22, flagSince: 22 }],
   ['cpuManagerReconcilePeriod', 'cpu-manager-reconcile-period', 'duration', '10s'],
-  [
-    'crashLoopBackOff.maxContainerRestartPeriod',
-    '',
-    'duration',
-    '5m0s',
-    { since: 32, keepsZero, before: [[35, null]] },
-  ],
+  ['crashLoopBackOff.maxContainerRestartPeriod', '', 'duration', '5m0s', BACK_OFF],
   ['enableContentionProfiling', 'contention-profiling', 'bool'],
   ['enableControllerAttachDetach', 'enable-controller-attach-detach', 'bool', true],
   ['enableDebugFlagsHandler', '', 'bool', true, { since: 21 }],
@@ -74,13 +73,7 @@ export const FIELDS: FieldRow[] = [
   ['failSwapOn', 'fail-swap-on', 'bool', true],
   ['featureGates', 'feature-gates', 'gates'],
   ['fileCheckFrequency', 'file-check-frequency', 'duration', '20s'],
-  [
-    'hairpinMode',
-    'hairpin-mode',
-    'text',
-    'promiscuous-bridge',
-    { oneOf: ['promiscuous-bridge', 'hairpin-veth', 'none'] },
-  ],
+  ['hairpinMode', 'hairpin-mode', 'text', 'promiscuous-bridge', { oneOf: HAIRPINS }],
   ['healthzBindAddress', 'healthz-bind-address', 'ip', '127.0.0.1', { perNode }],
   ['healthzPort', 'healthz-port', 'int', 10248, { keepsZero, range: [0, 65535] }],
   ['httpCheckFrequency', 'http-check-frequency', 'duration', '20s'],
@@ -88,13 +81,7 @@ export const FIELDS: FieldRow[] = [
   ['imageGCLowThresholdPercent', 'image-gc-low-threshold', 'int', 80, { keepsZero, range: [0, 100], decisive }],
   ['imageMaximumGCAge', '', 'duration', '0s', { since: 29 }],
   ['imageMinimumGCAge', 'minimum-image-ttl-duration', 'duration', '2m0s'],
-  [
-    'imagePullCredentialsVerificationPolicy',
-    '',
-    'text',
-    'NeverVerifyPreloadedImages',
-    { since: 33, before: [[35, '']] },
-  ],
+  ['imagePullCredentialsVerificationPolicy', '', 'text', 'NeverVerifyPreloadedImages', VERIFICATION],
   ['imageServiceEndpoint', 'image-service-endpoint', 'text', '', { since: 27 }],
   ['iptablesDropBit', 'iptables-drop-bit', 'int', 15, { removed: 31, keepsZero, range: [0, 31] }],
   ['iptablesMasqueradeBit', 'iptables-masquerade-bit', 'int', 14, { removed: 31, keepsZero, range: [0, 31] }],
@@ -117,13 +104,7 @@ export const FIELDS: FieldRow[] = [
   ['maxOpenFiles', 'max-open-files', 'int', 1000000, { range: [0] }],
   ['maxParallelImagePulls', '', 'int', null, { since: 27, keepsZero, range: [1], decisive }],
   ['maxPods', 'max-pods', 'int', 110, { range: [0], decisive }],
-  [
-    'memoryManagerPolicy',
-    'memory-manager-policy',
-    'text',
-    'None',
-    { since: 21, flagSince: 21, oneOf: ['None', 'Static'] },
-  ],
+  ['memoryManagerPolicy', 'memory-manager-policy', 'text', 'None', { since: 21, flagSince: 21, oneOf: MEMORY }],
   ['memoryReservationPolicy', '', 'text', 'None', { since: 36 }],
   ['memorySwap.swapBehavior', '', 'text', '', { since: 22 }],
   ['memoryThrottlingFactor', '', 'float', 0.9, { since: 22, before: [[27, 0.8]], keepsZero }],
@@ -179,12 +160,6 @@ export const FIELDS: FieldRow[] = [
   ['tracing.endpoint', '', 'text', '', { since: 25 }],
   ['tracing.samplingRatePerMillion', '', 'int', null, { since: 25, keepsZero, range: [0, 1000000] }],
   ['userNamespaces.idsPerPod', '', 'int', null, { since: 33, keepsZero }],
-  [
-    'volumePluginDir',
-    'volume-plugin-dir',
-    'text',
-    '/usr/libexec/kubernetes/kubelet-plugins/volume/exec/',
-    { since: 19 },
-  ],
+  ['volumePluginDir', 'volume-plugin-dir', 'text', PLUGIN_DIR, { since: 19 }],
   ['volumeStatsAggPeriod', 'volume-stats-agg-period', 'duration', '1m0s'],
 ];

@@ -1,6 +1,7 @@
-import type { Definition, ValueType } from './definition';
+import { textMap } from '../../kube';
+import type { Definition, FlagRow, ValueType } from './definition';
 import { FIELDS } from './fields';
-import { FLAGS } from './flags';
+import { FLAGS, REMOVED_FLAGS } from './flags';
 
 export type { Definition, ValueType };
 
@@ -18,39 +19,25 @@ export function zeroOf(type: ValueType): unknown {
 
 export const isMapType = (type: ValueType): boolean => ['map', 'thresholds', 'gates', 'labels'].includes(type);
 
-interface Table {
-  all: Definition[];
-  byKey: Map<string, Definition>;
-  byFlag: Map<string, Definition>;
-}
-let built: Table | undefined;
-
-function table(): Table {
-  if (built) return built;
-  const all: Definition[] = [
-    ...FIELDS.map(([field, flag, type, value = zeroOf(type), traits]) => ({
-      key: field,
-      field,
-      flag: flag || undefined,
-      type,
-      default: value,
-      ...traits,
-    })),
-    ...FLAGS.map(([flag, type, value = zeroOf(type), traits]) => ({
-      key: `--${flag}`,
-      flag,
-      type,
-      default: value,
-      ...traits,
-    })),
-  ];
-  const byFlag = new Map(all.flatMap((one) => (one.flag ? [[one.flag, one]] : [])));
-  return (built = { all, byKey: new Map(all.map((one) => [one.key, one])), byFlag });
+function define(field: string | undefined, ...[flag, type, value = zeroOf(type), traits]: FlagRow): Definition {
+  return { key: field ?? `--${flag}`, field, flag: flag || undefined, type, default: value, ...traits };
 }
 
-export const definitions = (): Definition[] => table().all;
-export const definitionOf = (key: string): Definition | undefined => table().byKey.get(key);
-export const definitionOfFlag = (flag: string): Definition | undefined => table().byFlag.get(flag);
+export const DEFINITIONS: Definition[] = [
+  ...FIELDS.map((row) => define(...row)),
+  ...FLAGS.map((row) => define(undefined, ...row)),
+  ...REMOVED_FLAGS.map(([removed, ...row]) => ({ ...define(undefined, ...row), removed })),
+];
+const BY_KEY = new Map(DEFINITIONS.map((one) => [one.key, one]));
+const BY_FLAG = new Map(DEFINITIONS.map((one) => [one.flag, one]));
+
+export const definitionOf = (key: string): Definition | undefined => BY_KEY.get(key);
+export const definitionOfFlag = (flag = ''): Definition | undefined => BY_FLAG.get(flag);
+export const fieldInAnyCase = (name: string): Definition | undefined =>
+  DEFINITIONS.find(({ field }) => field?.toLowerCase() === name.toLowerCase());
+
+/** The key of the setting that replaced a removed flag. Any other key is its own. */
+export const currentKey = (key: string): string => definitionOfFlag(definitionOf(key)?.successor)?.key ?? key;
 
 export const hasField = ({ field, since = 0 }: Definition, minor: number): boolean => !!field && minor >= since;
 
@@ -63,7 +50,10 @@ export function defaultOf({ before = [], default: newest }: Definition, minor: n
   return earlier ? earlier[1] : newest;
 }
 
-/** The default of a kubelet that has none. From 1.26 only the loading of a file brings in hard thresholds. */
+export const defaultThresholds = (minor: number): Record<string, string> =>
+  textMap(defaultOf(definitionOf('evictionHard') as Definition, minor)) ?? {};
+
+/** The default of a kubelet that has no config file. From 1.26 only the loading of a file brings in hard thresholds. */
 export function flagDefaultOf(definition: Definition, minor: number): unknown {
   if (definition.key === 'evictionHard' && minor >= 26) return {};
   return definition.legacy ?? defaultOf(definition, minor);

@@ -1,5 +1,5 @@
 import { isKubeletProgram, splitWords } from '../../../kube/node-files/systemd';
-import { definitionOfFlag, definitions } from '../../../kubelet/table';
+import { definitionOfFlag, DEFINITIONS } from '../../../kubelet/table';
 import type { KubeletFile } from './documents';
 
 const FLAG_START = /^["'“‘]?[-\u2010-\u2015\u2212]{1,2}[a-z]/;
@@ -15,7 +15,7 @@ function uncut(args: string[]): Pick<KubeletFile, 'args' | 'excerpt'> {
   const isBegun =
     /^--?[\w-]*$/.test(last) &&
     !definitionOfFlag(last.slice(2)) &&
-    definitions().some(({ flag }) => `--${flag ?? ''}`.startsWith(last));
+    DEFINITIONS.some(({ flag }) => `--${flag ?? ''}`.startsWith(last));
   return isBegun || /([+>…]|\.\.\.)$/.test(last) ? { args: args.slice(0, -1), excerpt: true } : { args };
 }
 

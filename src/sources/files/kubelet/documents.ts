@@ -2,7 +2,7 @@ import { UsageError } from '../../../errors';
 import type { KubeletConfigSource } from '../../../kube';
 import { isRecord, text as scalar, textMap } from '../../../kube/objects/shape';
 import { describeYamlError, parseYaml } from '../../../kube/yaml';
-import { definitions } from '../../../kubelet/table';
+import { DEFINITIONS } from '../../../kubelet/table';
 
 export type KubeletFile = Omit<KubeletConfigSource, 'file'>;
 
@@ -30,7 +30,7 @@ function nodeConfig({ kubeletArguments, nodeName }: Record<string, unknown>, fil
 
 /** An excerpt has no `kind`, and is known by its fields. Names such as `port` and `address` prove nothing. */
 function isExcerpt(document: Record<string, unknown>): boolean {
-  const names = new Set(definitions().map(({ key }) => key.replace(/\..*/, '')));
+  const names = new Set(DEFINITIONS.map(({ key }) => key.replace(/\..*/, '')));
   const known = Object.keys(document).filter((key) => names.has(key));
   return known.some((key) => /[A-Z]/.test(key)) && known.length * 2 >= Object.keys(document).length;
 }
