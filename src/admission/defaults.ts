@@ -1,34 +1,17 @@
-import type { Container, LimitRange, Pod, PodSpec } from '../kube';
+import type { Container, Pod, PodSpec, Resources } from '../kube';
 import type { View } from '../snapshot/view';
+import { defaultsOf, limitRangesOf } from './limit-ranger';
 
-/** What the API server does to a pod, though not to a template: a limit with no request becomes the request. */
-function withPodDefaults(container: Container, hostNetwork: boolean): Container {
-  const { requests, limits } = container.resources ?? {};
-  const ports = hostNetwork
-    ? container.ports?.map((port) => ({ hostPort: port.containerPort, ...port }))
-    : container.ports;
-  return { ...container, ports, resources: { limits, requests: { ...limits, ...requests } } };
-}
-
-/** Mirrors the LimitRanger plugin, and the defaults of a LimitRange itself: max, then default, then defaultRequest. */
-function withLimitRange(container: Container, { spec }: LimitRange): Container {
-  return (spec.limits ?? [])
-    .filter(({ type }) => type === 'Container')
-    .reduce((result, range) => {
-      const limits = { ...range.max, ...range.default };
-      const requests = { ...range.min, ...limits, ...range.defaultRequest };
-      const own = result.resources;
-      return {
-        ...result,
-        resources: { limits: { ...limits, ...own?.limits }, requests: { ...requests, ...own?.requests } },
-      };
-    }, container);
-}
-
-/** A template's spec as a pod would get it. */
-export function withDefaults(spec: PodSpec, limitRanges: readonly LimitRange[]): PodSpec {
-  const complete = (container: Container): Container =>
-    limitRanges.reduce(withLimitRange, withPodDefaults(container, spec.hostNetwork ?? false));
+/** A template's spec as a pod would get it. A limit with no request becomes the request, before any default does. */
+function withDefaults(spec: PodSpec, defaults: Resources): PodSpec {
+  const complete = ({ ports, resources: own, ...container }: Container): Container => ({
+    ...container,
+    ports: spec.hostNetwork ? ports?.map((port) => ({ hostPort: port.containerPort, ...port })) : ports,
+    resources: {
+      limits: { ...defaults.limits, ...own?.limits },
+      requests: { ...defaults.requests, ...own?.limits, ...own?.requests },
+    },
+  });
   return { ...spec, containers: spec.containers.map(complete), initContainers: spec.initContainers?.map(complete) };
 }
 
@@ -40,7 +23,7 @@ export function alwaysPulls({ image, imagePullPolicy }: Container): boolean {
 
 /** The pod with what the API server's own defaults and admission plugins would add. Webhooks may add more. */
 export function withAdmissionDefaults(view: View, pod: Pod): Pod {
-  const spec = withDefaults(pod.spec, view.list('LimitRange', { namespace: pod.metadata.namespace }).items);
+  const spec = withDefaults(pod.spec, defaultsOf(limitRangesOf({ view, pod }).items));
   const runtime = spec.runtimeClassName ? view.get('RuntimeClass', spec.runtimeClassName).value : undefined;
   if (runtime) {
     spec.overhead = runtime.overhead?.podFixed;

@@ -1,111 +1,78 @@
-import { allContainers, formatQuantity, isBytes, parseResources, podLimits, podRequests, roundUp } from '../kube';
-import type { Container, LimitRange, Pod, Quantity, ResourceList } from '../kube';
+// Mirrors the LimitRanger plugin.
+import { allContainers, formatQuantity, parseQuantity, parseResources, podLimits, podRequests } from '../kube';
+import type { LimitRange, Pod, Quantity, ResourceList, Resources } from '../kube';
+import type { Listing, View } from '../snapshot/view';
 
-type Item = NonNullable<LimitRange['spec']['limits']>[number];
-
-export interface Violation {
+/** What one item of a LimitRange sets for one resource. */
+export interface Bounds extends Partial<Record<'min' | 'max' | 'ratio' | 'defaultLimit', Quantity>> {
   range: LimitRange;
+  type: string;
   resource: string;
+}
+
+export interface Violation extends Bounds {
   /** Undefined where the bound is on the whole pod. */
   container?: string;
-  /** What is wrong, as the end of a sentence about the container or the pod. */
+  /** What is wrong, as a clause about the container or the pod. */
   text: string;
 }
 
-interface Amounts {
-  request?: Quantity;
-  limit?: Quantity;
-}
-interface Bounds {
-  min?: Quantity;
-  max?: Quantity;
-  ratio?: Quantity;
-  defaultLimit?: Quantity;
+export const limitRangesOf = ({ view, pod }: { view: View; pod: Pod }): Listing<LimitRange> =>
+  view.list('LimitRange', { namespace: pod.metadata.namespace });
+
+/** What a container gets where it sets nothing. The first item to name a resource wins. */
+export function defaultsOf(ranges: readonly LimitRange[]): Resources {
+  const items = ranges.flatMap(({ spec }) => spec.limits ?? []).filter(({ type }) => type === 'Container');
+  return items.reduce<Resources>((earlier, item) => {
+    const limits = { ...item.max, ...item.default };
+    const requests = { ...item.min, ...limits, ...item.defaultRequest };
+    return { limits: { ...limits, ...earlier.limits }, requests: { ...requests, ...earlier.requests } };
+  }, {});
 }
 
-export const boundsOf = (item: Item, resource: string): Bounds => ({
-  min: parseResources(item.min).get(resource),
-  max: parseResources(item.max).get(resource),
-  ratio: parseResources(item.maxLimitRequestRatio).get(resource),
-  defaultLimit: parseResources({ ...item.max, ...item.default }).get(resource),
-});
-
-export const itemsOf = (ranges: readonly LimitRange[], type: string): (Item & { range: LimitRange })[] =>
+export const boundsOf = (ranges: readonly LimitRange[]): Bounds[] =>
   ranges.flatMap((range) =>
-    (range.spec.limits ?? []).filter((item) => item.type === type).map((item) => ({ ...item, range })),
+    (range.spec.limits ?? []).flatMap(({ type, min, max, default: limits, maxLimitRequestRatio: ratio }) =>
+      Object.keys({ ...min, ...max, ...limits, ...ratio }).map((resource) => ({
+        range,
+        type,
+        resource,
+        min: parseQuantity(min?.[resource]),
+        max: parseQuantity(max?.[resource]),
+        ratio: parseQuantity(ratio?.[resource]),
+        defaultLimit: type === 'Container' ? parseQuantity(limits?.[resource] ?? max?.[resource]) : undefined,
+      })),
+    ),
   );
 
-/** Mirrors minConstraint, maxConstraint and limitRequestRatioConstraint in the LimitRanger plugin. */
-function describeViolation(
-  resource: string,
-  { request, limit }: Amounts,
-  { min, max, ratio, defaultLimit }: Bounds,
-): string | undefined {
+function describeViolation(bounds: Bounds, request?: Quantity, limit?: Quantity): string | undefined {
+  const { resource, min, max, ratio, defaultLimit } = bounds;
   const show = (quantity: Quantity): string => formatQuantity(quantity, resource);
-  const has = (side: string, amount: Quantity | undefined): string =>
-    amount === undefined ? `has no ${resource} ${side}` : `has a ${resource} ${side} of ${show(amount)}`;
-  if (max !== undefined && request !== undefined && request > max) {
-    return `${has('request', request)}, and the maximum is ${show(max)}`;
-  }
-  if (limit !== undefined && limit === defaultLimit && request !== undefined && request > limit) {
-    return `${has('request', request)}, above the default limit of ${show(limit)} that it is given`;
-  }
-  if (min !== undefined && (request ?? -1n) < min) return `${has('request', request)}, and the minimum is ${show(min)}`;
-  if (max !== undefined && (limit === undefined || limit > max)) {
-    return `${has('limit', limit)}, and the maximum is ${show(max)}`;
-  }
-  if (ratio !== undefined && (!request || !limit || limit * 1000n > ratio * request)) {
-    return `${has('limit', limit)} and ${has('request', request).slice('has '.length)}, but the limit may be at most ${Number(ratio) / 1000} times the request`;
-  }
+  const phrase = (side: string, amount?: Quantity): string =>
+    amount === undefined ? `no ${resource} ${side}` : `a ${resource} ${side} of ${show(amount)}`;
+  const [aRequest, aLimit] = [phrase('request', request), phrase('limit', limit)];
+  if (max !== undefined && (request ?? -1n) > max) return `${aRequest}, and the maximum is ${show(max)}`;
+  if (limit !== undefined && limit === defaultLimit && (request ?? -1n) > limit)
+    return `${aRequest}, above the default limit of ${show(limit)} that it is given`;
+  if (min !== undefined && (request ?? -1n) < min) return `${aRequest}, and the minimum is ${show(min)}`;
+  if (max !== undefined && (limit === undefined || limit > max)) return `${aLimit}, and the maximum is ${show(max)}`;
+  if (ratio !== undefined && (!request || !limit || limit * 1000n > ratio * request))
+    return `${aLimit} and ${aRequest}, but the limit may be at most ${Number(ratio) / 1000} times the request`;
   return undefined;
 }
 
-function violationsOfItem(
-  item: Item & { range: LimitRange },
-  requests: ResourceList,
-  limits: ResourceList,
-): Violation[] {
-  const resources = Object.keys({ ...item.min, ...item.max, ...item.default, ...item.maxLimitRequestRatio });
-  return resources.flatMap((resource) => {
-    const bounds = { ...boundsOf(item, resource), ...(item.type === 'Pod' && { defaultLimit: undefined }) };
-    const text = describeViolation(resource, { request: requests.get(resource), limit: limits.get(resource) }, bounds);
-    return text === undefined ? [] : [{ range: item.range, resource, text }];
-  });
-}
-
 /** @param pod with the LimitRanges' defaults already in it */
-export function violationsOf(pod: Pod, ranges: readonly LimitRange[]): Violation[] {
-  const ofContainer = ({ name, resources }: Container): Violation[] =>
-    itemsOf(ranges, 'Container')
-      .flatMap((item) => violationsOfItem(item, parseResources(resources?.requests), parseResources(resources?.limits)))
-      .map((violation) => ({ ...violation, container: name }));
+export function violationsOf(pod: Pod, all: Bounds[]): Violation[] {
+  const check = (requests: ResourceList, limits: ResourceList, container?: string): Violation[] =>
+    all.flatMap((bounds) => {
+      if (bounds.type !== (container === undefined ? 'Pod' : 'Container')) return [];
+      const fault = describeViolation(bounds, requests.get(bounds.resource), limits.get(bounds.resource));
+      const subject = container ? `container ${container}` : 'the whole pod';
+      return fault ? { ...bounds, container, text: `${subject} has ${fault}` } : [];
+    });
+  const ofContainers = allContainers(pod.spec).flatMap(({ name, resources }) =>
+    check(parseResources(resources?.requests), parseResources(resources?.limits), name),
+  );
   const withoutOverhead = { ...pod, spec: { ...pod.spec, overhead: undefined } };
-  return [
-    ...allContainers(pod.spec).flatMap(ofContainer),
-    ...itemsOf(ranges, 'Pod').flatMap((item) =>
-      violationsOfItem(item, podRequests(withoutOverhead), podLimits(withoutOverhead)),
-    ),
-  ];
-}
-
-/** The request and limit nearest to the container's own that every bound on containers allows. */
-export function nearestAllowed(
-  { resources }: Container,
-  resource: string,
-  ranges: readonly LimitRange[],
-): { request: string; limit?: string } | undefined {
-  let request = parseResources(resources?.requests).get(resource);
-  let limit = parseResources(resources?.limits).get(resource);
-  for (const { min = 0n, max, ratio } of itemsOf(ranges, 'Container').map((item) => boundsOf(item, resource))) {
-    const clamp = (amount: Quantity): Quantity =>
-      amount < min ? min : max !== undefined && amount > max ? max : amount;
-    if (request === undefined) return undefined;
-    request = clamp(request);
-    if (limit !== undefined || ratio) limit = clamp(limit !== undefined && limit > request ? limit : request);
-    if (ratio && limit && limit * 1000n > ratio * request) request = (limit * 1000n + ratio - 1n) / ratio;
-  }
-  const show = (amount: Quantity): string => formatQuantity(isBytes(resource) ? roundUp(amount) : amount, resource);
-  return request === undefined
-    ? undefined
-    : { request: show(request), limit: limit === undefined ? undefined : show(limit) };
+  return [...ofContainers, ...check(podRequests(withoutOverhead), podLimits(withoutOverhead))];
 }

@@ -9,20 +9,22 @@ export const enforcedPolicy = (labels: Labels): { level?: string; minor?: number
   minor: minorOf(labels?.[`${ENFORCE}-version`]),
 });
 
-/** A check of the Pod Security Standards that the kept fields decide. Mirrors pod-security-admission/policy. */
-export interface Check {
+/** A check of the Pod Security Standards that a snapshot has the fields for. Mirrors pod-security-admission/policy. */
+interface Check {
   /** As the API server names it. */
   name: string;
   level: 'baseline' | 'restricted';
   /** The minor version of the standard that brought it in. */
   since?: number;
   /** The restricted level does not ask this of Windows pods. */
-  linux?: boolean;
+  linuxOnly?: boolean;
   /** The names of the containers, volumes or fields at fault. */
   offenders(spec: PodSpec): string[];
   /** The securityContext that satisfies it, where setting that takes nothing away that the pod asked for. */
   passedBy?: Container['securityContext'];
 }
+
+export type Violation = [check: string, detail: string];
 
 const containers =
   (fails: (own: NonNullable<Container['securityContext']>, pod: NonNullable<PodSpec['securityContext']>) => unknown) =>
@@ -69,7 +71,7 @@ export const CHECKS: Check[] = [
     name: 'allowPrivilegeEscalation != false',
     level: 'restricted',
     since: 8,
-    linux: true,
+    linuxOnly: true,
     offenders: containers((own) => own.allowPrivilegeEscalation !== false),
     passedBy: { allowPrivilegeEscalation: false },
   },
@@ -77,7 +79,7 @@ export const CHECKS: Check[] = [
     name: 'unrestricted capabilities',
     level: 'restricted',
     since: 22,
-    linux: true,
+    linuxOnly: true,
     offenders: containers(
       ({ capabilities }) =>
         !capabilities?.drop?.includes('ALL') || capabilities.add?.some((one) => one !== 'NET_BIND_SERVICE'),
@@ -100,7 +102,7 @@ export const CHECKS: Check[] = [
     name: 'seccompProfile',
     level: 'restricted',
     since: 19,
-    linux: true,
+    linuxOnly: true,
     offenders: containers(
       (own, pod) => !/^(RuntimeDefault|Localhost)$/.test((own.seccompProfile ?? pod.seccompProfile)?.type ?? ''),
     ),
@@ -113,7 +115,7 @@ export function failedChecks(spec: PodSpec, level: string, minor = Infinity): Ch
     (check) =>
       LEVELS.indexOf(level) >= LEVELS.indexOf(check.level) &&
       minor >= (check.since ?? 0) &&
-      !(check.linux && spec.os?.name === 'windows') &&
+      !(check.linuxOnly && spec.os?.name === 'windows') &&
       check.offenders(spec).length > 0,
   );
 }

@@ -1,47 +1,39 @@
 import { queueEvidence } from '../evidence/pull-queue';
-import { observed, quote, quoteError } from '../evidence/quote';
 import { describeSignal } from '../evidence/signals';
 import { allocationsOf } from '../facts/allocations';
 import { anyCurrentError } from '../facts/any-error';
-import type { PodContext } from '../facts/context';
-import type { ReportedError } from '../facts/errors';
 import { queueOn } from '../facts/pull-queue';
 import { signalsOf } from '../facts/signals';
-import { fix, resync, runOnNode } from '../fixes/actions';
 import { formatQuantity } from '../kube';
-import type { FixPlan } from '../model/action';
-import { refTo, typedName } from '../model/refs';
-import type { Evidence, Stage } from '../model/report';
-import { listed } from '../text/prose';
-import { defineCause, type Detection } from './cause';
+import type { Stage } from '../model/report';
+import { defineCause, fix, listed, observed, quote, refTo, resync, runOnNode, typedName, withError } from './authoring';
+import type { Action, Detection, Evidence, FixPlan, PodContext, ReportedError } from './authoring';
 
-function nodeEvidence({ view, pod }: PodContext, name: string): Evidence[] {
+function nodeEvidence({ view, pod, node: name }: PodContext): Evidence[] {
+  if (!name) return [];
   const node = view.get('Node', name).value;
-  const source = `node/${name}`;
-  const facts: Evidence[] = [];
+  const facts: string[] = [];
   if (node) {
-    const conditions = (node.status.conditions ?? []).filter(
-      ({ type, status }) => type === 'Ready' || status !== 'False',
+    const states = (node.status.conditions ?? [])
+      .filter(({ type, status }) => type === 'Ready' || status !== 'False')
+      .map(({ type, status }) => (status === 'True' ? type : `${type}=${status}`));
+    facts.push(
+      `${name} reports ${listed(states) || 'no conditions'}${states.length === 1 ? ', and no pressure' : ''}.`,
     );
-    const states = conditions.map(({ type, status }) => (status === 'True' ? type : `${type}=${status}`));
-    facts.push({
-      source,
-      text: `${name} reports ${listed(states) || 'no conditions'}${states.length === 1 ? ', and no pressure' : ''}.`,
-    });
     const requests = allocationsOf(view, node).flatMap(({ resource, requested, allocatable }) =>
       requested ? `${formatQuantity(requested, resource)} of ${formatQuantity(allocatable, resource)} ${resource}` : [],
     );
-    if (requests.length > 0) facts.push({ source, text: `Requested there: ${listed(requests)}.` });
+    if (requests.length > 0) facts.push(`Requested there: ${listed(requests)}.`);
   }
   const disk = signalsOf(view, name).find((signal) => signal.name === 'nodefs.available');
-  if (disk) facts.push({ source, text: describeSignal(disk) });
+  if (disk) facts.push(describeSignal(disk));
   const queue = queueOn(view, name, pod.metadata.namespace, false);
-  if (queue.pulls.length > 0) facts.push(queueEvidence(view, queue, pod));
-  else if (queue.complete) facts.push({ source, text: 'No image pull is seen in flight there.' });
-  return facts;
+  if (queue.pulls.length === 0 && queue.complete) facts.push('No image pull is seen in flight there.');
+  const evidence = facts.map((text) => observed(`node/${name}`, text));
+  return queue.pulls.length > 0 ? [...evidence, queueEvidence(view, queue, pod)] : evidence;
 }
 
-const SILENCE: Record<Stage, string> = {
+const STUCK_AT: Record<Stage, string> = {
   creation: 'Its controller has not created the pod',
   scheduling: 'It has not been scheduled',
   admission: "Its node's kubelet has not taken it up",
@@ -51,29 +43,17 @@ const SILENCE: Record<Stage, string> = {
   containers: 'Its containers have not started',
 };
 
-function whereToLook(ctx: PodContext): FixPlan[] {
-  const { pod, owner, exists, namespace, node } = ctx;
-  const ref = refTo(exists ? pod : (owner ?? pod));
-  const search = 'journalctl -u kubelet --no-pager | grep -F {} | tail -n 20';
-  return [
-    ...(exists ? [] : [fix('namespace', 'Make its controller try again now, which also renews its events', resync)]),
-    fix('namespace', 'Read the whole timeline', {
-      do: 'ask',
-      description: 'List the events',
-      command: 'pod-events',
-      about: typedName(ref),
-      namespace,
-    }),
-    ...(exists && node
-      ? [
-          fix(
-            'node',
-            "Search the kubelet's log",
-            runOnNode('Read what the kubelet logged about the pod', node, search, ref.name.replace(/[^\w.-]/g, '.')),
-          ),
-        ]
-      : []),
-  ];
+function whereToLook({ pod, owner, exists, namespace, node }: PodContext): FixPlan[] {
+  const about = typedName(refTo(exists ? pod : (owner ?? pod)));
+  const listEvents: Action = { do: 'ask', description: 'List the events', command: 'pod-events', about, namespace };
+  const timeline = fix('namespace', 'Read the whole timeline', listEvents);
+  if (!exists)
+    return [fix('namespace', 'Make its controller try again now, which also renews its events', resync), timeline];
+  if (!node) return [timeline];
+  const script = 'journalctl -u kubelet --no-pager | grep -F {} | tail -n 20';
+  const name = pod.metadata.name.replace(/[^\w.-]/g, '.');
+  const search = runOnNode('Read what the kubelet logged about the pod', node, script, name);
+  return [timeline, fix('node', "Search the kubelet's log", search)];
 }
 
 function ownerEvidence({ owners }: PodContext): Evidence[] {
@@ -88,38 +68,34 @@ function ownerEvidence({ owners }: PodContext): Evidence[] {
 
 /** The ranking asks for this where no other finding accounts for the pod. */
 export function explainNothing(ctx: PodContext): Detection {
-  const { exists, node, stage = 'containers' } = ctx;
+  const { exists, stage = 'containers' } = ctx;
   const error = anyCurrentError(ctx);
   const checked = exists
     ? 'sysctls, annotations, volumes and references'
     : 'quotas, limit ranges, Pod Security and references';
-  return {
-    summary: `${SILENCE[stage]}, ${error ? 'and what Kubernetes says matches no known cause' : 'and nothing says why'}.`,
+  return withError(error, {
+    summary: `${STUCK_AT[stage]}, ${error ? 'and what Kubernetes says matches no known cause' : 'and nothing says why'}.`,
     stage,
     confidence: 'likely',
     evidence: [
-      ...(error ? [quoteError(error)] : []),
-      ...(!exists ? ownerEvidence(ctx) : node ? nodeEvidence(ctx, node) : []),
+      ...(exists ? nodeEvidence(ctx) : ownerEvidence(ctx)),
       observed('why-pending', `Nothing is wrong in what could be read of its ${checked}.`),
     ],
     fixes: whereToLook(ctx),
-  };
+  });
 }
 
 /** The ranking asks for this where other findings hold the pod, and none of them is what the API server answered. */
-export const explainCreateError = (ctx: PodContext, error: ReportedError): Detection => ({
-  summary: 'The API server also rejected the pod with an error that matches no known cause.',
-  stage: 'creation',
-  confidence: 'likely',
-  evidence: [quoteError(error)],
-  fixes: whereToLook(ctx),
-});
+export function explainCreateError(ctx: PodContext, error: ReportedError): Detection {
+  const summary = 'The API server also rejected the pod with an error that matches no known cause.';
+  return withError(error, { summary, stage: 'creation', confidence: 'likely', fixes: whereToLook(ctx) });
+}
 
 export default defineCause({
   code: 'unexplained',
   title: 'It is stuck, and no known cause matches.',
   explain:
-    "The finding quotes the most useful thing that Kubernetes said, if it said anything. For a pod with a node it adds the node's " +
-    'conditions, disk, overcommitment and pulls in flight, and it names where to look next. Read the gaps too: the ' +
-    'cause may be in something that could not be read. A `--save` file of such a case makes a good bug report.',
+    "The finding quotes Kubernetes' most useful error, if any, and names where to look next. It adds the conditions, " +
+    "disk, overcommitment and pulls in flight of the pod's node. Read the gaps too: the cause may be in what could " +
+    'not be read. A `--save` file of such a case makes a good bug report.',
 });

@@ -5,7 +5,7 @@ import { errorOfEvent, type ReportedError } from './errors';
 /** Warnings that a pod which starts normally can have. */
 const HARMLESS =
   /^(DNSConfigForming|DNSSearchForming|MissingClusterDNS|Unhealthy|FailedToRetrieveImagePullSecret|Sysctl\w*Warning)$/;
-const PASSING = /failed to sync (configmap|secret) cache|not registered$/;
+const TRANSIENT = /failed to sync (configmap|secret) cache|not registered$/;
 
 /** The pod's newest warning about the stage that it is at. */
 function currentWarning(ctx: PodContext): Event | undefined {
@@ -26,21 +26,19 @@ function currentWarning(ctx: PodContext): Event | undefined {
   );
 }
 
-const error = (source: string, text: string): ReportedError => ({ source, text });
-
 /** The most useful error that Kubernetes has reported, if any. With one, a pod is stuck at any age. */
 export function anyCurrentError(ctx: PodContext): ReportedError | undefined {
   const { pod, createError, stage, overdue } = ctx;
   if (createError) return createError;
   const { phase, reason = 'Failed', message = '' } = pod.status;
-  if (phase === 'Failed') return error('pod status', `${reason} ${message}`);
+  if (phase === 'Failed') return { source: 'pod status', text: `${reason} ${message}` };
   const scheduled = conditionOf(pod, 'PodScheduled');
   // A pod whose gates were lifted keeps this reason until the scheduler's first try.
   if (stage === 'scheduling' && scheduled?.status === 'False' && scheduled.reason !== 'SchedulingGated')
-    return error('condition PodScheduled', scheduled.message ?? scheduled.reason ?? 'False');
+    return { source: 'condition PodScheduled', text: scheduled.message ?? scheduled.reason ?? 'False' };
   const warning = currentWarning(ctx);
   const failing = allStatuses(pod).find(({ state }) => !isPlainWait(state?.waiting?.reason));
   const { reason: why = '', message: how } = failing?.state?.waiting ?? {};
-  if (failing && (how ?? !warning)) return error(`container ${failing.name}`, how ? `${why}: ${how}` : why);
-  return warning && (overdue || !PASSING.test(warning.message)) ? errorOfEvent(warning) : undefined;
+  if (failing && (how ?? !warning)) return { source: `container ${failing.name}`, text: how ? `${why}: ${how}` : why };
+  return warning && (overdue || !TRANSIENT.test(warning.message)) ? errorOfEvent(warning) : undefined;
 }

@@ -1,9 +1,9 @@
-import { formatSelector, type Pod, type Workload } from '../kube';
+import { formatSelector, type Pod } from '../kube';
 import type { PodContext } from './context';
 
 /** The outermost selector, through which a workload's pods have as a rule been read already. */
 export function workloadSelector({ owners }: PodContext): string | undefined {
-  const selector = owners.findLast(({ spec }: Workload) => spec.selector)?.spec.selector;
+  const selector = owners.findLast(({ spec }) => spec.selector)?.spec.selector;
   return (selector && formatSelector(selector)) || undefined;
 }
 

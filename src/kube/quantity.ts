@@ -42,6 +42,11 @@ export function roundDown(quantity: Quantity, resource: string): Quantity {
   return (quantity / step) * step;
 }
 
+export function clamp(quantity: Quantity, min: Quantity, max?: Quantity): Quantity {
+  if (quantity < min) return min;
+  return max !== undefined && quantity > max ? max : quantity;
+}
+
 export const fromUnits = (units: number): Quantity => BigInt(Math.round(units)) * 1000n;
 export const toUnits = (quantity: Quantity): number => Number(quantity) / 1000;
 

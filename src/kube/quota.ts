@@ -1,4 +1,4 @@
-import type { Pod } from './objects/pod';
+import type { Pod, PodSpec } from './objects/pod';
 import type { QuotaSpec } from './objects/policy';
 import type { Claim } from './objects/storage';
 import { fromUnits, parseResources, type ResourceList } from './quantity';
@@ -69,19 +69,15 @@ export function quotaFieldOf(quotaResource: string): { side: 'requests' | 'limit
 }
 
 /** For each of the quota's resources that must be specified, the containers that lack it. */
-export function unspecified(resources: Iterable<string>, { spec }: Pod): Map<string, string[]> {
+export function unspecified(resources: Iterable<string>, spec: PodSpec): Map<string, string[]> {
   const lacking = new Map<string, string[]>();
   const isPodLevel = Object.keys({ ...spec.resources?.requests, ...spec.resources?.limits }).length > 0;
-  for (const name of isPodLevel ? [] : resources) {
-    const field = quotaFieldOf(name);
-    const containers = field
-      ? allContainers(spec).filter((container) => container.resources?.[field.side]?.[field.resource] === undefined)
-      : [];
-    if (containers.length > 0)
-      lacking.set(
-        name,
-        containers.map((container) => container.name),
-      );
+  for (const resource of isPodLevel ? [] : resources) {
+    const field = quotaFieldOf(resource);
+    const names = allContainers(spec)
+      .filter((container) => field && container.resources?.[field.side]?.[field.resource] === undefined)
+      .map(({ name }) => name);
+    if (names.length > 0) lacking.set(resource, names);
   }
   return lacking;
 }

@@ -7,9 +7,9 @@ import {
   manual,
   nearNames,
   observed,
-  quoteIfAny,
   resolved,
   resync,
+  withError,
 } from '../authoring';
 import type { Detection, PodContext } from '../authoring';
 
@@ -20,27 +20,25 @@ function explainMissing(ctx: PodContext, kind: keyof typeof FIELDS, name: string
   const field = FIELDS[kind];
   const names = ctx.view.optional.list(kind).items.map(({ metadata }) => metadata.name);
   const known = names.length > 0 ? `The cluster has ${listed(names)}.` : `Its ${field} is ${name}.`;
-  return {
+  return withError(rejection, {
     summary: `Its ${kind} ${name} does not exist.`,
-    explains: rejection,
     details: { kind, name },
     culprits: [{ kind, name }],
-    evidence: [...quoteIfAny(rejection), observed(kind.toLowerCase(), known)],
+    evidence: [observed(kind.toLowerCase(), known)],
     fixes: [
       ...nearNames(name, names, 1).map((near) => editTemplate(`Use the ${kind} ${near}`, { spec: { [field]: near } })),
       editTemplate(`Remove ${field}, if the pod can do without it`, { spec: { [field]: null } }),
       fix('cluster', `Create the ${kind}`, manual(`Create ${kind} ${name}.`), resync),
     ],
-  };
+  });
 }
 
 export default defineCause({
   code: 'create/missing-class',
   title: "The pod's PriorityClass or RuntimeClass does not exist.",
   explain:
-    'Both classes belong to the cluster, not to a namespace, so a manifest from another cluster can name one that ' +
-    'was never made here. The API server accepts the workload and refuses each of its pods. Dropping a RuntimeClass ' +
-    'also drops the isolation or the devices that it stood for.',
+    'Both classes are cluster-wide, so a manifest from another cluster can name one that is missing here. The ' +
+    'workload is accepted and its pods are rejected. Removing a RuntimeClass also removes its isolation or devices.',
   details: { kind: 'PriorityClass or RuntimeClass.', name: 'The name of the missing class.' },
   stage: 'creation',
   detect(ctx) {

@@ -4,8 +4,7 @@ export default defineCause({
   code: 'create/namespace-missing',
   title: "The manifest's namespace does not exist.",
   explain:
-    'Found with `-f` only. The API server refuses every object whose namespace does not exist. Create the namespace ' +
-    'first, or put it into the same input, where it counts as present.',
+    'Found with `-f` only. Create the namespace first, or put it into the same input, where it counts as present.',
   stage: 'creation',
   detect({ view, namespace, predicted }) {
     if (!predicted || view.optional.get('Namespace', namespace).state !== 'absent') return undefined;

@@ -1,13 +1,13 @@
 import { rejectionBy } from '../../facts/rejection';
-import { defineCause, fix, getObjects, observed, quote, quoteIfAny } from '../authoring';
+import { defineCause, fix, getObjects, observed, quote, withError } from '../authoring';
 
 export default defineCause({
   code: 'create/namespace-terminating',
   title: 'The namespace is being deleted.',
   explain:
-    'Nothing can be created in a namespace that is being deleted, and a deletion cannot be called off. Controllers ' +
-    "record no event for this refusal, so it is read from the namespace's state. A deletion that does not end is " +
-    'waiting for objects with finalizers, or for an API service that is down; its conditions say which.',
+    'Nothing can be created there, and the deletion cannot be cancelled. Controllers record no event for this. A ' +
+    "deletion that hangs waits for finalizers or for an API service that is down; the namespace's conditions say " +
+    'which.',
   stage: 'creation',
   detect(ctx) {
     const { view, namespace: name } = ctx;
@@ -17,13 +17,11 @@ export default defineCause({
     const waits = (status?.conditions ?? []).filter((condition) => condition.status === 'True');
     const namespace = { kind: 'Namespace', name };
     const look = getObjects('See what it waits for', namespace, '-o', 'jsonpath={.status.conditions}');
-    return {
+    return withError(rejection, {
       summary: `The namespace ${name} is being deleted, so no pod can be created in it.`,
-      explains: rejection,
       blockedBy: [namespace],
       culprits: [namespace],
       evidence: [
-        ...quoteIfAny(rejection),
         observed(`namespace/${name}`, 'Its phase is Terminating.'),
         ...waits.map(({ type, message }) => quote(`namespace/${name}`, message ?? type)),
       ],
@@ -31,6 +29,6 @@ export default defineCause({
         fix('namespace', 'Deploy to another namespace'),
         fix('cluster', `Clear what the deletion waits for, then create ${name} again`, look),
       ],
-    };
+    });
   },
 });

@@ -1,23 +1,11 @@
-import { CHECKS, ENFORCE, enforcedPolicy, failedChecks, LEVELS } from '../../admission/pod-security';
-import { projectUser, UNPRIVILEGED_USER } from '../../facts/project';
+import { CHECKS, ENFORCE, enforcedPolicy, failedChecks, LEVELS, type Violation } from '../../admission/pod-security';
+import { projectUser } from '../../facts/project';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
-import { lowerPodSecurity } from '../../fixes/pod-security';
-import { allContainers, isDeployer } from '../../kube';
-import {
-  defineCause,
-  editableSpec,
-  editContainers,
-  fix,
-  listed,
-  observed,
-  quoteIfAny,
-  resolved,
-  secondary,
-} from '../authoring';
-import type { Detection, FixPlan, PodContext } from '../authoring';
+import { hardenContainers, lowerPodSecurity } from '../../fixes/pod-security';
+import { isDeployer } from '../../kube';
+import { defineCause, fix, listed, observed, quoteIfAny, resolved, secondary } from '../authoring';
+import type { Detection, PodContext } from '../authoring';
 import { fieldErrorEvidence, fieldErrorsIn } from './shared/field-errors';
-
-type Violation = [check: string, detail: string];
 
 const reportedViolations = (checks: string): Violation[] =>
   checks.split('), ').flatMap((entry): Violation[] => {
@@ -39,25 +27,6 @@ const mayBeRejected = ({ pod, createError, predicted, overdue }: PodContext): bo
 const passesNow = ({ pod }: PodContext, { line, groups }: Rejection, level: string): boolean =>
   LEVELS.slice(0, LEVELS.indexOf(groups.level ?? '')).includes(level) &&
   (level === 'privileged' || (!line.includes('forbidden sysctls') && failedChecks(pod.spec, level).length === 0));
-
-/** Only where every failed check is one that a stricter securityContext passes. */
-function harden(ctx: PodContext, violations: Violation[]): FixPlan | undefined {
-  const spec = editableSpec(ctx);
-  const checks = violations.flatMap(([name, detail]) =>
-    CHECKS.filter((check) => check.name === name && check.passedBy && !detail.includes('must not')),
-  );
-  if (checks.filter((check) => check.offenders(spec).length > 0).length < violations.length) return undefined;
-  const changes = allContainers(spec).flatMap(({ name, securityContext: own }) => {
-    const settings = checks.flatMap((check) => (check.offenders(spec).includes(name) && check.passedBy) || []);
-    const securityContext = settings.reduce((all, setting) => ({ ...all, ...setting }), {});
-    const hasUser = (own?.runAsUser ?? spec.securityContext?.runAsUser ?? projectUser(ctx)) !== undefined;
-    if (securityContext.runAsNonRoot && !hasUser) securityContext.runAsUser = UNPRIVILEGED_USER;
-    return settings.length > 0 ? [{ name, securityContext }] : [];
-  });
-  const setsUser = changes.some(({ securityContext }) => securityContext.runAsUser);
-  const condition = setsUser ? `, if the image can run as user ${UNPRIVILEGED_USER}` : '';
-  return editContainers(ctx, `Set the securityContext that the level asks for${condition}`, changes);
-}
 
 const passesBaseline = ([name, detail]: Violation): boolean =>
   CHECKS.some((check) => check.name === name && check.level === 'restricted') &&
@@ -82,10 +51,10 @@ export default defineCause({
   code: 'create/pod-security',
   title: "The pod breaks its namespace's Pod Security level.",
   explain:
-    `The ${ENFORCE} label of a namespace, or the cluster's default, sets the level. It is enforced on pods only: a ` +
-    'workload is accepted with a warning, and then gets no pods. Where no refusal was seen, the finding is derived ' +
-    'from the label and is only likely, since a webhook may mend the pod or the cluster may exempt it. Refusals by ' +
-    'a PodSecurityPolicy, up to Kubernetes 1.24, have this code too. Forbidden sysctls are sysctl/policy.',
+    `The namespace's ${ENFORCE} label, or the cluster's default, sets the level. A workload is accepted with a ` +
+    'warning, and gets no pods. A finding from the label alone is only likely, since a webhook may fix the pod or the ' +
+    'cluster may exempt it. This code also covers PodSecurityPolicies, up to Kubernetes 1.24. Forbidden sysctls are ' +
+    'sysctl/policy.',
   details: { level: 'baseline or restricted.', checks: 'The names of the checks that the pod fails.' },
   stage: 'creation',
   detect(ctx) {
@@ -117,7 +86,7 @@ export default defineCause({
         ...(namespace && !enforced.level ? [observed(`namespace/${name}`, unlabelled)] : []),
       ],
       fixes: [
-        harden(ctx, rows) ?? fix('namespace', `Change the pod template so that it passes: ${listed(checks)}`),
+        hardenContainers(ctx, rows) ?? fix('namespace', `Change the pod template so that it passes: ${listed(checks)}`),
         lowerPodSecurity(`Lower the level to ${lower}, for every pod in ${name}`, name, lower),
       ],
     };

@@ -1,15 +1,15 @@
 import { annotatedSelector, PROJECT_SELECTOR, projectSelectorOf } from '../../admission/project-selector';
 import { rejectionBy } from '../../facts/rejection';
 import { labelOf } from '../../kube';
-import { defineCause, editTemplate, fix, listed, observed, quoteIfAny, resolved } from '../authoring';
+import { defineCause, editTemplate, fix, listed, observed, resolved, withError } from '../authoring';
 
 export default defineCause({
   code: 'create/project-selector',
   title: "The pod's node selector contradicts its project's.",
   explain:
-    `OpenShift merges a project's ${PROJECT_SELECTOR} annotation, or else the cluster's default node selector, into ` +
-    'every pod, and refuses a pod that wants another value for one of those labels. The PodNodeSelector plugin does ' +
-    'the same on other clusters. An empty annotation lifts the default for one project.',
+    `OpenShift merges the project's ${PROJECT_SELECTOR} annotation, or else the cluster's default, into every pod, ` +
+    'and rejects a pod that wants another value for one of its labels. Elsewhere the PodNodeSelector plugin does so. ' +
+    'An empty annotation lifts the default for one project.',
   details: { selector: "The project's node selector.", keys: 'The labels on which the two disagree.' },
   stage: 'creation',
   detect(ctx) {
@@ -31,21 +31,17 @@ export default defineCause({
     const labels = listed(keys.map((key) => `${key}=${own?.[key] ?? ''}`));
     const nodeSelector = Object.fromEntries(keys.map((key) => [key, null]));
     const text = selector?.text;
-    return {
+    return withError(rejection, {
       summary: `Its node selector ${labels && `${labels} `}contradicts that of the project ${name}.`,
-      explains: rejection,
       details: { selector: text, keys },
       culprits: [{ kind: 'Namespace', name }],
-      evidence: [
-        ...quoteIfAny(rejection),
-        ...(text ? [observed(`namespace/${name}`, `Every pod in ${name} gets the node selector ${text}.`)] : []),
-      ],
+      evidence: text ? [observed(`namespace/${name}`, `Every pod in ${name} gets the node selector ${text}.`)] : [],
       fixes: [
         labels
           ? editTemplate(`Remove ${listed(keys)} from its nodeSelector`, { spec: { nodeSelector } })
           : fix('namespace', "Remove from its nodeSelector the labels that the project's selector sets"),
         fix('cluster', `Change the ${PROJECT_SELECTOR} annotation of ${name}; an empty one allows every node`),
       ],
-    };
+    });
   },
 });

@@ -32,9 +32,7 @@ function sccFor({ pod }: PodContext, errors: FieldError[], message: string): str
   const settings = errors.map(settingOf);
   const within = (pattern: RegExp): boolean => settings.every((setting) => pattern.test(setting));
   const v2 = message.includes('-v2') ? '-v2' : '';
-  const isRoot = errors.some(
-    ({ field, problem }) => field.endsWith('runAsUser') && problem.startsWith('Invalid value: 0:'),
-  );
+  const isRoot = errors.some((one) => one.field.endsWith('runAsUser') && one.problem.startsWith('Invalid value: 0:'));
   const hasSeccomp = [pod.spec, ...allContainers(pod.spec)].some((one) => one.securityContext?.seccompProfile);
   if (within(/^(runAsUser|fsGroup|supplementalGroups|seccompProfile)$/)) {
     if (!isRoot && (v2 || !settings.includes('seccompProfile'))) return `nonroot${v2}`;
@@ -56,10 +54,9 @@ export default defineCause({
   code: 'create/scc',
   title: "None of OpenShift's security context constraints admits the pod.",
   explain:
-    'OpenShift tries every SCC that the service account may use, and lists what each had against the pod. Most of ' +
-    'that list only says `not usable by user or serviceaccount` and is left out here. A fixed runAsUser or fsGroup ' +
-    'is the usual fault: without them OpenShift assigns IDs from the range of the project. A dry run by an ' +
-    "administrator can pass where the controller fails, since the requester's own SCCs count too.",
+    'OpenShift lists what each SCC has against the pod. Those that are `not usable by user or serviceaccount` are ' +
+    'left out here. The usual fault is a fixed runAsUser or fsGroup: without them OpenShift assigns IDs from the ' +
+    "project's range. An administrator's dry run can pass, since the requester's own SCCs count too.",
   details: { fields: 'The fields that the usable SCCs object to.' },
   stage: 'creation',
   detect(ctx) {
@@ -76,15 +73,10 @@ export default defineCause({
       return { ...common, summary: `No SCC that it may use allows its ${listed(settings)}.`, fixes };
     }
     const { required } = rejection.groups;
-    if (!required)
-      return {
-        ...common,
-        summary: 'Its service account may use no SCC that applies to its pods.',
-        fixes: [grant(ctx)],
-      };
-    const fixes = [
-      editTemplate('Stop requiring it', { metadata: { annotations: { 'openshift.io/required-scc': null } } }),
-    ];
-    return { ...common, summary: `The SCC ${required}, which its pods require, cannot be found.`, fixes };
+    const summary = required
+      ? `The SCC ${required}, which its pods require, cannot be found.`
+      : 'Its service account may use no SCC that applies to its pods.';
+    const patch = { metadata: { annotations: { 'openshift.io/required-scc': null } } };
+    return { ...common, summary, fixes: [required ? editTemplate('Stop requiring it', patch) : grant(ctx)] };
   },
 });

@@ -1,16 +1,5 @@
 import { rejectionBy, type Rejection } from '../../facts/rejection';
-import {
-  defineCause,
-  editTemplate,
-  fix,
-  listed,
-  nearNames,
-  observed,
-  quoteError,
-  quoteIfAny,
-  resolved,
-  resync,
-} from '../authoring';
+import { defineCause, editTemplate, fix, listed, nearNames, observed, resolved, resync, withError } from '../authoring';
 import type { Detection, PodContext } from '../authoring';
 
 function explainMissing({ view, pod }: PodContext, name: string, rejection?: Rejection): Detection {
@@ -20,43 +9,37 @@ function explainMissing({ view, pod }: PodContext, name: string, rejection?: Rej
   const names = accounts.map(({ metadata }) => metadata.name);
   const known = names.length > 0 ? `The accounts there are ${listed(names)}.` : `It names ${name}.`;
   const create = { do: 'create', description: 'Create the account', target } as const;
-  return {
+  return withError(rejection, {
     summary: `Its service account ${name} does not exist in ${namespace ?? 'its namespace'}.`,
-    explains: rejection,
     details: { serviceAccount: name },
     culprits: [target],
-    evidence: [...quoteIfAny(rejection), observed('serviceaccounts', known)],
+    evidence: [observed('serviceaccounts', known)],
     fixes: [
       ...nearNames(name, names, 1).map((near) =>
         editTemplate(`Use the service account ${near}`, { spec: { serviceAccountName: near, serviceAccount: near } }),
       ),
       fix('namespace', `Create ${name}, which starts with no rights`, create, resync),
     ],
-  };
+  });
 }
 
 export default defineCause({
   code: 'create/service-account',
   title: "The pod's service account does not exist.",
   explain:
-    'The API server refuses a pod whose serviceAccountName is not in its namespace, though it accepts the workload. ' +
-    'The account is often made by another chart or in another namespace, or its name is mistyped. A new account ' +
-    'has no rights, so the role bindings that the application needs must be made too.',
+    'The workload is accepted and its pods are rejected. Often the account is mistyped, in another namespace, or made ' +
+    "by another chart. A new account has no rights, so create the application's role bindings too.",
   details: { serviceAccount: 'The name of the missing account.' },
   stage: 'creation',
   detect(ctx) {
     const { view, pod } = ctx;
     const rejection = rejectionBy(ctx, 'create/service-account');
     const { account, withoutToken } = rejection?.groups ?? {};
-    if (rejection && withoutToken)
-      return {
-        summary: `Its service account ${withoutToken} has no token yet.`,
-        explains: rejection,
-        evidence: [quoteError(rejection)],
-        fixes: [
-          fix('cluster', 'Check that kube-controller-manager runs, and has a --service-account-private-key-file'),
-        ],
-      };
+    if (withoutToken) {
+      const check = 'Check that kube-controller-manager runs, and has a --service-account-private-key-file';
+      const summary = `Its service account ${withoutToken} has no token yet.`;
+      return withError(rejection, { summary, fixes: [fix('cluster', check)] });
+    }
     const stateOf = (name: string) => view.optional.get('ServiceAccount', name, pod.metadata.namespace).state;
     if (account && stateOf(account) !== 'found') return explainMissing(ctx, account, rejection);
     // Every namespace gets `default` by itself, so it is missed only where the API server says so.

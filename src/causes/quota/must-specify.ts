@@ -1,31 +1,23 @@
+import { rejectionBy } from '../../facts/rejection';
 import { allContainers, isDeployer } from '../../kube';
 import {
   defineCause,
   editContainers,
-  fix,
   listed,
   observed,
   quoteError,
   resolved,
-  resync,
   secondary,
   typedName,
 } from '../authoring';
 import type { Evidence, FixPlan, PodContext } from '../authoring';
-import { derivedOmissions, reportedOmission, startingValues, type Omission } from './shared/omissions';
-import { createInNamespace, quotaError, titleOf } from './shared/quotas';
-
-function addLimitRange(ctx: PodContext, omissions: Omission[]): FixPlan {
-  const { requests, limits } = startingValues(ctx, omissions);
-  const spec = { limits: [{ type: 'Container', defaultRequest: requests, default: limits }] };
-  const create = createInNamespace(ctx, 'Create a LimitRange', 'LimitRange', 'container-defaults', spec);
-  return fix('cluster', 'Give every container in the namespace defaults, with a LimitRange', create, resync);
-}
+import { derivedOmissions, reportedOmission, type Omission } from './shared/omissions';
+import { addLimitRange, startingValues } from './shared/starting-values';
 
 const labelsOf = ({ pod }: PodContext, names: string[]): string[] =>
   names.map((name) => (pod.spec.initContainers?.some((one) => one.name === name) ? `${name} (init)` : name));
 
-/** What is particular to who lacks the values: the deployer pod, containers of the template, or an injected one. */
+/** Who lacks the values: the deployer pod, containers of the template, or an injected one. */
 function offender(
   ctx: PodContext,
   omissions: Omission[],
@@ -59,13 +51,12 @@ export default defineCause({
   stage: 'creation',
   title: 'A quota demands requests or limits that the pod does not set.',
   explain:
-    'A quota that counts cpu or memory refuses every pod with a container that does not set that request or limit, ' +
-    'init containers and injected ones included, however much room is left. A LimitRange with defaults fills them in.\n\n' +
-    "A DeploymentConfig's first pod is its deployer, whose resources come from `spec.strategy.resources`. Setting " +
-    'them in the pod template does not help it.',
+    'Where a quota counts a cpu or memory request or limit, every container must set it, init and injected ones too, ' +
+    "however much room is left. A LimitRange's defaults fill them in.\n\nA DeploymentConfig's first pod, the deployer, " +
+    'takes its resources from `spec.strategy.resources`, not from the pod template.',
   details: { quota: "The quota's name.", missing: 'For each resource, the containers that lack it.' },
   detect(ctx) {
-    const error = quotaError(ctx, 'quota/must-specify');
+    const error = rejectionBy(ctx, 'quota/must-specify');
     const { quota: name = '', fields = '' } = error?.groups ?? {};
     const reported = error && reportedOmission(ctx, name, fields);
     const derived = derivedOmissions(ctx);
@@ -86,13 +77,13 @@ export default defineCause({
     const quoted = reported && quoteError(error);
     const isSimple = names.length <= 1 && omissions.length === 1;
     return {
-      summary: `${who} must specify ${listed([...first.lacking.keys()])}, because ${titleOf(first.quota)} counts ${first.lacking.size > 1 ? 'them' : 'it'}.`,
+      summary: `${who} must specify ${listed([...first.lacking.keys()])}, because ${first.quota.noun} counts ${first.lacking.size > 1 ? 'them' : 'it'}.`,
       explains: error,
       basis: reported ? 'reported' : 'derived',
       details: { quota: first.quota.ref.name, missing: Object.fromEntries(first.lacking) },
       culprits: omissions.map(({ quota }) => quota.ref),
       evidence: [
-        ...(quoted ? (isSimple ? [quoted, secondary(table)] : [table, secondary(quoted)]) : [table]),
+        ...(quoted && isSimple ? [quoted, secondary(table)] : [table, ...(quoted ? [secondary(quoted)] : [])]),
         ...(hint ? [observed(`pod/${ctx.pod.metadata.name}`, hint)] : []),
       ],
       fixes: [...fixes, addLimitRange(ctx, omissions)],

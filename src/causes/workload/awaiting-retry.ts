@@ -18,7 +18,7 @@ export default defineCause({
   stage: 'creation',
   title: 'The cause is mended, but the controller has not tried again yet.',
   explain:
-    'A controller whose pod is refused waits twice as long before each new try, up to about 17 minutes, and nothing ' +
-    'tells it that a quota was raised or a service account created. Its events and its `ReplicaFailure` condition keep ' +
-    'quoting the old error meanwhile. Any change to the workload, such as an annotation, makes it try at once.',
+    'A controller doubles its wait after each rejected pod, up to about 17 minutes, and does not notice a raised ' +
+    'quota or a new service account. Meanwhile its events and `ReplicaFailure` condition keep the old error. Any ' +
+    'change to the workload, such as an annotation, makes it try at once.',
 });

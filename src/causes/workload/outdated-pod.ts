@@ -29,9 +29,9 @@ export default defineCause({
   code: 'workload/outdated-pod',
   title: 'The template has changed, and the stuck pod is not replaced.',
   explain:
-    'An OrderedReady StatefulSet does nothing more until its current pod is Ready, even after the template that broke ' +
-    'that pod has been mended. The same holds for updateStrategy OnDelete. The pod goes on showing the old error ' +
-    "until it is deleted. Its claims are kept. The old revision's own fault is listed after this finding.",
+    'An OrderedReady StatefulSet waits for its pod to be Ready even after the template is fixed, and OnDelete ' +
+    'replaces no pod. The pod shows its old error, listed after this finding, until it is deleted. Its claims are ' +
+    'kept.',
   details: { revision: "The pod's controller-revision-hash.", updateRevision: "The StatefulSet's newest revision." },
   until: 'containers',
   detect(ctx) {
@@ -39,13 +39,11 @@ export default defineCause({
     if (!exists || !controller || isTerminal(pod) || isTerminating(pod)) return undefined;
     const why = adapterOf(controller).isOutdated(pod, controller) && whyKept(controller);
     if (!why || !isInTrouble(ctx)) return undefined;
+    const revision = pod.metadata.labels?.['controller-revision-hash'];
     return {
       summary: `The pod ${pod.metadata.name} is from an older template, and its ${controller.kind} will not replace it.`,
       stage,
-      details: {
-        revision: pod.metadata.labels?.['controller-revision-hash'],
-        updateRevision: controller.status.updateRevision,
-      },
+      details: { revision, updateRevision: controller.status.updateRevision },
       culprits: [refTo(pod)],
       evidence: [...imageChanges(pod, controller), why].map((text) => observed(controller.kind.toLowerCase(), text)),
       fixes: [fix('namespace', 'Delete the pod, so that it is made from the new template', deletePod)],

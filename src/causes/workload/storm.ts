@@ -10,9 +10,8 @@ export default defineCause({
   code: 'workload/storm',
   title: 'Refused pods are multiplying.',
   explain:
-    'A ReplicaSet replaces a refused pod at once, and the scheduler sends the new one to the same node. Hundreds of ' +
-    'Failed pods a minute can pile up in etcd, since they are collected only when the cluster has 12,500. Mending ' +
-    'the cause stops the storm and leaves the pods, which must be deleted.',
+    'A ReplicaSet replaces a rejected pod at once, and the scheduler picks the same node. Hundreds of Failed pods a ' +
+    'minute can pile up in etcd, and are collected only at 12,500. Fix the cause to stop this, then delete them.',
   details: { pods: 'How many refused pods there are.', perMinute: 'How many were created in a minute, on average.' },
   until: 'containers',
   detect(ctx) {
@@ -29,15 +28,11 @@ export default defineCause({
     const isOver = (view.age(last) ?? 0) > LONGEST_PAUSE;
 
     const { replicas } = owner.spec;
+    const target = refTo(owner);
     const sweep: Action = { do: 'deleteFailedPods', description: 'Delete the failed pods', namespace, labels };
-    const halt: Action = {
-      do: 'scale',
-      description: 'Scale it to zero',
-      target: refTo(owner),
-      replicas: 0,
-      disruptive: true,
-    };
+    const halt: Action = { do: 'scale', description: 'Scale it to zero', target, replicas: 0, disruptive: true };
     const resume = manual(`Scale it back to ${replicas ?? 1} once the cause is mended.`);
+    const text = `They were created within ${formatDuration(span)}, and stay after the cause is mended.`;
     return {
       summary: isOver
         ? `${rejected.length} refused pods have piled up.`
@@ -45,9 +40,7 @@ export default defineCause({
       severity: 'warning',
       stage,
       details: { pods: rejected.length, perMinute },
-      evidence: [
-        observed('pods', `They were created within ${formatDuration(span)}, and stay after the cause is mended.`),
-      ],
+      evidence: [observed('pods', text)],
       fixes: [
         fix('namespace', 'Delete them, once the cause is mended', sweep),
         ...(isOver || replicas === undefined ? [] : [fix('namespace', 'Stop the storm now', halt, sweep, resume)]),

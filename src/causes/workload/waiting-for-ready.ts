@@ -10,10 +10,8 @@ export default defineCause({
   code: 'workload/waiting-for-ready',
   title: 'A StatefulSet waits for an earlier pod to be Ready.',
   explain:
-    'With podManagementPolicy OrderedReady, the default, a StatefulSet creates a pod only when all before it are ' +
-    'Ready. An earlier pod that has started, but crashes or fails its readiness probe, holds up the rest. Members ' +
-    'that become Ready only with a quorum need podManagementPolicy: Parallel, which cannot be set on a StatefulSet ' +
-    'that exists.',
+    'With the default podManagementPolicy, OrderedReady, a pod that crashes or fails its readiness probe holds up all ' +
+    'after it. Members that need a quorum to be Ready need Parallel, which cannot be set on an existing StatefulSet.',
   details: { pod: 'The pod that is not Ready.' },
   stage: 'creation',
   detect(ctx) {
@@ -31,19 +29,14 @@ export default defineCause({
     const state = status
       ? `Its container ${status.name} ${exit ? describeExit(exit) : 'runs, and is not ready'}.`
       : 'One of its readiness gates is not met.';
-    const deletion: Action = {
-      do: 'delete',
-      description: 'Delete it',
-      target: refTo(pod),
-      mode: 'no-wait',
-      disruptive: true,
-    };
+    const target = refTo(pod);
+    const deletion: Action = { do: 'delete', description: 'Delete it', target, mode: 'no-wait', disruptive: true };
     const logs = status ? [readLog(pod, status.name, exit !== undefined && status.state?.running !== undefined)] : [];
     return {
       summary: `The StatefulSet creates ${ctx.pod.metadata.name} only once ${name} is Ready.`,
       state: 'waiting',
       details: { pod: name },
-      culprits: [refTo(pod)],
+      culprits: [target],
       evidence: [observed(`pod/${name}`, state), ...(probe ? [quoteEvent(probe)] : [])],
       fixes: [
         ...(adapterOf(controller).isOutdated(pod, controller)

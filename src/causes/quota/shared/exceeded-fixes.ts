@@ -1,3 +1,4 @@
+import { boundsOf, limitRangesOf } from '../../../admission/limit-ranger';
 import { stopPod } from '../../../fixes/stop-pod';
 import {
   allContainers,
@@ -12,9 +13,8 @@ import type { Quantity, Resources } from '../../../kube';
 import type { Selection } from '../../../model/action';
 import { adapterOf } from '../../../workloads';
 import { editContainers, fix, listed, patchObject, refTo, resync, typedName } from '../../authoring';
-import type { Action, FixPlan, Pod, PodContext } from '../../authoring';
-import type { Holder } from './holders';
-import { titleOf } from './quotas';
+import type { Action, FixPlan, Pod, PodContext, Ref } from '../../authoring';
+import type { Consumer } from './consumers';
 import { chargedTo, roomIn, type Shortage } from './shortage';
 
 /** Whether the quota would take this many more pods if those pods were gone. */
@@ -27,12 +27,12 @@ function awaitDeletion(description: string, what: Selection): Action {
   return { do: 'wait', description, what, until: 'delete', timeout: '5m' };
 }
 
-/** A DeploymentConfig would keep its old strategy for the rollout that is under way. */
 export function replaceWithoutSurge({ owner, predicted }: PodContext, shortage: Shortage, old: Pod[]): FixPlan[] {
   const [first] = old;
-  if (owner?.kind !== 'Deployment' || !first || !freesRoom(shortage, [first], 1)) return [];
-  const { rollingUpdate, rollingUpdatePatch } = adapterOf(owner);
-  const patch = rollingUpdate?.(owner) && rollingUpdatePatch?.({ maxSurge: 0, maxUnavailable: 1 });
+  if (!owner || !first || !freesRoom(shortage, [first], 1)) return [];
+  const { rollingUpdate, rollingUpdatePatch, rolloutKeepsStrategy, onePerNode } = adapterOf(owner);
+  const isHelped = rollingUpdate?.(owner) && !rolloutKeepsStrategy && !onePerNode;
+  const patch = isHelped && rollingUpdatePatch?.({ maxSurge: 0, maxUnavailable: 1 });
   if (!patch) return [];
   const change: Action = { do: 'editOwner', description: 'Change the strategy', patch, disruptive: true };
   const wait = old.length === 1 && !predicted ? [awaitDeletion('Wait until the old pod has gone', refTo(first))] : [];
@@ -42,12 +42,10 @@ export function replaceWithoutSurge({ owner, predicted }: PodContext, shortage: 
 
 /** Offered only where at least half of each amount is left: with less it is rarely the same program. */
 export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): FixPlan[] {
-  const { view, pod, missing } = ctx;
+  const { pod, missing } = ctx;
   const [container, ...others] = allContainers(pod.spec);
   if (!container || others.length > 0 || surge || pod.partial || pod.spec.resources || pod.spec.overhead) return [];
-  const ranges = view
-    .list('LimitRange', { namespace: pod.metadata.namespace })
-    .items.flatMap(({ spec }) => spec.limits ?? []);
+  const bounds = boundsOf(limitRangesOf(ctx).items);
   const resources: Resources = {};
   const current = (side: keyof Resources, resource: string): Quantity =>
     parseQuantity(resources[side]?.[resource] ?? container.resources?.[side]?.[resource]) ?? 0n;
@@ -56,10 +54,7 @@ export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): Fi
     if (!field || parseQuantity(container.resources?.[field.side]?.[field.resource]) !== need) return [];
     const { resource } = field;
     const amount = roundDown((hard - used) / BigInt(missing), resource);
-    const isBounded = ranges.some(
-      ({ min, maxLimitRequestRatio }) =>
-        (parseQuantity(min?.[resource]) ?? 0n) > amount || maxLimitRequestRatio?.[resource],
-    );
+    const isBounded = bounds.some((one) => one.resource === resource && ((one.min ?? 0n) > amount || one.ratio));
     if (amount * 2n < need || isBounded) return [];
     for (const side of [field.side, 'requests'] as const) {
       if (current(side, resource) > amount)
@@ -73,35 +68,28 @@ export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): Fi
   return [editContainers(ctx, summary, [{ name: container.name, resources }])];
 }
 
-/** The smallest other user of the quota whose room would be enough. */
-export function stopAnother(
-  { view, namespace, missing }: PodContext,
-  shortage: Shortage,
-  holders: Holder[],
-): FixPlan[] {
-  const holder = holders.findLast(
-    ({ ref, revision, pods }) =>
-      !revision &&
-      (ref.kind === 'Pod' || (isWorkloadKind(ref.kind) && ref.kind !== 'DaemonSet')) &&
-      freesRoom(shortage, pods, missing),
-  );
-  const [pod] = holder?.pods ?? [];
-  if (!holder || !pod) return [];
+/** The smallest other consumer of the quota whose room would be enough. */
+export function stopAnother({ view, namespace, missing }: PodContext, shortage: Shortage, all: Consumer[]): FixPlan[] {
+  const canStop = (ref: Ref): boolean => ref.kind === 'Pod' || (isWorkloadKind(ref.kind) && !adapterOf(ref).onePerNode);
+  const consumer = all.findLast((one) => !one.revision && canStop(one.ref) && freesRoom(shortage, one.pods, missing));
+  const [pod] = consumer?.pods ?? [];
+  if (!consumer || !pod) return [];
   const { stop, undo } = stopPod(view, pod, false);
-  const [resource = '', ...names] = holder.pods.map((one) => typedName(refTo(one)));
+  const [resource = '', ...names] = consumer.pods.map((one) => typedName(refTo(one)));
   const wait = awaitDeletion('Wait until its pods have gone', { resource, names, namespace });
   const isScaled = undo.length > 0;
-  const summary = `Stop ${typedName(holder.ref)}, if it can be spared${isScaled ? '' : '; nothing recreates it'}`;
-  return [fix('namespace', summary, ...stop, ...(isScaled && holder.pods.length <= 3 ? [wait] : []), resync, ...undo)];
+  const summary = `Stop ${typedName(consumer.ref)}, if it can be spared${isScaled ? '' : '; nothing recreates it'}`;
+  return [
+    fix('namespace', summary, ...stop, ...(isScaled && consumer.pods.length <= 3 ? [wait] : []), resync, ...undo),
+  ];
 }
 
-export function raiseQuota(ctx: PodContext, { quota, shortfalls, surge }: Shortage): FixPlan {
-  const count = BigInt(surge ? 1 : ctx.missing);
+export function raiseQuota({ quota, shortfalls, count }: Shortage): FixPlan {
   const hard = Object.fromEntries(
-    shortfalls.map(({ resource, need, used }) => [resource, formatQuantity(used + need * count, resource)]),
+    shortfalls.map(({ resource, need, used }) => [resource, formatQuantity(used + need * BigInt(count), resource)]),
   );
   const amounts = Object.entries(hard).map(([resource, amount]) => `${resource}=${amount}`);
   const spec = quota.ref.kind === 'ResourceQuota' ? { hard } : { quota: { hard } };
   const raise = patchObject('Raise the quota', quota.ref, { spec }, { merge: true });
-  return fix('cluster', `Raise ${titleOf(quota)} to ${listed(amounts)}`, raise, resync);
+  return fix('cluster', `Raise ${quota.noun} to ${listed(amounts)}`, raise, resync);
 }

@@ -1,12 +1,11 @@
-import { matchError, type MatchedError } from '../../../facts/errors';
 import { parseResources, type QuotaSpec, type ResourceList } from '../../../kube';
-import type { MessageRow } from '../../../messages/match';
-import { QUOTA_ERRORS } from '../../../messages/quota';
-import { refTo, type Action, type PodContext, type Ref } from '../../authoring';
+import { refTo, type PodContext, type Ref } from '../../authoring';
 
 /** A ResourceQuota, or one of OpenShift's ClusterResourceQuotas, which are enforced alike. */
 export interface Quota {
   ref: Ref & { kind: 'ResourceQuota' | 'ClusterResourceQuota' };
+  /** `quota team`, for a sentence. */
+  noun: string;
   spec: QuotaSpec;
   hard: ResourceList;
   used: ResourceList;
@@ -17,7 +16,8 @@ export interface Quota {
 type QuotaStatus = Partial<Record<'hard' | 'used', Record<string, string>>>;
 
 function toQuota(ref: Quota['ref'], spec: QuotaSpec, { hard, used }: QuotaStatus): Quota {
-  return { ref, spec, hard: parseResources(spec.hard ?? hard), used: parseResources(used) };
+  const noun = `${ref.kind === 'ResourceQuota' ? 'quota' : 'cluster quota'} ${ref.name}`;
+  return { ref, noun, spec, hard: parseResources(spec.hard ?? hard), used: parseResources(used) };
 }
 
 export function quotasOf({ view, pod }: PodContext): { items: Quota[]; complete: boolean } {
@@ -42,7 +42,7 @@ export function quotaNamed(ctx: PodContext, name: string): Quota {
 }
 
 /** Whether the named quota was read and passes the test, or is known to be deleted. */
-export function isGoneOr(ctx: PodContext, name: string, test: (quota: Quota) => boolean): boolean {
+export function isDeletedOr(ctx: PodContext, name: string, test: (quota: Quota) => boolean): boolean {
   const { items, complete } = quotasOf(ctx);
   const quota = items.find(({ ref }) => ref.name === name);
   return quota ? test(quota) : complete;
@@ -50,27 +50,3 @@ export function isGoneOr(ctx: PodContext, name: string, test: (quota: Quota) => 
 
 export const hasUsageFor = ({ hard, used }: Quota, resources: Iterable<string> = hard.keys()): boolean =>
   [...resources].every((resource) => used.has(resource) || !hard.has(resource));
-
-export const titleOf = ({ ref }: Quota): string =>
-  `${ref.kind === 'ResourceQuota' ? 'quota' : 'cluster quota'} ${ref.name}`;
-
-/** The controller's last error, where it leads to this code. */
-export function quotaError(ctx: PodContext, code: string): MatchedError<MessageRow> | undefined {
-  const error = ctx.createError && matchError(ctx, QUOTA_ERRORS, ctx.createError);
-  return error?.row?.code === code ? error : undefined;
-}
-
-export function createInNamespace(
-  { namespace }: PodContext,
-  description: string,
-  kind: string,
-  name: string,
-  spec: object,
-): Action {
-  return {
-    do: 'createManifest',
-    description,
-    namespace,
-    manifest: { apiVersion: 'v1', kind, metadata: { name }, spec },
-  };
-}

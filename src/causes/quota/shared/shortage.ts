@@ -1,8 +1,10 @@
+import { limitRangesOf } from '../../../admission/limit-ranger';
+import { rejectionBy } from '../../../facts/rejection';
 import { addTo, chargeOf, chargeOfClaim, isInScope, parseResources, parseTime, scopesOf } from '../../../kube';
 import type { Quantity, ResourceList } from '../../../kube';
 import { ACTIVE } from '../../../snapshot/view';
 import type { Pod, PodContext } from '../../authoring';
-import { hasUsageFor, isGoneOr, quotaError, quotaNamed, quotasOf, type Quota } from './quotas';
+import { hasUsageFor, isDeletedOr, quotaNamed, quotasOf, type Quota } from './quotas';
 
 /** One resource of which a quota has too little. */
 export interface Shortfall {
@@ -17,32 +19,31 @@ export interface Shortage {
   quota: Quota;
   /** Every resource that is too small for all the missing pods. Those that stop the next pod come first. */
   shortfalls: Shortfall[];
-  /** How many more pods it has room for. */
+  /** How many pods need room, and how many have it. */
+  count: number;
   room: number;
   /** The API server named this quota. */
   isReported?: boolean;
-  /** The pod as its template and today's defaults make it would fit; the one that was refused asked for more. */
-  ownFits?: boolean;
+  /** The pod as its template and today's defaults make it would fit; the rejected one asked for more. */
+  templateFits?: boolean;
   /** Only the one extra pod of a rolling update lacks room. */
   surge?: boolean;
 }
 
+const sumOf = (lists: ResourceList[]): ResourceList => lists.reduce(addTo, new Map());
+
 /** A StatefulSet's pod brings its claims along, unless they are left from an earlier pod. */
 function claimCharge({ view, pod, controller }: PodContext): ResourceList {
   const { name, namespace } = pod.metadata;
-  return (controller?.spec.volumeClaimTemplates ?? [])
-    .filter(
-      ({ metadata }) =>
-        view.optional.get('PersistentVolumeClaim', `${metadata.name}-${name}`, namespace).state === 'absent',
-    )
-    .reduce<ResourceList>((sum, { spec }) => addTo(sum, chargeOfClaim(spec)), new Map());
+  const toCreate = (controller?.spec.volumeClaimTemplates ?? []).filter(
+    (one) => view.optional.get('PersistentVolumeClaim', `${one.metadata.name}-${name}`, namespace).state === 'absent',
+  );
+  return sumOf(toCreate.map(({ spec }) => chargeOfClaim(spec)));
 }
 
-export function chargedTo({ spec }: Quota, pods: readonly Pod[], times = 1n): ResourceList {
-  const sum = pods
-    .filter((pod) => isInScope(spec, pod))
-    .reduce<ResourceList>((total, pod) => addTo(total, chargeOf(pod)), new Map());
-  return new Map([...sum].map(([resource, amount]) => [resource, amount * times]));
+export function chargedTo({ spec }: Quota, pods: readonly Pod[], times = 1): ResourceList {
+  const sum = sumOf(pods.filter((pod) => isInScope(spec, pod)).map(chargeOf));
+  return new Map([...sum].map(([resource, amount]) => [resource, amount * BigInt(times)]));
 }
 
 export const roomIn = ({ need, used, hard }: Shortfall): number => (hard > used ? Number((hard - used) / need) : 0);
@@ -55,33 +56,31 @@ function measure(quota: Quota, needs: ResourceList, inUse: ResourceList, count: 
     })
     .filter((shortfall) => roomIn(shortfall) < count)
     .sort((a, b) => roomIn(a) - roomIn(b));
-  return { quota, shortfalls, room: shortfalls[0] ? roomIn(shortfalls[0]) : count };
+  return { quota, shortfalls, count, room: shortfalls[0] ? roomIn(shortfalls[0]) : count };
 }
 
 /** A manifest needs room for all its replicas in the end, and perhaps for one beside the old ones at the start. */
-function predictedShortage(
-  { view, pod: { metadata }, missing, rollout }: PodContext,
-  quota: Quota,
-  needs: ResourceList,
-): Shortage | undefined {
+function predictedShortage(ctx: PodContext, quota: Quota, needs: ResourceList): Shortage | undefined {
+  const { view, missing, rollout } = ctx;
+  const { namespace } = ctx.pod.metadata;
   // A quota that is itself in the manifests has not counted anything yet.
-  const present = hasUsageFor(quota) ? [] : view.list('Pod', { namespace: metadata.namespace, fields: ACTIVE }).items;
-  const nothing = [...needs.keys()].map((resource): [string, Quantity] => [resource, 0n]);
-  const earlier = (rollout?.earlier ?? []).filter(({ pod }) => pod.metadata.namespace === metadata.namespace);
-  const used = earlier.reduce(
-    (sum, { pod, count, replaces }) =>
-      addTo(addTo(sum, chargedTo(quota, [pod], BigInt(count))), chargedTo(quota, replaces, -1n)),
-    new Map([...nothing, ...chargedTo(quota, present), ...quota.used]),
-  );
-  const atTheEnd = measure(quota, needs, addTo(chargedTo(quota, rollout?.replaces ?? [], -1n), used), missing);
+  const present = hasUsageFor(quota) ? [] : view.list('Pod', { namespace, fields: ACTIVE }).items;
+  const zeroes = new Map([...needs.keys()].map((resource) => [resource, 0n]));
+  const earlier = (rollout?.earlier ?? [])
+    .filter(({ pod }) => pod.metadata.namespace === namespace)
+    .flatMap(({ pod, count, replaces }) => [chargedTo(quota, [pod], count), chargedTo(quota, replaces, -1)]);
+  const used = sumOf([new Map([...zeroes, ...chargedTo(quota, present), ...quota.used]), ...earlier]);
+  const atTheEnd = measure(quota, needs, sumOf([used, chargedTo(quota, rollout?.replaces ?? [], -1)]), missing);
   if (atTheEnd.room < missing) return atTheEnd;
   const atTheStart = measure(quota, needs, used, 1);
   return rollout?.mustSurge && atTheStart.room < 1 ? { ...atTheStart, surge: true } : undefined;
 }
 
-function hasNewerDefaults({ view, pod, createError }: PodContext): boolean {
-  const ranges = pod.partial ? [] : view.list('LimitRange', { namespace: pod.metadata.namespace }).items;
-  return ranges.some(({ metadata }) => (parseTime(metadata.creationTimestamp) ?? 0) > (createError?.time ?? Infinity));
+/** A LimitRange was created after the rejection, so the next pod may ask for other amounts. */
+function hasNewerDefaults(ctx: PodContext): boolean {
+  const ranges = ctx.pod.partial ? [] : limitRangesOf(ctx).items;
+  const rejectedAt = ctx.createError?.time ?? Infinity;
+  return ranges.some(({ metadata }) => (parseTime(metadata.creationTimestamp) ?? 0) > rejectedAt);
 }
 
 /** Reads `pods=1,requests.cpu=100m`. */
@@ -97,26 +96,26 @@ function parseAmounts(text = ''): ResourceList {
 export function shortagesOf(ctx: PodContext): Shortage[] {
   const { pod, missing, predicted } = ctx;
   if (missing === 0) return [];
-  const { quota: name, ...figures } = quotaError(ctx, 'quota/exceeded')?.groups ?? {};
+  const { quota: name, ...figures } = rejectionBy(ctx, 'quota/exceeded')?.groups ?? {};
   const requested = parseAmounts(figures.requested);
   const shortages = quotasOf(ctx).items.flatMap((quota): Shortage | Shortage[] => {
     const isReported = quota.ref.name === name;
-    const needs = pod.partial ? new Map<string, Quantity>() : chargedTo(quota, [pod]);
+    const needs = chargedTo(quota, pod.partial ? [] : [pod]);
     if (scopesOf(quota.spec).length === 0) addTo(needs, claimCharge(ctx));
     if (predicted) return predictedShortage(ctx, quota, needs) ?? [];
-    const ownFits = needs.size > 0 && measure(quota, needs, quota.used, 1).room > 0;
+    const templateFits = needs.size > 0 && measure(quota, needs, quota.used, 1).room > 0;
     // A webhook may add containers, so the API server's figure beats ours.
     for (const [resource, need] of isReported && !hasNewerDefaults(ctx) ? requested : []) needs.set(resource, need);
     const shortage = measure(quota, needs, quota.used, missing);
-    return shortage.room === 0 ? { ...shortage, isReported, ownFits } : [];
+    return shortage.room === 0 ? { ...shortage, isReported, templateFits } : [];
   });
   if (name === undefined || shortages.some(({ isReported }) => isReported)) return shortages;
-  if (isGoneOr(ctx, name, (quota) => hasUsageFor(quota, requested.keys()))) return shortages;
+  if (isDeletedOr(ctx, name, (quota) => hasUsageFor(quota, requested.keys()))) return shortages;
 
   // The quota's present figures cannot be read, so those of the error have to do.
   const [used, hard] = [parseAmounts(figures.used), parseAmounts(figures.limited)];
   const shortfalls = [...requested]
     .filter(([, need]) => need > 0n)
     .map(([resource, need]) => ({ resource, need, used: used.get(resource) ?? 0n, hard: hard.get(resource) ?? 0n }));
-  return [{ quota: quotaNamed(ctx, name), shortfalls, room: 0, isReported: true }, ...shortages];
+  return [{ quota: quotaNamed(ctx, name), shortfalls, count: missing, room: 0, isReported: true }, ...shortages];
 }

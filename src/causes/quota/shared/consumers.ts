@@ -5,7 +5,7 @@ import type { Quota } from './quotas';
 import { chargedTo } from './shortage';
 
 /** The pods of one owner that are charged to a quota. */
-export interface Holder {
+export interface Consumer {
   ref: Ref;
   pods: Pod[];
   amount: Quantity;
@@ -26,8 +26,8 @@ function ownerOf(pod: Pod): Ref {
 }
 
 /** Who uses one resource of a quota in the pod's namespace, the largest first. */
-export function quotaUsersOf({ view, pod, controller, owner }: PodContext, quota: Quota, resource: string): Holder[] {
-  const revisionOf = (one: Pod): Holder['revision'] => {
+export function consumersOf({ view, pod, controller, owner }: PodContext, quota: Quota, resource: string): Consumer[] {
+  const revisionOf = (one: Pod): Consumer['revision'] => {
     if (controller && isControlledBy(one, controller)) return 'new';
     return controllerOf(one) && selects(owner?.spec.selector, one.metadata.labels) ? 'old' : undefined;
   };

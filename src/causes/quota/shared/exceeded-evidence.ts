@@ -1,0 +1,67 @@
+import { limitRangesOf } from '../../../admission/limit-ranger';
+import { allContainers, formatQuantity, isDeployer, isTerminating, quotaFieldOf, scopesOf } from '../../../kube';
+import { capitalised, editableSpec, listed, observed, typedName } from '../../authoring';
+import type { Evidence, PodContext } from '../../authoring';
+import type { Consumer } from './consumers';
+import type { Quota } from './quotas';
+import { roomIn, type Shortage, type Shortfall } from './shortage';
+
+/** How much more the quota needs for this many pods. */
+export const shortBy = ({ resource, need, used, hard }: Shortfall, count: number): string =>
+  formatQuantity(used + need * BigInt(count) - hard, resource);
+
+export function figures({ resource, need, used, hard }: Shortfall): Record<string, string> {
+  const format = (amount: bigint): string => formatQuantity(amount, resource);
+  return { resource, need: format(need), used: format(used), hard: format(hard) };
+}
+
+export function shortfallEvidence({ quota, shortfalls, count }: Shortage): Evidence {
+  const scopes = scopesOf(quota.spec).map(({ scopeName, operator, values }) =>
+    values ? `${scopeName} ${operator} ${values.join()}` : scopeName,
+  );
+  const rows = shortfalls.map((one) => [
+    ...Object.values(figures(one)),
+    roomIn(one) > 0 ? '' : shortBy(one, 1),
+    count > 1 ? shortBy(one, count) : '',
+  ]);
+  return {
+    source: typedName(quota.ref),
+    text: `${capitalised(quota.noun)}${scopes.length > 0 ? `, whose scope is ${listed(scopes)}` : ''}:`,
+    table: { head: ['RESOURCE', 'POD NEEDS', 'USED', 'HARD', 'SHORT BY', `SHORT FOR ALL ${count}`], rows },
+  };
+}
+
+export function consumerEvidence(quota: Quota, resource: string, consumers: Consumer[]): Evidence[] {
+  const source = typedName(quota.ref);
+  const notes = { new: 'its own pods', old: 'its old pods' };
+  const rows = consumers.map(({ ref, pods, amount, revision }) => [
+    typedName(ref),
+    String(pods.length),
+    formatQuantity(amount, resource),
+    pods.every(isTerminating) ? 'terminating' : revision ? notes[revision] : '',
+  ]);
+  const shares = (quota.namespaces ?? []).map(({ namespace, used }) => [
+    namespace,
+    formatQuantity(used.get(resource) ?? 0n, resource),
+  ]);
+  return [
+    { source, text: 'Projects share this quota:', table: { head: ['PROJECT', 'USES'], rows: shares } },
+    { source: 'pods', text: `What uses its ${resource}:`, table: { head: ['WHO', 'PODS', 'USES', ''], rows } },
+  ].filter(({ table }) => table.rows.length > 0);
+}
+
+/** Where the amount comes from, if not from the pod template. */
+export function originOf(ctx: PodContext, shortfall: Shortfall): Evidence[] {
+  const { side, resource } = quotaFieldOf(shortfall.resource) ?? {};
+  if (!side || !resource || ctx.pod.partial) return [];
+  const deployerNote = 'A deployer pod takes its resources from spec.strategy.resources, or else from a LimitRange.';
+  if (isDeployer(ctx.pod)) return [observed('deployer pod', deployerNote)];
+  const isUnset = allContainers(editableSpec(ctx)).some(
+    ({ resources }) => !resources?.[side]?.[resource] && !resources?.limits?.[resource],
+  );
+  const range = limitRangesOf(ctx).items.find(({ spec }) =>
+    spec.limits?.some((one) => one.default?.[resource] ?? one.defaultRequest?.[resource]),
+  )?.metadata.name;
+  if (!isUnset || !range) return [];
+  return [observed(`limitrange/${range}`, `Its ${shortfall.resource} is a default from LimitRange ${range}.`)];
+}
