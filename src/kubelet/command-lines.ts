@@ -32,7 +32,7 @@ function expandUnit(sources: KubeletConfigSource[]): Written {
   const unit = sources.findLast(({ args }) => args);
   const unused = new Set(variables.keys());
   const use = (name: string): Word[] | undefined => (unused.delete(name), variables.get(name));
-  let whole = true;
+  let whole = unit !== undefined;
   const expand = (written: string, name: string): string =>
     use(name)
       ?.map(({ text }) => text)

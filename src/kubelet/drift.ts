@@ -32,6 +32,7 @@ const sizeOf = (node: Node | undefined): string =>
 /** Providers derive these from the machine's size. */
 const SIZED = ['systemReserved', 'kubeReserved', 'maxPods', 'reservedSystemCPUs', 'reservedMemory'];
 
+/** A setting's value, without the node's own name in a path. */
 function signature({ effective, name }: Kubelet, key: string): string {
   const text = canonical(key, effective.get(key)?.value);
   return name && text.includes('/') ? text.replaceAll(name, '\0') : text;

@@ -4,7 +4,6 @@ export default defineKubeletCause({
   code: 'kubelet/unknown-field',
   title: "A field in the kubelet's config file is misspelt or misindented, and is ignored.",
   explain:
-    'The kubelet logs one line about a field that it does not know, and starts without it. The finding names the ' +
-    'field that was most likely meant. A field that a running kubelet reports and the plugin does not know is ' +
-    'shown, and is no fault.',
+    'The kubelet logs one line about it, and starts without it. The finding names the likeliest field. A field ' +
+    'that a running kubelet reports and the plugin does not know is shown, and is no fault.',
 });

@@ -31,7 +31,7 @@ export function maskLine(line: string): string {
 export const isKubeletVariable = (name: string): boolean =>
   /KUBELET|^SYSTEM_RESERVED_|(^|_)(ARGS|OPTS|OPTIONS|FLAGS)$/.test(name) && !SECRET_NAME.test(name);
 
-const DEEPEST = 6;
+const MAX_DEPTH = 6;
 /** YAML aliases can make a small file unfold without end. */
 const MAX_VALUES = 20_000;
 
@@ -44,10 +44,10 @@ export function maskConfiguration(config: Record<string, unknown>): Record<strin
   const copy = (value: unknown, depth: number): unknown => {
     if (typeof value === 'string') return withoutLogins(value);
     if (typeof value !== 'object' || value === null) return value;
-    if (depth > DEEPEST || (left -= Object.keys(value).length) < 0) return null;
+    if (depth > MAX_DEPTH || (left -= Object.keys(value).length) < 0) return null;
     if (!isRecord(value)) return Array.isArray(value) ? value.map((item) => copy(item, depth + 1)) : null;
     const isSecret = (key: string, item: unknown): boolean =>
-      SECRET_NAME.test(key) || /^authorization$/i.test(key) ? typeof item === 'string' || Array.isArray(item) : false;
+      (SECRET_NAME.test(key) || /^authorization$/i.test(key)) && (typeof item === 'string' || Array.isArray(item));
     return Object.fromEntries(
       Object.entries(value)
         .filter(([key]) => !/^staticPodURL/i.test(key))

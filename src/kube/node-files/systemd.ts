@@ -46,22 +46,15 @@ function kubeletArguments(words: string[]): string[] | undefined {
 }
 
 /** Each variable's value is kept as its words. */
-export type Environment = Record<string, string[]>;
-
-export interface Unit {
-  /** The kubelet's arguments in the last ExecStart, with their variables not yet expanded. */
-  args?: string[];
-  environment: Environment;
-  environmentFiles: string[];
-}
+type Environment = Record<string, string[]>;
 
 const assignment = (text: string): [string, string] | undefined => {
   const name = /^[A-Za-z_]\w*(?=\s*=)/.exec(text)?.[0];
   return name === undefined ? undefined : [name, text.slice(text.indexOf('=') + 1).trim()];
 };
 
-/** A unit, one of its drop-ins, or all of them as `systemctl cat` prints them. */
-export function parseUnit(text: string): Unit {
+/** A unit, one of its drop-ins, or all of them as `systemctl cat` prints them. `args` are not yet expanded. */
+export function parseUnit(text: string): { args?: string[]; environment: Environment; environmentFiles: string[] } {
   const variables = new Map<string, string[]>();
   const environmentFiles: string[] = [];
   let args: string[] | undefined;
@@ -84,9 +77,9 @@ export function parseEnvironment(text: string): { environment: Environment; uncl
   for (const line of lines) {
     const [name, value = ''] = assignment(line.replace(/^export /, '')) ?? [];
     if (name === undefined) continue;
-    const quote = /^["']/.exec(value)?.[0];
+    const quote = /^["']/.exec(value)?.[0] ?? '';
     const parts = [value];
-    const quotesIn = (part: string): number => part.replaceAll(`\\${quote ?? ''}`, '').split(quote ?? '').length - 1;
+    const quotesIn = (part: string): number => part.replaceAll(`\\${quote}`, '').split(quote).length - 1;
     for (let quotes = quote ? quotesIn(value) : 0; quotes % 2 === 1; quotes += quotesIn(parts.at(-1) ?? '')) {
       const next = lines.next();
       if (next.done) return { environment: Object.fromEntries(variables), unclosed: name };

@@ -10,13 +10,13 @@ const LAUNCHER = /^(sudo|exec|nohup|[$#]|.*\][$#]|.*(hyperkube|kubenswrapper)|CM
 const nameOf = (word: string): string => /[a-z][\w-]*/.exec(word)?.[0] ?? '';
 
 /** `ps` cuts a line at the terminal's edge. What is left of the last word would read as a fault. */
-function uncut(args: string[]): Pick<KubeletFile, 'args' | 'excerpt'> {
+function withoutCutWord(args: string[]): Pick<KubeletFile, 'args' | 'excerpt'> {
   const last = args.at(-1) ?? '';
-  const isBegun =
+  const isPartOfFlag =
     /^--?[\w-]*$/.test(last) &&
     !definitionOfFlag(last.slice(2)) &&
     DEFINITIONS.some(({ flag }) => `--${flag ?? ''}`.startsWith(last));
-  return isBegun || /([+>…]|\.\.\.)$/.test(last) ? { args: args.slice(0, -1), excerpt: true } : { args };
+  return isPartOfFlag || /([+>…]|\.\.\.)$/.test(last) ? { args: args.slice(0, -1), excerpt: true } : { args };
 }
 
 function withNode(found: KubeletFile): KubeletFile {
@@ -37,8 +37,10 @@ function wordsOfBareLine(text: string): string[] {
   return isShell ? splitWords(text) : words;
 }
 
-/** The arguments on a line that runs a kubelet, and whether it is a listing of processes. */
-function commandOn(line: string): { rest: string; isListed: boolean } | undefined {
+/** The arguments on a line that runs a kubelet, and whether it is from a listing of processes. */
+type Command = { rest: string; isListed: boolean };
+
+function commandOn(line: string): Command | undefined {
   if (!line.includes('kubelet')) return undefined;
   // `cat /proc/PID/cmdline` prints no separators.
   const words = (/^\S{0,200}kubelet--/.test(line) ? line.replaceAll('--', ' --') : line).trim().split(/\s+/);
@@ -51,23 +53,19 @@ function commandOn(line: string): { rest: string; isListed: boolean } | undefine
   const next = words[at + 1] ?? '';
   if (at < 0 || !(next === '' ? at === 0 && words[0]?.includes('/') : next === '\\' || FLAG_START.test(next)))
     return undefined;
-  const before = words.slice(0, at);
-  return { rest: words.slice(at + 1).join(' '), isListed: before.some((word) => COLUMN.test(word)) };
+  return { rest: words.slice(at + 1).join(' '), isListed: words.slice(0, at).some((word) => COLUMN.test(word)) };
 }
 
-function fromLines(first: { rest: string; isListed: boolean }, more: string[]): KubeletFile {
+function fromLines(first: Command, more: string[]): KubeletFile {
   const parts = [first.rest, ...more];
   const text = parts.map((part) => part.replace(/\\$/, '')).join(' ');
-  if (first.isListed) return { format: 'process', ...uncut(text.split(/\s+/).filter(Boolean)) };
+  if (first.isListed) return { format: 'process', ...withoutCutWord(text.split(/\s+/).filter(Boolean)) };
   const isScript = parts.some((part) => part.endsWith('\\'));
   const args = isScript ? splitWords(text) : wordsOfBareLine(text);
   const end = args.findIndex((word) => /^(\d?>|[|&;]+$)/.test(word));
   const own = end < 0 ? args : args.slice(0, end);
-  const isSpread = (word: string): boolean => /^\$[{\w@]/.test(word);
-  return {
-    format: 'arguments',
-    ...(own.some(isSpread) ? { args: own.filter((word) => !isSpread(word)), excerpt: true } : uncut(own)),
-  };
+  const known = own.filter((word) => !/^\$[{\w@]/.test(word));
+  return { format: 'arguments', ...(known.length < own.length ? { args: known, excerpt: true } : withoutCutWord(own)) };
 }
 
 /** /proc/PID/cmdline, in which a NUL ends each argument. */

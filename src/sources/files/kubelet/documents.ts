@@ -19,9 +19,9 @@ function nodeConfig({ kubeletArguments, nodeName }: Record<string, unknown>, fil
   }
   const args = Object.entries(kubeletArguments ?? {}).flatMap(([name, items]) =>
     [items ?? []].flat().map((item: unknown) => {
-      if (scalar(item) === undefined)
-        throw new UsageError(`${file}: kubeletArguments.${name} must be a list of texts.`);
-      return `--${name}=${scalar(item) ?? ''}`;
+      const value = scalar(item);
+      if (value === undefined) throw new UsageError(`${file}: kubeletArguments.${name} must be a list of texts.`);
+      return `--${name}=${value}`;
     }),
   );
 
@@ -35,7 +35,7 @@ function isExcerpt(document: Record<string, unknown>): boolean {
   return known.some((key) => /[A-Z]/.test(key)) && known.length * 2 >= Object.keys(document).length;
 }
 
-function recognise(document: Record<string, unknown>, file: string, repeated: string | undefined): KubeletFile[] {
+function recognise(document: Record<string, unknown>, file: string, repeated?: string): KubeletFile[] {
   const { kind, apiVersion, kubeletconfig = document.componentconfig, flags } = document;
   if (isRecord(kubeletconfig)) return [{ format: 'configz', config: kubeletconfig }];
   if (kind === 'Flagz')
@@ -51,21 +51,15 @@ function recognise(document: Record<string, unknown>, file: string, repeated: st
 }
 
 /** A pasted terminal has the command and the next prompt around the file, and a chat a code fence. */
-const withoutPrompts = (text: string): string =>
-  text.replace(
-    /^(```.*|\$( .*)?|(\[[^\]\n]{1,100}\]|[\w.-]{1,64}@[\w.-]{1,100}:\S{0,200}|sh-\d\.\d)[$#]( .*)?)$/gm,
-    '',
-  );
+const PROMPT = /^(```.*|\$( .*)?|(\[[^\]\n]{1,100}\]|[\w.-]{1,64}@[\w.-]{1,100}:\S{0,200}|sh-\d\.\d)[$#]( .*)?)$/gm;
 
 /** The kubelet's YAML and JSON formats. `orFail` is for a text that no other reader wants. */
 export function readDocuments(text: string, file: string, orFail: boolean): KubeletFile[] {
   const isMarked = MARKS.test(text);
   if (!isMarked && !/^\s{0,8}"?[a-z]+[A-Z]\w*"?:|^\{/m.test(text.slice(0, 4096))) return [];
-  const { documents, repeated, error } = parseYaml(withoutPrompts(text));
+  const { documents, repeated, error } = parseYaml(text.replace(PROMPT, ''));
   if (documents) return documents.filter(isRecord).flatMap((document) => recognise(document, file, repeated));
-  if (isMarked && orFail)
-    throw new UsageError(
-      `${file} looks like a kubelet's configuration, but is not valid YAML or JSON: ${describeYamlError(error)}.`,
-    );
-  return [];
+  if (!isMarked || !orFail) return [];
+  const problem = describeYamlError(error);
+  throw new UsageError(`${file} looks like a kubelet's configuration, but is not valid YAML or JSON: ${problem}.`);
 }

@@ -28,11 +28,11 @@ function readEnvironment(text: string, file: string): KubeletFile[] {
 
 /** `Jun 12 23:42:27 HOST UNIT[PID]: `, with the time in any of journalctl's forms. */
 const JOURNAL_PREFIX = /^.{0,40}?\d\d:\d\d:\d\d\S{0,14}(?: [A-Z]{3,4})? ([\w.-]{1,253}) ([\w.@-]{1,64})\[\d+\]: /;
-const OWN_UNIT = /kube(let|nswrapper)|hyperkube|(openshift|origin)-node|k3s|rke2|^(bash|sh)$/;
+const KUBELET_UNIT = /kube(let|nswrapper)|hyperkube|(openshift|origin)-node|k3s|rke2|^(bash|sh)$/;
 /** Every Kubernetes program logs FLAG lines and fatal errors. */
-const OWN_FLAGS = /--(eviction-|max-pods|image-gc-|serialize-image-pulls|(system|kube)-reserved)|unsafe-sysctls/;
-const isOwn = (line: string): boolean =>
-  JOURNAL_PREFIX.test(line) || (line.includes('FLAG: --') ? OWN_FLAGS : /kubelet|unknown command/i).test(line);
+const KUBELET_FLAGS = /--(eviction-|max-pods|image-gc-|serialize-image-pulls|(system|kube)-reserved)|unsafe-sysctls/;
+const isKubelets = (line: string): boolean =>
+  JOURNAL_PREFIX.test(line) || (line.includes('FLAG: --') ? KUBELET_FLAGS : /kubelet|unknown command/i).test(line);
 
 /** `journalctl -o json` has the line under MESSAGE. */
 function plainLine(line: string): string {
@@ -47,16 +47,16 @@ function plainLine(line: string): string {
 
 function readJournals(lines: string[]): KubeletFile[] {
   const relevant = lines.filter(isRelevantJournalLine).map(plainLine);
-  const own = relevant.filter((line) => OWN_UNIT.test(JOURNAL_PREFIX.exec(line)?.[2] ?? 'kubelet'));
+  const own = relevant.filter((line) => KUBELET_UNIT.test(JOURNAL_PREFIX.exec(line)?.[2] ?? 'kubelet'));
   const isQuiet =
     own.length === 0 && lines.some((line) => /^kube(let|nswrapper)$/.test(JOURNAL_PREFIX.exec(line)?.[2] ?? ''));
   if (isQuiet) return [{ format: 'journal', lines: [] }];
-  if (!own.some(isOwn)) return [];
+  if (!own.some(isKubelets)) return [];
   const byHost = groupBy(own, (line) => JOURNAL_PREFIX.exec(line)?.[1]);
-  return [...byHost].map(([host, kept]) => ({
+  return [...byHost].map(([host, lines]) => ({
     format: 'journal',
     node: host === 'localhost' ? undefined : host,
-    lines: kept,
+    lines,
   }));
 }
 
