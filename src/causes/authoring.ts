@@ -4,6 +4,7 @@ export type { NodeContext, PodContext } from '../facts/context';
 export type { ReportedError } from '../facts/errors';
 export { editableSpec, inPodNamespace, nodeNoun, nodeRefs, ownerNoun } from '../facts/subject';
 export {
+  askWhyPending,
   deletePod,
   describeObjects,
   editTemplate,

@@ -8,7 +8,7 @@ const MEANINGS = new Map([
   [143, 'told to stop'],
 ]);
 
-/** `exited with code 3`, `was OOMKilled` */
+/** `exited with code 3`, `ran out of memory (OOMKilled)` */
 export function describeExit({ reason, exitCode }: Exit): string {
   if (reason === 'OOMKilled') return 'ran out of memory (OOMKilled)';
   if (exitCode === undefined) return 'exited';

@@ -41,33 +41,26 @@ export function queueOn(view: View, node: string, namespace: string | undefined,
   const pods = isNarrowed ? view.list('Pod', { namespace, fields: [`spec.nodeName=${node}`, ...ACTIVE] }) : everywhere;
   // Other pods' gaps would only repeat the node's.
   const pulls = pods.items.filter(isWaiting).flatMap((pod) => pullOf(view.optional, pod) ?? []);
+  const queue = { node, slots, pulls, complete: everywhere.complete };
   if (withDeleted && slots !== Infinity)
-    pulls.push(
-      ...pullsOfDeleted(view, { node, slots, pulls, complete: false }, pods, isNarrowed ? namespace : undefined),
-    );
+    pulls.push(...pullsOfDeleted(view, queue, pods, isNarrowed ? namespace : undefined));
   const created = ({ pod }: Pull): string => pod?.metadata.creationTimestamp ?? '';
   pulls.sort((a, b) => (a.since ?? 0) - (b.since ?? 0) || compareText(created(a), created(b)));
-  return { node, slots, pulls, complete: everywhere.complete };
+  return queue;
 }
 
-/** Deleting a pod does not cancel its pull. Only its events, which outlive it, tell of that pull. */
-function pullsOfDeleted(
-  view: View,
-  { node, slots, pulls }: Queue,
-  pods: Listing<Pod>,
-  namespace: string | undefined,
-): Pull[] {
+/** Deleting a pod does not cancel its pull. Only its events, which outlive it, show that pull. */
+function pullsOfDeleted(view: View, { node, slots, pulls }: Queue, pods: Listing<Pod>, namespace?: string): Pull[] {
   const events = view.optional.list('Event', { namespace, fields: ['reason=Pulling'], limit: MAX_EVENTS });
-  if (events.gap && pods.complete && events.gap.reason !== 'forbidden') {
-    const message = `Not every Pulling event was read, so a deleted pod's pull may be missing from the queue of ${node}.`;
-    view.note({ ...events.gap, message });
-  } else if (events.gap && pods.complete) view.note(events.gap);
+  if (!pods.complete) return [];
+  const message = `Not every Pulling event was read, so a deleted pod's pull may be missing from the queue of ${node}.`;
+  if (events.gap) view.note(events.gap.reason === 'forbidden' ? events.gap : { ...events.gap, message });
   const here = events.items.filter((event) => isFrom(node, event)).sort(byLastSeen);
   const podOf = (event: Event): Pod | undefined =>
     pods.items.find((pod) => pod.metadata.namespace === event.involvedObject.namespace && isAbout(event, pod));
   // A restart empties the queue. So does, on a serial node, a later pull that has ended.
   const ended = here.filter((event) => slots === 1 && podOf(event) && !pulls.some(({ pod }) => pod === podOf(event)));
-  const gone = pods.complete ? here.filter((event) => !podOf(event)).slice(-MAX_DELETED) : [];
+  const gone = here.filter((event) => !podOf(event)).slice(-MAX_DELETED);
   if (gone.length === 0) return [];
   const restart = view.optional
     .eventsOf(nodeNamed(node))
@@ -75,10 +68,9 @@ function pullsOfDeleted(
   const open = gone.flatMap((event) => {
     const { namespace: home, name, uid } = event.involvedObject;
     const own = view.optional.list('Event', { namespace: home, fields: [`involvedObject.name=${name}`] });
-    const pull = own.complete
-      ? openPullIn(own.items.filter((one) => one.involvedObject.uid === uid).sort(byLastSeen))
-      : undefined;
-    if (own.complete && !pull && slots === 1) ended.push(event);
+    if (!own.complete) return [];
+    const pull = openPullIn(own.items.filter((one) => one.involvedObject.uid === uid).sort(byLastSeen));
+    if (!pull && slots === 1) ended.push(event);
     return pull?.event === event ? [pull] : [];
   });
   const clearedAt = latest([restart && lastSeen(restart), ...ended.map((event) => pullOfEvent(event).since)]) ?? 0;

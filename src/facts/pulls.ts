@@ -2,11 +2,12 @@ import { alwaysPulls } from '../admission/defaults';
 import {
   allContainers,
   allStatuses,
-  conditionOf,
   containerOf,
+  containerStateOf,
   countOf,
   eventText,
   firstNanosecond,
+  isConditionTrue,
   isPlainWait,
   isSidecar,
   lastProgress,
@@ -16,7 +17,7 @@ import {
   positionOf,
   SECOND,
 } from '../kube';
-import type { Container, Event, Node, Pod } from '../kube';
+import type { Event, Node, Pod } from '../kube';
 import { refTo } from '../model/refs';
 import type { Ref } from '../model/report';
 import type { View } from '../snapshot/view';
@@ -50,25 +51,20 @@ export function openPullIn(events: readonly Event[]): Pull | undefined {
 
 export function pullOfEvent(event: Event): Pull {
   const { kind, namespace, name } = event.involvedObject;
-  const [second = 0, nanosecond] = [lastSeen(event), firstNanosecond(event)];
+  // Timestamps have whole seconds, which is too coarse to order a queue.
+  const nanosecond = firstNanosecond(event);
   const exact = countOf(event) === 1 && nanosecond ? Number(nanosecond / 1000n) / 1000 : NaN;
-  const since = Math.abs(exact - second) < SECOND ? exact : lastSeen(event);
+  const since = Math.abs(exact - (lastSeen(event) ?? 0)) < SECOND ? exact : lastSeen(event);
   return { ref: { kind, namespace, name }, image: /"([^"]*)"/.exec(event.message)?.[1] ?? '', since, event };
 }
 
-/** Undefined where the node does not tell. */
+/** Undefined where the node's list of images is missing or may be cut short. */
 export function isCached(node: Node | undefined, image: string): boolean | undefined {
   if (!node || node.partial) return undefined;
   const { images = [] } = node.status;
   const tagged = /[:@][^/]*$/.test(image) ? image.replace(/:[^/@]*@/, '@') : `${image}:latest`;
   const isListed = images.some(({ names }) => names?.some((name) => name === tagged || name.endsWith(`/${tagged}`)));
   return isListed || (images.length < MAX_LISTED_IMAGES ? false : undefined);
-}
-
-/** The container that the kubelet is working on: the first that has not got going. */
-function nextContainer(pod: Pod): Container | undefined {
-  const statuses = allStatuses(pod);
-  return allContainers(pod.spec).find(({ name }) => statuses.find((status) => status.name === name)?.state?.waiting);
 }
 
 export function pullOf(view: View, pod: Pod): Pull | undefined {
@@ -88,24 +84,23 @@ export function pullOf(view: View, pod: Pod): Pull | undefined {
 
 /** Errors are repeated and so never expire. `Pulling` is sent once, so a long silence points to a pull. */
 function inferredPull(view: View, pod: Pod, events: readonly Event[]): Pull | undefined {
-  const first = nextContainer(pod);
-  const isPlain = allStatuses(pod).every(({ state }) => isPlainWait(state?.waiting?.reason));
-  const isBusy = (event: Event): boolean => event.type === 'Warning' && (view.age(lastSeen(event)) ?? 0) < 5 * MINUTE;
-  if (!first || !isPlain || pod.partial || !mayBeAt(positionOf(pod, events), 'image') || events.some(isBusy))
+  const next = allContainers(pod.spec).find(({ name }) => containerStateOf(pod, name)?.waiting);
+  const position = positionOf(pod, events);
+  const isFailing = allStatuses(pod).some(({ state }) => !isPlainWait(state?.waiting?.reason));
+  const hasWarning = events.some((event) => event.type === 'Warning' && (view.age(lastSeen(event)) ?? 0) < 5 * MINUTE);
+  if (!next || pod.partial || isFailing || hasWarning || waitsForInit(pod) || !mayBeAt(position, 'image'))
     return undefined;
-  if (waitsForInit(pod)) return undefined;
   const node = view.get('Node', pod.spec.nodeName ?? '').value;
-  if (node && conditionOf(node, 'Ready')?.status !== 'True') return undefined;
+  if (node && !isConditionTrue(node, 'Ready')) return undefined;
   // A kubelet starts all of a pod's own containers before it reports on any, so the pull can be a later one's.
-  const candidates = pod.spec.containers.includes(first)
-    ? pod.spec.containers.slice(pod.spec.containers.indexOf(first))
-    : [first];
+  const { containers } = pod.spec;
+  const candidates = containers.includes(next) ? containers.slice(containers.indexOf(next)) : [next];
   const container =
     candidates.find(({ image }) => isCached(node, image) === false) ??
     candidates.find((one) => !isCached(node, one.image) || alwaysPulls(one));
   // Attaching a volume, and changing its owner, are silent waits too.
   const mayWaitForVolume =
-    mayBeAt(positionOf(pod, events), 'volumes') &&
+    mayBeAt(position, 'volumes') &&
     pod.spec.volumes?.some((volume) => volume.persistentVolumeClaim ?? volume.csi ?? volume.nfs ?? volume.ephemeral);
   if (!container || (mayWaitForVolume && isCached(node, container.image) !== false)) return undefined;
   return { ref: refTo(pod), pod, image: container.image, since: lastProgress(pod, events) };
@@ -119,12 +114,9 @@ function waitsForInit({ spec, status }: Pod): boolean {
   );
 }
 
-/** In whole seconds, as a pod's last progress is, so that no moment lies between `starting` and this. */
+/** Counts whole seconds, as `lastProgress` does, so that a pod turns from starting to hung with no gap. */
 export const isHung = (view: View, { since }: Pull, stuckAfter: number): boolean =>
   (view.age(since && since - (since % SECOND)) ?? 0) >= stuckAfter;
 
-/** The pod's own pull, where it has had no outcome for `stuckAfter`. An older pull error is then stale. */
-export function hangingPull({ view, pod, node, exists, stuckAfter, stage }: PodContext): Pull | undefined {
-  const pull = exists && node && stage !== 'admission' ? pullOf(view, pod) : undefined;
-  return pull && isHung(view, pull, stuckAfter) ? pull : undefined;
-}
+export const ownPull = ({ view, pod, node, exists, stage }: PodContext): Pull | undefined =>
+  exists && node && stage !== 'admission' ? pullOf(view, pod) : undefined;

@@ -1,4 +1,4 @@
-import { allContainers, allStatuses, type Container, type Pod, type Volume } from '../kube';
+import { allContainers, containerStateOf, type Container, type ContainerStatus, type Pod, type Volume } from '../kube';
 import { MISSING_CONFIG } from '../messages/container';
 import { captured, matchMessage, unescaped } from '../messages/match';
 
@@ -12,52 +12,41 @@ export interface Reference {
   variable?: string;
 }
 
-type Source = { name: string; optional?: boolean; items?: { key: string }[] };
+type Source = { name: string; optional?: boolean; key?: string; items?: { key: string }[] };
 
-function ofVolume({ name: volume, configMap, secret, projected }: Volume): Reference[] {
-  const of = (kind: Reference['kind'], source: Source | undefined): Reference[] => {
+function required(user: Omit<Reference, 'kind' | 'name'>, configMap?: Source, secret?: Source): Reference[] {
+  const to = (kind: Reference['kind'], source?: Source): Reference[] => {
     if (!source?.name || source.optional) return [];
-    const keys = source.items?.length ? source.items.map(({ key }) => key) : [undefined];
-    return keys.map((key) => ({ kind, name: source.name, key, volume }));
+    return (source.items?.length ? source.items : [source]).map(({ key }) => ({
+      kind,
+      name: source.name,
+      key,
+      ...user,
+    }));
   };
-  return [
-    ...of('ConfigMap', configMap),
-    ...of('Secret', secret && { ...secret, name: secret.secretName }),
-    ...(projected?.sources ?? []).flatMap((source) => [
-      ...of('ConfigMap', source.configMap),
-      ...of('Secret', source.secret),
-    ]),
-  ];
+  return [...to('ConfigMap', configMap), ...to('Secret', secret)];
 }
 
-function ofContainer({ name: container, env = [], envFrom = [] }: Container): Reference[] {
-  const of = (
-    kind: Reference['kind'],
-    source: (Source & { key?: string }) | undefined,
-    variable?: string,
-  ): Reference[] =>
-    source?.name && !source.optional ? [{ kind, name: source.name, key: source.key, container, variable }] : [];
-  return [
-    ...envFrom.flatMap(({ configMapRef, secretRef }) => [...of('ConfigMap', configMapRef), ...of('Secret', secretRef)]),
-    ...env.flatMap(({ name, valueFrom }) => [
-      ...of('ConfigMap', valueFrom?.configMapKeyRef, name),
-      ...of('Secret', valueFrom?.secretKeyRef, name),
-    ]),
-  ];
-}
+const ofVolume = ({ name: volume, configMap, secret, projected }: Volume): Reference[] => [
+  ...required({ volume }, configMap, secret && { ...secret, name: secret.secretName }),
+  ...(projected?.sources ?? []).flatMap((source) => required({ volume }, source.configMap, source.secret)),
+];
+
+const ofContainer = ({ name: container, env = [], envFrom = [] }: Container): Reference[] => [
+  ...envFrom.flatMap(({ configMapRef, secretRef }) => required({ container }, configMapRef, secretRef)),
+  ...env.flatMap(({ name: variable, valueFrom }) =>
+    required({ container, variable }, valueFrom?.configMapKeyRef, valueFrom?.secretKeyRef),
+  ),
+];
 
 /** What the pod cannot start without. A kubelet skips a volume that no container mounts. */
 export function referencesOf(pod: Pod): Reference[] {
   const containers = allContainers(pod.spec);
   const mounted = new Set(containers.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name)));
-  const created = new Set(
-    allStatuses(pod)
-      .filter(({ state }) => state?.running ?? state?.terminated?.startedAt)
-      .map(({ name }) => name),
-  );
+  const isCreated = (state: ContainerStatus['state']) => state?.running ?? state?.terminated?.startedAt;
   return [
     ...(pod.spec.volumes ?? []).filter(({ name }) => mounted.has(name)).flatMap(ofVolume),
-    ...containers.filter(({ name }) => !created.has(name)).flatMap(ofContainer),
+    ...containers.filter(({ name }) => !isCreated(containerStateOf(pod, name))).flatMap(ofContainer),
   ];
 }
 

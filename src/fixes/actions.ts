@@ -29,6 +29,10 @@ export const describeObjects = (description: string, what: Selection): Operation
   flags: [],
 });
 
+export function askWhyPending(description: string, about: string, namespace?: string): Operation {
+  return { do: 'ask', description, command: 'why-pending', about, namespace };
+}
+
 /** @param script a constant, with `{}` for each value */
 export const runOnNode = (description: string, node: string, script: string, ...values: string[]): Operation => ({
   do: 'run',

@@ -18,9 +18,11 @@ export const mayBeAt = ({ stage, furthest = stage }: Position, at: Stage): boole
   stage !== undefined && furthest !== undefined && !isBefore(at, stage) && !isBefore(furthest, at);
 
 const NEVER_RAN = /^(StartError|ContainerCannotRun)$/;
-const IMAGE_WAITS = /Image|^RegistryUnavailable$|^SignatureValidationFailed$/;
 /** Reasons that end a pod which had been running, through no fault of its start. */
 const ENDED = /^(DeadlineExceeded|Terminated|Shutdown|NodeLost)$/;
+
+export const isImageError = (reason = ''): boolean =>
+  /Image|^RegistryUnavailable$|^SignatureValidationFailed$/.test(reason);
 
 export const isPlainWait = (reason: string | undefined): boolean =>
   !reason || reason === 'ContainerCreating' || reason === 'PodInitializing';
@@ -65,7 +67,7 @@ export function stageOfEvent(event: Event): Stage | undefined {
   if (event.reason === 'FailedSync' && /SetupNetwork|CreatePodSandbox|"POD"/.test(text)) return 'sandbox';
   if (/^(Failed to pull image|Back-off pulling image)/.test(text)) return 'image';
   if (event.reason === 'Failed' && text.startsWith('Error: ')) {
-    return IMAGE_WAITS.test(/^Error: (\w+)$/.exec(text)?.[1] ?? '') ? 'image' : 'containers';
+    return isImageError(/^Error: (\w+)$/.exec(text)?.[1]) ? 'image' : 'containers';
   }
   return EVENT_STAGES.find(([reasons]) => reasons.test(event.reason))?.[1];
 }
@@ -78,7 +80,7 @@ export function positionOf(pod: Pod, events: readonly Event[]): Position {
   if (!pod.spec.nodeName && !isConditionTrue(pod, 'PodScheduled')) return at('scheduling');
   const statuses = allStatuses(pod);
   const errors = statuses.map(({ state }) => state?.waiting?.reason).filter((reason) => !isPlainWait(reason));
-  if (errors.some((reason) => IMAGE_WAITS.test(reason ?? ''))) return at('image');
+  if (errors.some(isImageError)) return at('image');
   if (pod.status.reason === 'AppArmor') return at('admission');
   if (errors.some((reason) => reason !== 'CrashLoopBackOff')) return at('containers');
   const byEvents = events.map(stageOfEvent).findLast((stage) => stage !== undefined);

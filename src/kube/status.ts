@@ -19,4 +19,7 @@ export const allStatuses = ({ status }: Pod): ContainerStatus[] => [
   ...(status.containerStatuses ?? []),
 ];
 
+export const containerStateOf = (pod: Pod, container: string): ContainerStatus['state'] =>
+  allStatuses(pod).find(({ name }) => name === container)?.state;
+
 export const isRunningAnything = (pod: Pod): boolean => allStatuses(pod).some(({ state }) => state?.running);

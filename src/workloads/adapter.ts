@@ -58,6 +58,8 @@ export interface WorkloadAdapter {
   onePerNode?: boolean;
   /** It creates a claim for each pod from each of its `volumeClaimTemplates`. */
   createsClaims?: boolean;
+  /** A pod's replacement has the same name. */
+  reusesPodNames?: boolean;
   /** Its pods are meant to end. */
   runsToCompletion?: boolean;
   /** It copies its annotations to the controller that it owns, and would undo one that is set there. */

@@ -2,7 +2,7 @@ import { describeExit } from '../../evidence/exits';
 import { lastExit } from '../../facts/exits';
 import { isTerminal, isTerminating, MINUTE, wasRejectedByKubelet, type ContainerStatus } from '../../kube';
 import { defineCause, fix, readLog, type Detection, type PodContext } from '../authoring';
-import { moreMemory, restartsOf } from './shared/exits';
+import { moreMemory, restartEvidence } from './shared/exits';
 import { isSidecarOf } from './shared/init';
 
 /** A kubelet forgets its back-off once a container has run this long. */
@@ -27,7 +27,7 @@ function crashOf(ctx: PodContext, status: ContainerStatus): Detection | undefine
     severity: 'warning',
     basis: 'reported',
     details: { container: name, exitCode: exit.exitCode, reason: exit.reason, restarts },
-    evidence: [restartsOf(status)],
+    evidence: [restartEvidence(status)],
     fixes: [fix('namespace', advice, ...logs), ...moreMemory(ctx, name, exit)],
   };
 }

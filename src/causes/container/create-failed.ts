@@ -1,6 +1,6 @@
 import { startErrorsOf, type StartError } from '../../facts/start-errors';
 import { captured, unescaped } from '../../messages/match';
-import { defineCause, fix, nodeNoun, quoteError, readRuntimeLog, tryAnotherNode } from '../authoring';
+import { defineCause, fix, nodeNoun, readRuntimeLog, tryAnotherNode, withError } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
 
 const PROGRAM = /exec: "([^"]*)"|executable file `([^`]+)`|exec (\/\S{1,500}):/;
@@ -22,13 +22,11 @@ function toDetection(ctx: PodContext, error: StartError): Detection {
   const meaning = row?.meaning
     ?.replace('PROGRAM', () => (program ? `program ${JSON.stringify(program)}` : 'such program'))
     .replace(/^(such )?program/, 'its program');
-  return {
+  return withError(error, {
     summary: `Container ${container} cannot be started${meaning ? `: ${meaning}` : ''}.`,
-    explains: error,
     details: { container },
-    evidence: [quoteError(error)],
     fixes: fixesFor(ctx, error),
-  };
+  });
 }
 
 export default defineCause({

@@ -14,11 +14,11 @@ import {
   listed,
   nearNames,
   observed,
-  quoteError,
   refTo,
   replacePod,
+  withError,
 } from '../authoring';
-import type { Detection, FixPlan, PodContext, ReportedError } from '../authoring';
+import type { Detection, Draft, FixPlan, PodContext, ReportedError } from '../authoring';
 
 interface Missing extends Reference {
   /** The whole object is missing, and not just a key. */
@@ -29,11 +29,10 @@ interface Missing extends Reference {
 /** The control plane puts these into every namespace. */
 const PUBLISHED = /^(kube-root-ca|openshift-service-ca)\.crt$/;
 
-/** A Secret's keys are never read. */
-function stateOf(
-  { view, pod }: PodContext,
-  { kind, name, key }: Reference,
-): 'no object' | 'no key' | 'present' | undefined {
+type State = 'no object' | 'no key' | 'present';
+
+/** Undefined where it is unknown. A Secret's keys are never read. */
+function stateOf({ view, pod }: PodContext, { kind, name, key }: Reference): State | undefined {
   const { state, value } = view.optional.get(kind, name, pod.metadata.namespace);
   if (!value) return state === 'absent' ? 'no object' : undefined;
   if (key === undefined) return 'present';
@@ -72,16 +71,13 @@ function useInstead(ctx: PodContext, missing: Missing, change: { name: string } 
   return [editTemplate(summary, { spec: { volumes: [{ name: own.name, ...source }] } })];
 }
 
-const userOf = ({ volume, container, variable }: Missing): string =>
-  variable
-    ? `its variable ${variable}`
-    : container
-      ? `container ${container}`
-      : volume
-        ? `its volume ${volume}`
-        : 'one of its volumes';
+function userOf({ volume, container, variable }: Missing): string {
+  if (variable) return `its variable ${variable}`;
+  if (container) return `container ${container}`;
+  return volume ? `its volume ${volume}` : 'one of its volumes';
+}
 
-function explainObject(ctx: PodContext, missing: Missing): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+function explainObject(ctx: PodContext, missing: Missing): Draft {
   const { kind, name } = missing;
   const { namespace = 'its namespace' } = ctx.pod.metadata;
   const names = ctx.view.optional.list(kind, { namespace }).items.map(({ metadata }) => metadata.name);
@@ -96,33 +92,23 @@ function explainObject(ctx: PodContext, missing: Missing): Pick<Detection, 'summ
   };
 }
 
-function explainKeys(
-  ctx: PodContext,
-  missing: Missing,
-  keys: string[],
-): Pick<Detection, 'summary' | 'evidence' | 'fixes'> {
+function explainKeys(ctx: PodContext, missing: Missing, keys: string[]): Draft {
   const { kind, name, key = '' } = missing;
-  const { view, pod } = ctx;
-  const present =
-    kind === 'ConfigMap' && name ? view.optional.get(kind, name, pod.metadata.namespace).value?.keys : undefined;
-  const loosely = (word: string): string => word.toLowerCase().replace(/[_.-]/g, '');
-  const near = present?.find((one) => loosely(one) === loosely(key)) ?? nearNames(key, present ?? [], 1)[0];
+  const { namespace } = ctx.pod.metadata;
+  const present = kind === 'ConfigMap' && name ? ctx.view.optional.get(kind, name, namespace).value?.keys : undefined;
+  const normalised = (word: string): string => word.toLowerCase().replace(/[_.-]/g, '');
+  const near = present?.find((one) => normalised(one) === normalised(key)) ?? nearNames(key, present ?? [], 1)[0];
   const look = describeObjects('See which keys it has', refTo(inPodNamespace(ctx, kind, name)));
   const has = listed([...new Set([near ?? [], present ?? []].flat())], 8);
   const wanted = keys.length > 0 ? `the key${keys.length > 1 ? 's' : ''} ${listed(keys)}` : 'a key';
   const holder = `${kind}${name && ` ${name}`}`;
+  const add = `Add ${wanted} to the ${holder}, or refer to one that it has`;
   return {
     summary: `The ${holder} lacks ${wanted}, which ${keys.length > 1 ? 'the pod' : userOf(missing)} needs.`,
-    evidence: present
-      ? [observed(`configmap/${name}`, present.length > 0 ? `Its keys are ${has}.` : 'It is empty.')]
-      : [],
+    evidence: present && [observed(`configmap/${name}`, present.length > 0 ? `Its keys are ${has}.` : 'It is empty.')],
     fixes: [
       ...(near && keys.length === 1 ? useInstead(ctx, missing, { key: near }) : []),
-      fix(
-        'namespace',
-        `Add ${wanted} to the ${holder}, or refer to one that it has`,
-        ...(name && !present ? [look] : []),
-      ),
+      fix('namespace', add, ...(name && !present ? [look] : [])),
     ],
   };
 }
@@ -134,49 +120,43 @@ function mayBeMadeFirst({ pod }: PodContext, { container }: Missing): boolean {
   return container !== undefined && first !== undefined && first.name !== container && !isDone;
 }
 
-function toDetection(ctx: PodContext, missing: Missing, all: Missing[]): Detection {
+function toDetection(ctx: PodContext, all: [Missing, ...Missing[]]): Detection {
+  const [missing] = all;
   const { kind, name, error, whole, container } = missing;
   const keys = whole ? [] : [...new Set(all.flatMap(({ key }) => (key ? [key] : [])))];
-  const draft = whole ? explainObject(ctx, missing) : explainKeys(ctx, missing, keys);
+  const { evidence = [], ...draft } = whole ? explainObject(ctx, missing) : explainKeys(ctx, missing, keys);
   const culprits = name ? [refTo(inPodNamespace(ctx, kind, name))] : [];
   const mayAppear = !error && mayBeMadeFirst(ctx, missing);
-  return {
+  return withError(error, {
     ...draft,
     stage: container === undefined ? 'volumes' : 'containers',
-    explains: error,
     confidence: mayAppear ? 'likely' : 'confirmed',
     severity: mayAppear && !ctx.overdue && ctx.stage === 'containers' ? 'warning' : 'blocker',
     blockedBy: name ? [...culprits, ...keys] : undefined,
     details: { kind, name, keys },
     culprits,
-    evidence: [
-      error ? quoteError(error) : observed('spec', 'The reference is not marked optional.'),
-      ...draft.evidence,
-    ],
-  };
+    evidence: error ? evidence : [observed('spec', 'The reference is not marked optional.'), ...evidence],
+  });
 }
 
-function explainRetry({ kind, name, key, container, error }: Missing): Detection {
-  return {
+const explainRetry = ({ kind, name, key, container, error }: Missing): Detection =>
+  withError(error, {
     summary: `The ${kind} ${name} ${key ? `has the key ${key}` : 'exists'} now, and the kubelet has not tried again yet.`,
     stage: container === undefined ? 'volumes' : 'containers',
     state: 'waiting',
     basis: 'derived',
-    explains: error,
     details: { kind, name, keys: [] },
-    evidence: error ? [quoteError(error)] : [],
     fixes: [fix('namespace', 'Wait up to 2 minutes, or replace the pod now', replacePod)],
-  };
-}
+  });
 
 export default defineCause({
   code: 'container/missing-config',
   title: 'A ConfigMap, a Secret or one of their keys is missing.',
   explain:
-    "A pod can use only the ConfigMaps and Secrets of its own namespace, and keys are case-sensitive. A volume's " +
-    "reference holds the pod in ContainerCreating, and a variable's in CreateContainerConfigError. The kubelet tries " +
-    'again by itself, and names only the first thing that it misses; the others are found from the spec. Secrets are ' +
-    'never read, so a missing key of a Secret is known only once the kubelet names it.',
+    'A pod can use only the ConfigMaps and Secrets of its own namespace, and keys are case-sensitive. A volume ' +
+    'holds it in ContainerCreating, a variable in CreateContainerConfigError. The kubelet tries again by itself. It ' +
+    "names only the first thing that it misses; the rest are found from the spec, except a Secret's keys, which are " +
+    'never read.',
   details: {
     kind: 'ConfigMap or Secret.',
     name: 'Its name.',
@@ -193,7 +173,7 @@ export default defineCause({
       return state === 'no object' || state === 'no key' ? [{ ...need, whole: state === 'no object' }] : [];
     });
     const objects = groupBy([...current, ...derived], ({ kind, name }) => `${kind}/${name}`);
-    const detections = [...objects.values()].map((all) => toDetection(ctx, all[0], all));
-    return detections.length > 0 ? detections : reported.slice(0, 1).map((missing) => explainRetry(missing));
+    const detections = [...objects.values()].map((all) => toDetection(ctx, all));
+    return detections.length > 0 ? detections : reported.slice(0, 1).map(explainRetry);
   },
 });

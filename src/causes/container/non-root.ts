@@ -1,7 +1,6 @@
 import { projectUser, UNPRIVILEGED_USER } from '../../facts/project';
 import { startErrorsOf, type StartError } from '../../facts/start-errors';
-import type { ContainerPatch } from '../../fixes/containers';
-import { allContainers } from '../../kube';
+import { allContainers, type Container } from '../../kube';
 import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
 
@@ -12,10 +11,10 @@ const KNOWN_USERS = new Map([
 ]);
 
 function toDetection(ctx: PodContext, containers: string[], error?: StartError): Detection {
-  const set = (summary: string, securityContext: ContainerPatch['securityContext']): FixPlan => {
+  function set(summary: string, securityContext: Container['securityContext']): FixPlan {
     const changes = containers.map((name) => ({ name, securityContext }));
     return editContainers(ctx, summary, changes);
-  };
+  }
   const user = error?.groups.user;
   const isNamed = user !== undefined && user !== 'root';
   const id = projectUser(ctx) ?? (isNamed ? KNOWN_USERS.get(user) : UNPRIVILEGED_USER);
@@ -43,9 +42,8 @@ export default defineCause({
   code: 'container/non-root',
   title: 'The container must not run as root, and would, or might.',
   explain:
-    'With runAsNonRoot the kubelet starts a container only if it can tell that its user is not 0. It cannot look ' +
-    "into the image's /etc/passwd, so a USER given by name is refused even where that user is not root. A numeric " +
-    'runAsUser, or a numeric USER in the image, satisfies it.',
+    "With runAsNonRoot the kubelet must know that the user is not 0. It cannot read the image's /etc/passwd, so it " +
+    'refuses any USER given by name. A numeric runAsUser, or a numeric USER in the image, satisfies it.',
   details: { containers: 'The containers that are refused.', user: "The image's user, where it is a name." },
   stage: 'containers',
   detect(ctx) {

@@ -1,10 +1,10 @@
-import { pullErrorsOf } from '../../facts/pull-errors';
-import { allContainers, allStatuses, flawIn, groupBy, isPlainWait, parseImage, type Container } from '../../kube';
-import { defineCause, fix, nodeNoun, observed, type Detection, type PodContext } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { allContainers, containerStateOf, flawIn, groupBy, isPlainWait, parseImage, type Container } from '../../kube';
+import { fix, nodeNoun, observed, type Detection, type Draft, type PodContext } from '../authoring';
+import { definePullCause } from './shared/define';
+import { pullErrorsOf } from './shared/errors';
 import { changeContainers, useRunningImage } from './shared/fixes';
 
-function explainInvalid(ctx: PodContext, container: Container, image: string): Pick<Detection, 'summary' | 'fixes'> {
+function explainInvalid(ctx: PodContext, container: Container, image: string): Draft {
   const flaw = flawIn(image);
   const { repository } = parseImage(image);
   const corrected = image.replace(repository, () => repository.toLowerCase()).replace(/^\w+:\/\/|\s/g, '');
@@ -19,22 +19,10 @@ function explainInvalid(ctx: PodContext, container: Container, image: string): P
   };
 }
 
-const detectReported = forEachPullError('image-pull/bad-name', (ctx, { container, image, row }) => {
-  if (row.kind !== 'short-name' || flawIn(image)) return explainInvalid(ctx, container, image);
-  const full = `docker.io/${image.includes('/') ? '' : 'library/'}${image}`;
-  return {
-    summary: `The image name ${image} has no registry, and the runtime on ${nodeNoun(ctx)} will not choose one.`,
-    fixes: [
-      ...changeContainers(ctx, container, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
-      fix('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
-    ],
-  };
-});
-
 /** Invalid names that the kubelet has not tried yet. OpenShift leaves an image blank until a trigger fills it in. */
 function detectInSpec(ctx: PodContext): Detection[] {
   const invalid = allContainers(ctx.pod.spec).filter(({ name, image }) => {
-    const state = allStatuses(ctx.pod).find((status) => status.name === name)?.state;
+    const state = containerStateOf(ctx.pod, name);
     const wasTried = state && !(state.waiting && isPlainWait(state.waiting.reason));
     return !wasTried && image.trim() && flawIn(image) && !pullErrorsOf(ctx).some((error) => error.image === image);
   });
@@ -45,14 +33,23 @@ function detectInSpec(ctx: PodContext): Detection[] {
   }));
 }
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/bad-name',
   title: "The image's name is not valid, or names no registry.",
   explain:
     'The API server accepts any text as an image; the kubelet does not. The usual faults are capital letters, an ' +
     'empty tag, https:// in front, and a template variable that was never filled in. CRI-O can also refuse a name ' +
     'with no registry, where it would have to guess one.',
-  details: PULL_DETAILS,
-  stage: 'image',
-  detect: (ctx) => [...detectReported(ctx), ...(ctx.pod.partial ? [] : detectInSpec(ctx))],
+  describe(ctx, { container, image, row }) {
+    if (row.kind !== 'short-name' || flawIn(image)) return explainInvalid(ctx, container, image);
+    const full = `docker.io/${image.includes('/') ? '' : 'library/'}${image}`;
+    return {
+      summary: `The image name ${image} has no registry, and the runtime on ${nodeNoun(ctx)} will not choose one.`,
+      fixes: [
+        ...changeContainers(ctx, container, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
+        fix('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
+      ],
+    };
+  },
+  predict: (ctx) => (ctx.pod.partial ? [] : detectInSpec(ctx)),
 });

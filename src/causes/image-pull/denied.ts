@@ -1,18 +1,8 @@
 import { parseImage } from '../../kube';
 import { captured } from '../../messages/match';
-import {
-  defineCause,
-  editTemplate,
-  fix,
-  inPodNamespace,
-  listed,
-  nearNames,
-  observed,
-  refTo,
-  replacePod,
-} from '../authoring';
+import { editTemplate, fix, inPodNamespace, listed, nearNames, observed, refTo, replacePod } from '../authoring';
 import type { Action, Evidence, FixPlan, PodContext } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { definePullCause } from './shared/define';
 
 interface PullSecrets {
   account: string;
@@ -26,8 +16,8 @@ function pullSecretsOf({ pod, view, events }: PodContext): PullSecrets {
   const { namespace } = pod.metadata;
   const { serviceAccountName: account = 'default', imagePullSecrets = [] } = pod.spec;
   const own = imagePullSecrets.map(({ name }) => name).filter(Boolean);
-  const complaint = events.findLast(({ reason }) => reason === 'FailedToRetrieveImagePullSecret')?.message ?? '';
-  const reported = captured(/pull secrets \(([^()]+)\)/, complaint)?.split(', ') ?? [];
+  const warning = events.findLast(({ reason }) => reason === 'FailedToRetrieveImagePullSecret')?.message ?? '';
+  const reported = captured(/pull secrets \(([^()]+)\)/, warning)?.split(', ') ?? [];
   const isMissing = (name: string): boolean => {
     const { state } = (reported.includes(name) ? view.optional : view).get('Secret', name, namespace);
     return state === 'absent' || (state === 'unknown' && reported.includes(name));
@@ -52,17 +42,12 @@ function secretEvidence({ pod }: PodContext, { account, own, missing, unused }: 
   ].flatMap((text) => (text ? [observed('imagePullSecrets', text)] : []));
 }
 
-function secretFixes(
-  { view, namespace }: PodContext,
-  registry: string,
-  { own, missing, unused }: PullSecrets,
-): FixPlan[] {
-  const create = (name: string): Action => ({
-    do: 'createPullSecret',
-    description: 'with your --docker-username and --docker-password.',
-    target: { kind: 'Secret', namespace, name },
-    registry,
-  });
+function secretFixes({ view, namespace }: PodContext, registry: string, secrets: PullSecrets): FixPlan[] {
+  const { own, missing, unused } = secrets;
+  const description = 'with your --docker-username and --docker-password.';
+  function create(name: string): Action {
+    return { do: 'createPullSecret', description, target: { kind: 'Secret', namespace, name }, registry };
+  }
   const removals = missing.map((name) => ({ name, $patch: 'delete' as const }));
   const use = (names: string[]): FixPlan =>
     editTemplate(`Add ${listed(names)} to its imagePullSecrets`, {
@@ -104,24 +89,19 @@ function registryFixes({ namespace }: PodContext, image: string, name: string): 
   return [fix('cluster', `Let ${name} pull from the project ${project}`, grant)];
 }
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/denied',
   title: 'The registry denies access to the image.',
   explain:
-    "A pod pulls with its own imagePullSecrets and with the node's credentials. It gets its service account's pull " +
-    'secrets only at its creation, and only if it names none. A secret that does not exist is skipped without an ' +
-    'error. Only the existence of a Secret is checked, never its content. Many registries give the same answer for ' +
-    'a repository that does not exist.',
-  details: { ...PULL_DETAILS, pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
-  stage: 'image',
-  detect: forEachPullError('image-pull/denied', (ctx, { image, registry }) => {
+    "A pod pulls with its imagePullSecrets and the node's credentials. It gets its service account's secrets only " +
+    'at creation, and only if it names none. A missing secret is skipped without an error. Secrets are checked only ' +
+    'for existence. Many registries give the same answer for a missing repository.',
+  details: { pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
+  describe(ctx, { image, registry }) {
     const secrets = pullSecretsOf(ctx);
     const { account, own, missing } = secrets;
     const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
-    const checkName = fix(
-      'namespace',
-      'Check the name: registries also deny access to a repository that does not exist',
-    );
+    const checkName = 'Check the name: registries also deny access to a repository that does not exist';
     return {
       summary: `${registry} denies access to ${image}${reason}.`,
       details: { pullSecrets: own, missingSecrets: missing },
@@ -129,9 +109,9 @@ export default defineCause({
       evidence: secretEvidence(ctx, secrets),
       fixes: [
         ...secretFixes(ctx, registry, secrets),
-        ...(missing.length > 0 ? [] : [checkName]),
+        ...(missing.length > 0 ? [] : [fix('namespace', checkName)]),
         ...registryFixes(ctx, image, account),
       ],
     };
-  }),
+  },
 });

@@ -3,6 +3,7 @@ import { queueOn, type Queue } from '../../facts/pull-queue';
 import { isHung, type Pull } from '../../facts/pulls';
 import { allContainers } from '../../kube';
 import {
+  askWhyPending,
   defineCause,
   fix,
   formatDuration,
@@ -17,20 +18,17 @@ import {
 } from '../authoring';
 import type { Action, Evidence, FixPlan, PodContext } from '../authoring';
 import { pullEvidence, QUEUE_DETAILS, queueFields, queuePositionOf } from './shared/queue';
-import { freeTheQueue, pullInParallel, restartToEndPull, useCachedImage } from './shared/queue-fixes';
+import { freeTheQueue, pullInParallel, restartKubelet, useCachedImage } from './shared/queue-fixes';
 
 function retryFixes(ctx: PodContext, queue: Queue, { image }: Pull): FixPlan[] {
   if (!allContainers(ctx.pod.spec).some((container) => container.image === image))
-    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', restartToEndPull(queue))];
+    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', restartKubelet(queue))];
   const tryOnNode = runOnNode('See whether the node can pull it at all', queue.node, 'crictl pull {}', image);
+  const description = 'Try the image from your own machine; a very large one may only need more time';
+  const tryHere: Action = { do: 'run', description, script: 'skopeo inspect {}', values: [`docker://${image}`] };
   return [
-    fix('namespace', `Check that the registry serves ${image}, or point ${ownerNoun(ctx)} at one that does`, {
-      do: 'run',
-      description: 'Try the image from your own machine; a very large one may only need more time',
-      script: 'skopeo inspect {}',
-      values: [`docker://${image}`],
-    }),
-    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, restartToEndPull(queue)),
+    fix('namespace', `Check that the registry serves ${image}, or point ${ownerNoun(ctx)} at one that does`, tryHere),
+    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, restartKubelet(queue)),
   ];
 }
 
@@ -48,12 +46,12 @@ export default defineCause({
   stage: 'image',
   title: 'Its image pull has neither finished nor failed.',
   explain:
-    'The kubelet puts no deadline on a pull, and only some runtimes end one that makes no progress ' +
-    "(containerd's `image_pull_progress_timeout` from 1.7, CRI-O's `pull_progress_timeout`). A stalled registry, proxy " +
-    'or firewall therefore leaves the pod in ContainerCreating with no error. A pull younger than `--stuck-after` is ' +
-    '`starting`, and a very large image can outlast that and still arrive.\n\n' +
-    'On a node that pulls serially, the pull also holds up every later one. Where the events have expired, the pull ' +
-    'is inferred from the silence and from the node lacking the image.',
+    'The kubelet puts no deadline on a pull. Only some runtimes end a stalled one: see ' +
+    '`image_pull_progress_timeout` (containerd 1.7) and `pull_progress_timeout` (CRI-O). So a stalled registry, ' +
+    'proxy or firewall leaves the pod in ContainerCreating with no error, and on a serial node holds up every later ' +
+    'pull.\n\n' +
+    'A pull younger than `--stuck-after` is `starting`; a very large image can take longer and still arrive. Once ' +
+    'the events expire, the pull is inferred from the silence and from the node lacking the image.',
   details: QUEUE_DETAILS,
   detect(ctx) {
     const { view, stuckAfter } = ctx;
@@ -83,13 +81,7 @@ export default defineCause({
     const behind = queue.pulls.slice(queue.slots ?? Infinity);
     const { ref } = behind[0] ?? head;
     const holdsUp = behind.length > 0 ? `, and holds up ${plural(behind.length, 'other pod')}` : '';
-    const ask: Action = {
-      do: 'ask',
-      description: 'Ask about the pod',
-      command: 'why-pending',
-      about: typedName(ref),
-      namespace: ref.namespace ?? 'default',
-    };
+    const ask = askWhyPending('Ask about the pod', typedName(ref), ref.namespace ?? 'default');
     return {
       summary: `The pull of ${head.image} for ${qualifiedName(head.ref)} has not ended in ${formatDuration(view.age(head.since) ?? 0)}${holdsUp}.`,
       severity: 'warning',

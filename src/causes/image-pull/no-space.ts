@@ -1,15 +1,13 @@
-import { defineCause, fix, nodeNoun, nodeRefs, observed, runOnNode, tryAnotherNode, type Action } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { fix, nodeNoun, nodeRefs, observed, runOnNode, tryAnotherNode, type Action } from '../authoring';
+import { definePullCause } from './shared/define';
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/no-space',
   title: "The node's disk filled up during the pull.",
   explain:
     'The runtime ran out of space or inodes while it stored or unpacked a layer. It then removes what it had ' +
     'written, so the node may show free space and no DiskPressure between tries.',
-  details: PULL_DETAILS,
-  stage: 'image',
-  detect: forEachPullError('image-pull/no-space', (ctx, { image }) => {
+  describe(ctx, { image }) {
     const { node } = ctx;
     const cleanUp: Action[] = node
       ? [
@@ -17,18 +15,17 @@ export default defineCause({
           runOnNode('Remove unused images', node, 'crictl rmi --prune'),
         ]
       : [];
+    const why = 'A pull needs room for the packed and the unpacked layers, and frees it when it fails.';
     return {
       summary: `The disk of ${nodeNoun(ctx)} has no room for the image ${image}.`,
       blockedBy: [nodeNoun(ctx)],
       culprits: nodeRefs(ctx),
-      evidence: [
-        observed('node', 'A pull needs room for the packed and the unpacked layers, and frees it when it fails.'),
-      ],
+      evidence: [observed('node', why)],
       fixes: [
         fix('namespace', 'Use a smaller image'),
         ...tryAnotherNode(ctx),
         fix('node', 'Free space, or enlarge the disk', ...cleanUp),
       ],
     };
-  }),
+  },
 });

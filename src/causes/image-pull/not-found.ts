@@ -1,26 +1,23 @@
 import { parseImage } from '../../kube';
-import { defineCause, fix, observed } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { fix, observed } from '../authoring';
+import { definePullCause } from './shared/define';
 import { useRunningImage } from './shared/fixes';
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/not-found',
   title: 'The registry has no such image.',
   explain:
     'The repository, tag or digest is mistyped, was never pushed, or has been deleted. A name with no tag means ' +
     'latest. The kubelet tries each credential and lists every answer, so a trailing 401 can hide this one. Once ' +
     'the image is pushed, the kubelet finds it within 5 minutes.',
-  details: PULL_DETAILS,
-  stage: 'image',
-  detect: forEachPullError('image-pull/not-found', (ctx, { container, image, text }) => {
+  describe(ctx, { container, image, text }) {
     const { registry, repository, tag, digest } = parseImage(image);
+    const isImplicitHub = registry === 'docker.io' && !image.startsWith(registry);
+    const hasDenial = /unauthorized|401 |403 /i.test(text);
     const notes = [
       !tag && !digest && 'The name has no tag, so the tag latest was asked for.',
-      registry === 'docker.io' &&
-        !image.startsWith(registry) &&
-        'The name has no registry, which as a rule means Docker Hub.',
-      /unauthorized|401 |403 /i.test(text) &&
-        'The denial in the message answered another try, with other credentials or none.',
+      isImplicitHub && 'The name has no registry, which as a rule means Docker Hub.',
+      hasDenial && 'The denial in the message answered another try, with other credentials or none.',
     ];
     const wanted = digest ? 'that digest' : `the tag ${tag ?? 'latest'}`;
     return {
@@ -31,5 +28,5 @@ export default defineCause({
         fix('namespace', `Correct the image of container ${container.name}, or push ${repository} with ${wanted}`),
       ],
     };
-  }),
+  },
 });

@@ -1,7 +1,9 @@
 import { captured, unescaped } from '../../messages/match';
-import { defineCause, editTemplate, fix, nodeNoun, observed, type PodContext } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { editTemplate, fix, nodeNoun, observed, type PodContext } from '../authoring';
+import { definePullCause } from './shared/define';
 import { useRunningImage } from './shared/fixes';
+
+const WINDOWS_BUILD = observed('node', "A Windows image must also match the node's Windows build.");
 
 function platformOf({ view, node }: PodContext, text: string): string | undefined {
   const info = node ? view.get('Node', node).value?.status.nodeInfo : undefined;
@@ -11,16 +13,14 @@ function platformOf({ view, node }: PodContext, text: string): string | undefine
   return architecture ? `${os ?? ''}/${architecture}` : captured(/no matching manifest for (\w+\/[\w/]+)/, text);
 }
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/platform',
   title: "The image is not built for the node's platform.",
   explain:
-    "The image's index has no entry for the node's operating system and architecture, as with an image built on " +
-    'an ARM laptop for x86 nodes, or a Linux pod on a Windows node. containerd ends this message in `not found`, ' +
-    'though the image exists.',
-  details: { ...PULL_DETAILS, platform: "The node's, as OS/ARCHITECTURE." },
-  stage: 'image',
-  detect: forEachPullError('image-pull/platform', (ctx, { container, image, text }) => {
+    "The image has no build for the node's operating system and architecture: one from an ARM laptop on x86 nodes, " +
+    'or a Linux pod on Windows. containerd ends this message in `not found`, though the image exists.',
+  details: { platform: "The node's, as OS/ARCHITECTURE." },
+  describe(ctx, { container, image, text }) {
     const platform = platformOf(ctx, text);
     const os = captured(/image operating system "(\w+)"/, unescaped(text));
     const elsewhere =
@@ -28,9 +28,7 @@ export default defineCause({
     return {
       summary: `The image ${image} is not built for ${platform ? `${platform}, ` : ''}the platform of ${nodeNoun(ctx)}.`,
       details: { platform },
-      evidence: platform?.startsWith('windows')
-        ? [observed('node', "A Windows image must also match the node's Windows build.")]
-        : [],
+      evidence: platform?.startsWith('windows') ? [WINDOWS_BUILD] : [],
       fixes: [
         ...useRunningImage(ctx, container),
         fix('namespace', `Use or push a build of the image for ${platform ?? "the node's platform"}`),
@@ -39,5 +37,5 @@ export default defineCause({
           : fix('namespace', elsewhere),
       ],
     };
-  }),
+  },
 });

@@ -9,11 +9,10 @@ export default defineCause({
   stage: 'image',
   title: "Its image pull waits behind another pod's hung pull.",
   explain:
-    'By default a kubelet pulls one image at a time, for all namespaces, and puts no deadline on a pull. A pod that ' +
-    'waits its turn shows the same single `Pulling` event as one that is downloading, so the order of those events ' +
-    'on the node is the only evidence, and the finding is always `likely`.\n\n' +
-    "Deleting the pod at the head does not cancel its pull. Stop it from coming back, then restart the node's " +
-    'kubelet. With rights in one namespace, move your own pod to another node, or use an image that the node has.',
+    'By default a kubelet pulls one image at a time, for all namespaces, with no deadline. A waiting pod shows the ' +
+    'same `Pulling` event as a downloading one. Only their order is evidence, so the finding is `likely`.\n\n' +
+    'Deleting the first pod does not cancel its pull. Stop it from coming back, then restart the kubelet. With ' +
+    'rights in one namespace, move your pod to another node, or use an image that the node has.',
   details: QUEUE_DETAILS,
   detect(ctx) {
     const { view, pod, stuckAfter } = ctx;

@@ -1,17 +1,15 @@
-import { defineCause, fix, observed } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { fix, observedIf } from '../authoring';
+import { definePullCause } from './shared/define';
 import { useCachedCopy } from './shared/fixes';
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/rate-limited',
   title: 'The registry limits how often it is pulled from.',
   explain:
-    'The registry answered 429. Docker Hub counts anonymous pulls by IP address, so nodes behind one gateway share ' +
-    "an allowance. Logging in, a mirror, or imagePullPolicy: IfNotPresent mends it. The kubelet's own limit is " +
+    'The registry answered 429. Docker Hub counts anonymous pulls by IP address, which nodes behind one gateway ' +
+    "share. Log in, or use a mirror or imagePullPolicy: IfNotPresent. The kubelet's own limit is " +
     'image-pull/throttled.',
-  details: PULL_DETAILS,
-  stage: 'image',
-  detect: forEachPullError('image-pull/rate-limited', (ctx, error) => {
+  describe(ctx, error) {
     const { image, registry } = error;
     const isAnonymous = !ctx.pod.partial && !ctx.pod.spec.imagePullSecrets?.length;
     const sharing =
@@ -19,12 +17,12 @@ export default defineCause({
     return {
       summary: `${registry} is rate-limiting pulls, and refuses ${image} for now.`,
       blockedBy: [registry],
-      evidence: isAnonymous ? [observed('spec', sharing)] : [],
+      evidence: observedIf(isAnonymous, 'spec', sharing),
       fixes: [
         ...useCachedCopy(ctx, error),
         fix('namespace', `Pull with an account that has a higher limit at ${registry}, through imagePullSecrets`),
         fix('namespace', 'Use a copy in another registry, or wait: the kubelet tries again every 5 minutes at most'),
       ],
     };
-  }),
+  },
 });

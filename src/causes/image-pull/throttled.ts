@@ -1,17 +1,16 @@
 import { kubeletOf } from '../../kubelet/effective';
-import { defineCause, fix, nodeNoun, nodeRefs, observed, replacePod, type Action } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { fix, nodeNoun, nodeRefs, observed, replacePod, type Action } from '../authoring';
+import { definePullCause } from './shared/define';
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/throttled',
   title: "The kubelet's own limit on pulls refused this one.",
   explain:
     'A kubelet starts at most registryBurst pulls at once and registryPullQPS a second. Beyond that it fails the ' +
     'pull with `pull QPS exceeded` and backs off, without asking the registry. It passes by itself, and is seen ' +
     'when many pods start together on a node that pulls in parallel.',
-  details: { ...PULL_DETAILS, registryPullQPS: "The kubelet's setting.", registryBurst: "The kubelet's setting." },
-  stage: 'image',
-  detect: forEachPullError('image-pull/throttled', (ctx, { image }) => {
+  details: { registryPullQPS: "The kubelet's setting.", registryBurst: "The kubelet's setting." },
+  describe(ctx, { image }) {
     const { view, node } = ctx;
     const { registryPullQPS, registryBurst } = (node ? kubeletOf(view, node).value : undefined) ?? {};
     const limits =
@@ -30,5 +29,5 @@ export default defineCause({
         { ...fix('node', 'Lift the limit with registryPullQPS: 0', ...lift), preventive: true },
       ],
     };
-  }),
+  },
 });

@@ -1,18 +1,16 @@
 import { captured, withoutNames } from '../../messages/match';
-import { defineCause, fix, nodeNoun } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { fix, nodeNoun } from '../authoring';
+import { definePullCause } from './shared/define';
 import { useCachedCopy } from './shared/fixes';
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/unreachable',
   title: 'The node cannot reach the registry, or the registry is failing.',
   explain:
-    "Images are pulled by the node's container runtime, with the node's DNS, routes and proxy settings. Cluster " +
-    "DNS and NetworkPolicies play no part, and localhost is the node. A 5xx status is the registry's own failure, " +
-    'or that of a proxy in front of it.',
-  details: { ...PULL_DETAILS, status: 'The HTTP status, where there was an answer.' },
-  stage: 'image',
-  detect: forEachPullError('image-pull/unreachable', (ctx, error) => {
+    "The node's runtime pulls with the node's DNS, routes and proxy settings. Cluster DNS and NetworkPolicies play " +
+    'no part, and localhost is the node. A 5xx status comes from the registry, or a proxy in front of it.',
+  details: { status: 'The HTTP status, where there was an answer.' },
+  describe(ctx, error) {
     const { image, registry, text, row } = error;
     const status = captured(/\b(5\d\d) \(?[A-Z]|(?:status|code|registry):? (5\d\d)\b/, withoutNames(text));
     const { meaning, advice } = status ? {} : row;
@@ -28,5 +26,5 @@ export default defineCause({
         advice ? fix(...advice) : fix('cluster', `Bring ${registry} back; the kubelet tries again by itself`),
       ],
     };
-  }),
+  },
 });

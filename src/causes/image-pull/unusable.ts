@@ -1,27 +1,25 @@
-import { defineCause, fix, nodeNoun, observed, runOnNode, tryAnotherNode } from '../authoring';
-import { forEachPullError, PULL_DETAILS } from './shared/errors';
+import { fix, nodeNoun, observed, runOnNode, tryAnotherNode } from '../authoring';
+import { definePullCause } from './shared/define';
 import { useRunningImage } from './shared/fixes';
 
-export default defineCause({
+export default definePullCause({
   code: 'image-pull/unusable',
   title: 'The runtime cannot read or unpack the image.',
   explain:
     'A layer does not match its digest or cannot be extracted, the manifest has a format that the runtime has ' +
     "dropped, a proxy answered with a web page, or the node's image store was damaged by a crash or a full disk.",
-  details: PULL_DETAILS,
-  stage: 'image',
-  detect: forEachPullError('image-pull/unusable', (ctx, { container, image, row }) => {
+  describe(ctx, { container, image, row }) {
     const node = nodeNoun(ctx);
     if (row.kind === 'old-format')
       return {
         summary: `The image ${image} has an old format that the runtime on ${node} no longer reads.`,
         fixes: [fix('namespace', 'Use a newer build, or push it again in the OCI or Docker schema 2 format')],
       };
-    const blame = "If other nodes fail too, the image or a proxy is at fault; if not, this node's image store is.";
+    const hint = "If other nodes fail too, the image or a proxy is at fault; if not, this node's image store is.";
     const prune = runOnNode('Remove them', node, 'crictl rmi --prune');
     return {
       summary: `The runtime on ${node} cannot read or unpack ${image}.`,
-      evidence: [observed('node', blame)],
+      evidence: [observed('node', hint)],
       fixes: [
         ...useRunningImage(ctx, container),
         fix('namespace', 'Build and push the image again'),
@@ -29,5 +27,5 @@ export default defineCause({
         fix('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, prune),
       ],
     };
-  }),
+  },
 });

@@ -12,7 +12,7 @@ import {
   replacePod,
   type FixPlan,
 } from '../authoring';
-import { explaining } from '../shared/sandbox-error';
+import { forSandboxError } from '../shared/sandbox-error';
 
 const ANNOTATIONS = ['kubernetes.io/ingress-bandwidth', 'kubernetes.io/egress-bandwidth'];
 const RANGE = 'from 1k to 1P bits a second';
@@ -28,15 +28,12 @@ function corrected(value: string): string | null {
   return isInRange(plain) ? plain : null;
 }
 
-function change(annotations: Record<string, string | null>): FixPlan {
+function changeAnnotations(annotations: Record<string, string | null>): FixPlan {
   const changes = Object.entries(annotations).map(([key, value]) =>
     value === null ? `remove ${key}` : `set ${key} to ${value}`,
   );
-  return fix('namespace', capitalised(listed(changes)), {
-    do: 'editTemplate',
-    patch: { metadata: { annotations } },
-    deleteAfter: true,
-  });
+  const patch = { metadata: { annotations } };
+  return fix('namespace', capitalised(listed(changes)), { do: 'editTemplate', patch, deleteAfter: true });
 }
 
 const REPLACE_BY_HAND = [
@@ -67,7 +64,7 @@ export default defineCause({
     ];
     if (bad.length === 0) {
       const actions = pod.partial ? REPLACE_BY_HAND : [replacePod];
-      return explaining(ctx, error, {
+      return forSandboxError(ctx, error, {
         summary:
           pod.partial || annotations.length === 0
             ? 'Its network cannot be set up: a bandwidth annotation is, or was, out of range.'
@@ -79,14 +76,14 @@ export default defineCause({
     const corrections = Object.fromEntries(bad.map(([key, value]) => [key, corrected(value)]));
     // CRI-O leaves the range to the network plugin.
     const runtime = node && view.optional.get('Node', node).value?.status.nodeInfo?.containerRuntimeVersion;
-    return explaining(ctx, isReported || error?.row?.followOn ? error : undefined, {
+    return forSandboxError(ctx, isReported || error?.row?.followOn ? error : undefined, {
       summary: `Its network cannot be set up with ${listed(bad.map(([key, value]) => `${key}: ${value}`))}.`,
       confidence: isReported || runtime?.startsWith('containerd') ? 'confirmed' : 'likely',
       details: { annotations: Object.fromEntries(bad) },
       evidence,
       fixes: [
-        change(Object.fromEntries(bad.map(([key]) => [key, null]))),
-        ...(Object.values(corrections).some(Boolean) ? [change(corrections)] : []),
+        changeAnnotations(Object.fromEntries(bad.map(([key]) => [key, null]))),
+        ...(Object.values(corrections).some(Boolean) ? [changeAnnotations(corrections)] : []),
       ],
     });
   },

@@ -1,8 +1,8 @@
 import { matchError } from '../../facts/errors';
 import { captured, unescaped } from '../../messages/match';
 import { PULL_ERRORS } from '../../messages/pull';
-import { defineCause, fix, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../authoring';
-import { onSandboxError } from '../shared/sandbox-error';
+import { fix, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../authoring';
+import { defineSandboxCause } from './shared/define';
 
 const IMAGE = /image "([^"]+)"|docker:\/\/(\S{1,500}):\s|No such image: (\S+)|pull failed for ([^\s,]+)/;
 const PULL_OUTCOMES: Record<string, string> = {
@@ -15,35 +15,31 @@ const PULL_OUTCOMES: Record<string, string> = {
   'image-pull/no-space': 'the disk is full',
 };
 
-export default defineCause({
+export default defineSandboxCause({
   code: 'sandbox/image',
   title: 'The node cannot get the pause image.',
   explain:
-    "Every sandbox runs a small pause image, which the runtime pulls with its own settings and without the pod's " +
-    'pull secrets. It fails on a node that cannot reach the default registry, or where image garbage collection ' +
-    'removed a copy that was loaded when the node was built. No new pod can start on that node.',
+    "Every sandbox runs a small pause image, which the runtime pulls without the pod's pull secrets, by its own " +
+    'settings. No new pod starts on a node that cannot reach the default registry, or whose garbage collection ' +
+    'removed a preloaded copy.',
   details: { image: 'The pause image.' },
-  stage: 'sandbox',
-  detect: onSandboxError('sandbox/image', (ctx, { source, text }) => {
+  describe(ctx, { source, text }) {
     const node = nodeNoun(ctx);
     const image = captured(IMAGE, unescaped(text));
     const outcome = PULL_OUTCOMES[matchError(ctx, PULL_ERRORS, { source, text }).row?.code ?? ''];
+    const note = "The runtime pulls this image by itself, so the pod's imagePullSecrets do not apply.";
+    const load = `Pull or load the pause image on ${node}, with credentials if it needs them, and pin it against garbage collection`;
     return {
       summary: `${node} cannot get the pause image${image ? ` ${image}` : ''} that every pod needs${outcome ? `: ${outcome}` : ''}.`,
       blockedBy: nodeRefs(ctx),
       details: { image },
       culprits: nodeRefs(ctx),
-      evidence: [
-        observed('node', "The runtime pulls this image by itself, so the pod's imagePullSecrets do not apply."),
-      ],
+      evidence: [observed('node', note)],
       fixes: [
         ...tryAnotherNode(ctx),
-        fix(
-          'node',
-          `Pull or load the pause image on ${node}, with credentials if it needs them, and pin it against garbage collection`,
-        ),
+        fix('node', load),
         fix('node', "Point containerd's sandbox_image, or CRI-O's pause_image, to a copy that the node can pull"),
       ],
     };
-  }),
+  },
 });

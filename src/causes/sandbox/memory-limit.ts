@@ -1,15 +1,15 @@
 import { matchError } from '../../facts/errors';
 import { sandboxErrorOf } from '../../facts/sandbox-error';
 import { startErrorsOf } from '../../facts/start-errors';
-import { allContainers, formatQuantity, fromUnits, MEBIBYTE, parseQuantity } from '../../kube';
+import { allContainers, formatQuantity, fromUnits, MEBIBYTE, parseQuantity, toUnits } from '../../kube';
 import type { Container, Quantity } from '../../kube';
 import { MEMORY_LIMIT_ERRORS } from '../../messages/sandbox';
 import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
-import { explaining } from '../shared/sandbox-error';
+import { forSandboxError } from '../shared/sandbox-error';
 
 /** No runtime starts a container in less. */
-const HOPELESS = MEBIBYTE / 4n;
+const IMPOSSIBLE = MEBIBYTE / 4n;
 /** runc's own start-up has been seen to need about 20 MB. */
 const TIGHT = 32n * MEBIBYTE;
 
@@ -25,12 +25,10 @@ function inMebibytes(written: string | undefined): string | undefined {
   return `${String(amount < fromUnits(32) ? amount : amount / 1000n)}Mi`;
 }
 
-function raise(ctx: PodContext, containers: Container[]): FixPlan {
+function raiseLimits(ctx: PodContext, containers: Container[]): FixPlan {
   const changes = containers.map(({ name, resources }) => {
-    const [limit = '64Mi', request] = [
-      inMebibytes(resources?.limits?.memory),
-      inMebibytes(resources?.requests?.memory),
-    ];
+    const limit = inMebibytes(resources?.limits?.memory) ?? '64Mi';
+    const request = inMebibytes(resources?.requests?.memory);
     const fits = request && (parseQuantity(request) ?? 0n) <= (parseQuantity(limit) ?? 0n);
     return { name, resources: { limits: { memory: limit }, ...(fits && { requests: { memory: request } }) } };
   });
@@ -41,45 +39,38 @@ function raise(ctx: PodContext, containers: Container[]): FixPlan {
 }
 
 function describeLimit(container: Container): string {
+  const limit = limitOf(container);
+  if (limit >= IMPOSSIBLE) return `${formatQuantity(limit, 'memory')}, too little for the runtime to start it`;
   const written = container.resources?.limits?.memory ?? '';
-  const bytes = Number(limitOf(container)) / 1000;
-  if (limitOf(container) >= HOPELESS)
-    return `${formatQuantity(limitOf(container), 'memory')}, too little for the runtime to start it`;
-  const mistake = written.endsWith('m')
-    ? ': m means thousandths, not megabytes'
-    : /\d$/.test(written)
-      ? ': it has no unit'
-      : '';
-  return `${written}, which is ${bytes} bytes${mistake}`;
+  const size = `${written}, which is ${toUnits(limit)} bytes`;
+  if (written.endsWith('m')) return `${size}: m means thousandths, not megabytes`;
+  return /\d$/.test(written) ? `${size}: it has no unit` : size;
 }
 
 function detect(ctx: PodContext): Detection | undefined {
-  const [hopeless, tight] = [limitedBelow(ctx, HOPELESS), limitedBelow(ctx, TIGHT)];
+  const [impossible, tight] = [limitedBelow(ctx, IMPOSSIBLE), limitedBelow(ctx, TIGHT)];
   const current = sandboxErrorOf(ctx);
   const sandbox = current?.code === 'sandbox/runtime' ? current : undefined;
   const matches = [...(sandbox ? [sandbox] : []), ...startErrorsOf(ctx)]
     .map(({ source, text }) => matchError(ctx, MEMORY_LIMIT_ERRORS, { source, text }))
     .filter(({ row }) => row && (!row.indirect || tight.length > 0));
-  const error = matches[0] ?? (hopeless.length > 0 ? sandbox : undefined);
-  const containers = hopeless.length > 0 || !error ? hopeless : tight;
+  const error = matches[0] ?? (impossible.length > 0 ? sandbox : undefined);
+  const containers = impossible.length > 0 || !error ? impossible : tight;
   const [first] = containers;
   if (!error && !first) return undefined;
+  const rule = "The kernel kills a container's first process when it exceeds the limit.";
   const detection: Detection = {
     summary: first
       ? `The memory limit of container ${first.name} is ${describeLimit(first)}.`
       : 'Its memory limit is too low for the runtime to start it.',
-    confidence: hopeless.length === 0 && matches[0]?.row?.indirect ? 'likely' : 'confirmed',
+    confidence: impossible.length === 0 && matches[0]?.row?.indirect ? 'likely' : 'confirmed',
     alsoExplains: matches,
     details: { containers: containers.map(({ name }) => name) },
-    evidence: [
-      error
-        ? quoteError(error)
-        : observed('spec', "The kernel kills a container's first process when it exceeds the limit."),
-    ],
-    fixes: [raise(ctx, containers)],
+    evidence: [error ? quoteError(error) : observed('spec', rule)],
+    fixes: [raiseLimits(ctx, containers)],
   };
   return sandbox && error?.text === sandbox.text
-    ? explaining(ctx, sandbox, detection)
+    ? forSandboxError(ctx, sandbox, detection)
     : { ...detection, stage: 'containers', explains: error };
 }
 

@@ -4,7 +4,7 @@ import { controllerOf, isConditionTrue } from '../../kube';
 import { CNI_ERRORS } from '../../messages/cni';
 import { captured } from '../../messages/match';
 import {
-  defineCause,
+  askWhyPending,
   fix,
   getObjects,
   listed,
@@ -16,71 +16,54 @@ import {
   refTo,
   tryAnotherNode,
 } from '../authoring';
-import type { Detection, Pod, PodContext } from '../authoring';
-import { onSandboxError } from '../shared/sandbox-error';
+import type { Draft, Pod, PodContext } from '../authoring';
+import { defineSandboxCause } from './shared/define';
 import { pluginIn } from './shared/plugin';
 
 const AGENTS =
   /calico|canal|cilium|flannel|weave|ovn|sdn|aws-node|azure-c|antrea|multus|cni|kube-router|kindnet|netd|anetd/;
 
-function agentsDown({ view, node }: PodContext): Pod[] {
+const isAgent = (pod: Pod): boolean =>
+  pod.spec.hostNetwork === true && controllerOf(pod)?.kind === 'DaemonSet' && AGENTS.test(pod.metadata.name);
+
+function unreadyAgents({ view, node }: PodContext): Pod[] {
   const pods = node ? view.optional.podsOn(node).items : [];
-  return pods.filter(
-    (one) =>
-      one.spec.hostNetwork &&
-      controllerOf(one)?.kind === 'DaemonSet' &&
-      AGENTS.test(one.metadata.name) &&
-      !one.partial &&
-      !isConditionTrue(one, 'Ready'),
-  );
+  return pods.filter((pod) => isAgent(pod) && !pod.partial && !isConditionTrue(pod, 'Ready'));
 }
 
-function missingAttachment(name: string, namespace: string): Detection {
+function missingAttachment(name: string, namespace: string): Draft {
   const attachment = { kind: 'NetworkAttachmentDefinition', namespace, name };
   const list = getObjects('See which networks exist', { resource: 'network-attachment-definitions', namespace });
+  const correct = "Correct the pod's k8s.v1.cni.cncf.io/networks annotation, which a webhook may have added";
   return {
     summary: `Multus finds no NetworkAttachmentDefinition ${name} in the namespace ${namespace}.`,
     blockedBy: [attachment],
     details: { plugin: 'multus', network: `${namespace}/${name}` },
     culprits: [attachment],
-    evidence: [],
     fixes: [
-      fix(
-        'namespace',
-        "Correct the pod's k8s.v1.cni.cncf.io/networks annotation, which a webhook may have added",
-        list,
-      ),
+      fix('namespace', correct, list),
       fix('cluster', `Create the NetworkAttachmentDefinition ${name} in ${namespace}`),
     ],
   };
 }
 
-function explain(ctx: PodContext, { source, text }: SandboxError): Detection {
+function describe(ctx: PodContext, { source, text }: SandboxError): Draft {
   const { row, groups } = matchError(ctx, CNI_ERRORS, { source, text });
   if (groups.network)
     return missingAttachment(groups.network, captured(/in namespace \(([^()]+)\)/, text) ?? ctx.namespace);
   const [node, plugin] = [nodeNoun(ctx), pluginIn(text)];
-  const agents = agentsDown(ctx).map(refTo);
-  const askAgent = agents.slice(0, 1).map(({ name, namespace }) =>
-    fix('cluster', `Find out why ${name} is not ready`, {
-      do: 'ask',
-      description: 'Ask about it',
-      command: 'why-pending',
-      about: name,
-      namespace,
-    }),
-  );
+  const agents = unreadyAgents(ctx).map(refTo);
+  const [agent] = agents;
+  const ask = agent && askWhyPending('Ask about it', agent.name, agent.namespace);
+  const unready = `Network pods on ${node} that are not ready: ${listed(agents.map(qualifiedName))}.`;
   return {
     summary: `The pod network${plugin ? ` (${plugin})` : ''} cannot be set up on ${node}${row?.meaning ? `: ${row.meaning}` : ''}.`,
     blockedBy: nodeRefs(ctx),
     details: { plugin },
     culprits: [...agents, ...nodeRefs(ctx)],
-    evidence:
-      agents.length > 0
-        ? [observed('pods', `Network pods on ${node} that are not ready: ${listed(agents.map(qualifiedName))}.`)]
-        : [],
+    evidence: agent && [observed('pods', unready)],
     fixes: [
-      ...askAgent,
+      ...(ask ? [fix('cluster', `Find out why ${agent.name} is not ready`, ask)] : []),
       ...tryAnotherNode(ctx),
       row?.advice
         ? fix(...row.advice)
@@ -89,7 +72,7 @@ function explain(ctx: PodContext, { source, text }: SandboxError): Detection {
   };
 }
 
-export default defineCause({
+export default defineSandboxCause({
   code: 'sandbox/network',
   title: "The network plugin cannot set up the pod's network.",
   explain:
@@ -100,7 +83,6 @@ export default defineCause({
     plugin: 'The CNI plugin, where the message names it.',
     network: 'The NetworkAttachmentDefinition that is missing, as NAMESPACE/NAME.',
   },
-  stage: 'sandbox',
   generic: true,
-  detect: onSandboxError('sandbox/network', explain),
+  describe,
 });

@@ -1,22 +1,21 @@
 import { captured } from '../../messages/match';
-import { defineCause, fix, nodeNoun, nodeRefs, observed, plural, runOnNode, tryAnotherNode } from '../authoring';
-import type { PodContext } from '../authoring';
-import { onSandboxError } from '../shared/sandbox-error';
+import { fix, nodeNoun, nodeRefs, observed, plural, runOnNode, tryAnotherNode, type PodContext } from '../authoring';
+import { defineSandboxCause } from './shared/define';
 import { pluginIn } from './shared/plugin';
 
 const RANGE =
   /range set: ([\da-f.:,-]+)|in range: ip: ([\da-f.:]+ \/ - [\da-f.:]+)|available in network: ([\w-]+)|\b((?:\d{1,3}\.){3}\d{1,3}\/\d+)/;
 
 function rangeSize(range: string): number | undefined {
-  const [first, last] = range
+  const [first = NaN, last = NaN] = range
     .split('-')
     .map((end) => (/^[\d.]+$/.test(end) ? end.split('.').reduce((sum, part) => sum * 256 + Number(part), 0) : NaN));
-  const size = (last ?? NaN) - (first ?? NaN) + 1;
+  const size = last - first + 1;
   return size > 0 ? size : undefined;
 }
 
 /** host-local keeps a file for each address, and one that a crash left behind is never freed. */
-function leakEvidence({ view, node }: PodContext, range: string): string {
+function describeUsage({ view, node }: PodContext, range: string): string {
   const pods = node ? view.optional.podsOn(node) : undefined;
   const size = rangeSize(range);
   if (!pods?.complete || !size)
@@ -29,16 +28,15 @@ function leakEvidence({ view, node }: PodContext, range: string): string {
   return `The range has ${plural(size, 'address', 'addresses')}, and the node's pods hold ${used}: ${verdict}.`;
 }
 
-export default defineCause({
+export default defineSandboxCause({
   code: 'sandbox/no-addresses',
   title: 'The network plugin has no IP address left for the pod.',
   explain:
-    "The scheduler counts pods against maxPods and knows nothing of addresses. Either the node's range or the " +
-    "cloud's subnet is too small, or addresses of deleted pods were never freed, as after a crash or a change of " +
-    "runtime. AWS's plugin gives the same message while it is still attaching addresses, so there it is only likely.",
+    "The scheduler counts pods against maxPods, not addresses. Either the node's range or the cloud's subnet is too " +
+    "small, or deleted pods' addresses were never freed, as after a crash or a change of runtime. AWS's plugin says " +
+    'the same while it is still attaching addresses, so there it is only likely.',
   details: { plugin: 'The CNI plugin, where the message names it.', range: 'The range that is used up.' },
-  stage: 'sandbox',
-  detect: onSandboxError('sandbox/no-addresses', (ctx, { text, row }) => {
+  describe(ctx, { text, row }) {
     const { advice, confidence, leases } = row ?? {};
     const range = captured(RANGE, text.replace(/\s+/g, ' '))?.replace(/[,.:]$/, '');
     const list =
@@ -49,8 +47,8 @@ export default defineCause({
       blockedBy: nodeRefs(ctx),
       details: { plugin: pluginIn(text), range },
       culprits: nodeRefs(ctx),
-      evidence: leases ? [observed('pods', leakEvidence(ctx, range ?? ''))] : [],
+      evidence: leases ? [observed('pods', describeUsage(ctx, range ?? ''))] : [],
       fixes: [...tryAnotherNode(ctx), ...(advice ? [fix(...advice, ...list)] : [])],
     };
-  }),
+  },
 });

@@ -1,9 +1,8 @@
-import { requestedSysctls } from '../../facts/sysctls';
-import { removeSysctls } from '../../fixes/sysctls';
 import { namespaceOf } from '../../kube';
-import { defineCause, editTemplate, listed, observed, quoteError } from '../authoring';
+import { defineCause, editTemplate, listed, observed, withError } from '../authoring';
 import { kubeletRejection, rejectionIn } from './shared/errors';
-import { setOnNode } from './shared/set-on-node';
+import { removeSysctls, setOnNode } from './shared/fixes';
+import { requestedSysctls } from './shared/requested';
 
 const NAMESPACES = [
   ['hostNetwork', 'network'],
@@ -27,18 +26,17 @@ export default defineCause({
       const requested = pod.spec[field] ? requestedSysctls(ctx).filter(isShared) : [];
       const names = (requested.length > 0 || !error ? requested : [error]).map(({ name }) => name);
       if (names.length === 0) return [];
-      return {
+      return withError(error, {
         summary: `It has ${field}: true, so it may not set ${listed(names)}: that would change the node itself.`,
         stage: exists ? 'admission' : 'creation',
-        explains: error,
         details: { sysctls: names, field },
-        evidence: [...(error ? [quoteError(error)] : []), observed('pod spec', 'No allowlist changes this.')],
+        evidence: [observed('pod spec', 'No allowlist changes this.')],
         fixes: [
           removeSysctls(ctx, names),
           editTemplate(`Turn ${field} off, if it does not need it`, { spec: { [field]: null } }),
           setOnNode(ctx, names),
         ],
-      };
+      });
     });
   },
 });

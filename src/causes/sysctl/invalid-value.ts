@@ -1,10 +1,10 @@
 import { sandboxErrorOf } from '../../facts/sandbox-error';
-import { requestedSysctls } from '../../facts/sysctls';
-import { editSysctls, removeSysctls } from '../../fixes/sysctls';
 import { expectedValue, isInvalidValue, isSameSysctl, type Sysctl } from '../../kube';
-import { defineCause, listed, observed, quoteError } from '../authoring';
-import { explaining } from '../shared/sandbox-error';
+import { defineCause, listed, observed, quoteIfAny } from '../authoring';
+import { forSandboxError } from '../shared/sandbox-error';
 import { failedWrite } from './shared/errors';
+import { editSysctls, removeSysctls } from './shared/fixes';
+import { requestedSysctls } from './shared/requested';
 
 const SWITCHES: [RegExp, string][] = [
   [/^(true|yes|on|enabled?)$/i, '1'],
@@ -15,9 +15,8 @@ const SWITCHES: [RegExp, string][] = [
 function corrected(sysctl: Sysctl): string | undefined {
   const bare = sysctl.value.replace(/["']/g, '').trim();
   const value = SWITCHES.find(([words]) => words.test(bare))?.[1] ?? bare.replace(/(?<=\d)[,:-] ?(?=\d)/g, ' ');
-  return value !== sysctl.value && expectedValue(sysctl.name) && !isInvalidValue({ ...sysctl, value })
-    ? value
-    : undefined;
+  const isValid = expectedValue(sysctl.name) && !isInvalidValue({ ...sysctl, value });
+  return isValid && value !== sysctl.value ? value : undefined;
 }
 
 export default defineCause({
@@ -44,10 +43,10 @@ export default defineCause({
     const isCorrectable = bad.length > 0 && [...corrections.values()].every((value) => value !== undefined);
     const settings = [...corrections].map(([name, value = '']) => `${name} to "${value}"`);
     const error = sandboxErrorOf(ctx);
-    return explaining(ctx, failed || error?.row?.followOn ? error : undefined, {
+    return forSandboxError(ctx, failed || error?.row?.followOn ? error : undefined, {
       summary: `The kernel rejects ${bad.length > 0 ? listed(bad.map(({ name, value }) => `the value "${value}" for ${name}`)) : `its value for ${listed(names)}`}.`,
       details: { sysctls: Object.fromEntries(bad.map(({ name, value }) => [name, value])) },
-      evidence: [...rules, ...(failed ? [quoteError(failed)] : [])],
+      evidence: [...rules, ...quoteIfAny(failed)],
       fixes: [
         isCorrectable
           ? editSysctls(ctx, `Set ${listed(settings)}`, corrections)

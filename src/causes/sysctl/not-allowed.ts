@@ -1,8 +1,6 @@
-import { errorOfEvent, type ReportedError } from '../../facts/errors';
+import { errorOfEvent } from '../../facts/errors';
 import { landingNodes } from '../../facts/placement';
-import { requestedSysctls } from '../../facts/sysctls';
 import { moveToNodes } from '../../fixes/move-pod';
-import { removeSysctls } from '../../fixes/sysctls';
 import {
   allowlistCovers,
   byLastSeen,
@@ -16,10 +14,12 @@ import {
 import { kubeletOf } from '../../kubelet/effective';
 import type { View } from '../../snapshot/view';
 import { adapterOf } from '../../workloads';
-import { defineCause, fix, listed, nodeNoun, observed, plural, quoteError, replacePod } from '../authoring';
-import type { Detection, Evidence, Node, PodContext } from '../authoring';
+import { defineCause, fix, listed, nodeNoun, observed, observedIf, plural, replacePod, withError } from '../authoring';
+import type { Detection, Node, PodContext } from '../authoring';
 import { kubeletProblems } from '../shared/kubelet-faults';
 import { kubeletRejection, rejectionIn, type SysctlRejection } from './shared/errors';
+import { removeSysctls } from './shared/fixes';
+import { requestedSysctls } from './shared/requested';
 
 /** Each kubelet is a read of its own, so a large cluster is only sampled. */
 const MAX_NODES = 16;
@@ -43,38 +43,37 @@ function refusedOn(view: View, name: string, sysctls: string[]): string[] | unde
   return settings && unsafe.filter((sysctl) => !allowlistCovers(settings.allowedUnsafeSysctls ?? [], sysctl));
 }
 
-function otherNodes(
-  { view }: PodContext,
-  refusing: string,
-  sysctls: string[],
-): { allowing: Node[]; evidence: Evidence[] } {
+/** What each node of a sample refuses. */
+const askNodes = (view: View, nodes: readonly Node[], sysctls: string[]) =>
+  sample(nodes).map((node) => ({
+    node,
+    name: node.metadata.name,
+    refused: refusedOn(view, node.metadata.name, sysctls),
+  }));
+
+function otherNodes({ view }: PodContext, refusing: string, sysctls: string[]) {
   const nodes = view.list('Node').items.filter(({ metadata }) => metadata.name !== refusing);
-  const asked = sample(nodes)
-    .map((node) => ({ node, refused: refusedOn(view.optional, node.metadata.name, sysctls) }))
-    .filter(({ refused }) => refused);
-  const allowing = asked.filter(({ refused }) => refused?.length === 0).map(({ node }) => node);
+  const asked = askNodes(view.optional, nodes, sysctls).filter(({ refused }) => refused);
+  const allowing = asked.filter(({ refused }) => refused?.length === 0);
+  const names = allowing.map(({ name }) => name);
   const extent =
     asked.length < nodes.length ? ` (${asked.length} of ${plural(nodes.length, 'other node')} checked)` : '';
-  const text =
-    allowing.length > 0
-      ? `Allowed on ${listed(allowing.map(({ metadata }) => metadata.name))}${extent}.`
-      : `No other node allows it${extent}.`;
-  return { allowing, evidence: asked.length > 0 ? [observed('nodes', text)] : [] };
+  const text = names.length > 0 ? `Allowed on ${listed(names)}${extent}.` : `No other node allows it${extent}.`;
+  return {
+    nodes: allowing.map(({ node }) => node),
+    names,
+    evidence: observedIf(asked.length > 0, 'nodes', text),
+  };
 }
 
-function describe(
-  ctx: PodContext,
-  node: string,
-  refused: string[],
-  all: string[],
-  error?: ReportedError,
-): Omit<Detection, 'summary'> {
+/** The evidence and fixes for a node that refuses some of the requested sysctls. */
+function refusal(ctx: PodContext, node: string, refused: string[], requested: string[]): Omit<Detection, 'summary'> {
   const { view, pod } = ctx;
   const settings = kubeletOf(view, node).value;
   const allowlist = settings?.allowedUnsafeSysctls ?? [];
-  const { allowing, evidence } = otherNodes(ctx, node, all);
+  const allowing = otherNodes(ctx, node, requested);
   // An allowlist may have been asked for in an argument that was ignored, or that has not been rolled out.
-  const lost = kubeletProblems(view.optional, node).find(
+  const ignored = kubeletProblems(view.optional, node).find(
     ({ severity, details }) =>
       severity === 'blocker' && Array.isArray(details?.fields) && details.fields.includes('allowedUnsafeSysctls'),
   );
@@ -84,55 +83,44 @@ function describe(
     { do: 'setKubelet', node, settings: { allowedUnsafeSysctls: [...allowlist, ...refused] } },
     ...(isTerminal(pod) ? [replacePod] : []),
   );
+  const current = `allowedUnsafeSysctls on ${node} is ${allowlist.join(', ') || 'empty'}.`;
   return {
-    explains: error,
-    details: { node, sysctls: refused, allowedOn: allowing.map(({ metadata }) => metadata.name) },
+    details: { node, sysctls: refused, allowedOn: allowing.names },
     evidence: [
-      ...(error ? [quoteError(error)] : []),
-      ...(settings
-        ? [observed(`node/${node}`, `allowedUnsafeSysctls on ${node} is ${allowlist.join(', ') || 'empty'}.`)]
+      ...observedIf(settings, `node/${node}`, current),
+      ...(ignored
+        ? [observed(ignored.code, `An allowlist was asked for, but is not in effect. ${ignored.summary}`)]
         : []),
-      ...(lost ? [observed(lost.code, `An allowlist was asked for, but is not in effect. ${lost.summary}`)] : []),
-      ...evidence,
+      ...allowing.evidence,
     ],
     fixes: [
-      ...moveToNodes(ctx, allowing, 'where it is allowed'),
+      ...moveToNodes(ctx, allowing.nodes, 'where it is allowed'),
       removeSysctls(ctx, refused),
-      ...(lost?.fixes.length ? lost.fixes : [allow]),
+      ...(ignored?.fixes.length ? ignored.fixes : [allow]),
     ],
   };
 }
 
-function onItsNode(
-  ctx: PodContext,
-  node: string,
-  requested: string[],
-  rejection?: SysctlRejection,
-): Detection | undefined {
-  const { view } = ctx;
+function onItsNode(ctx: PodContext, requested: string[], rejection?: SysctlRejection): Detection | undefined {
+  const [view, node] = [ctx.view, nodeNoun(ctx)];
   const error = rejection?.row?.code === 'sysctl/not-allowed' && isNamespaced(rejection.name) ? rejection : undefined;
   const withReported = (names: string[]): string[] =>
     error ? [error.name, ...names.filter((name) => !isSameSysctl(name, error.name))] : names;
   const now = refusedOn(view, node, withReported(requested));
-  if (
-    error &&
-    now?.length === 0 &&
-    allowlistCovers(kubeletOf(view, node).value?.allowedUnsafeSysctls ?? [], error.name)
-  ) {
-    return {
+  const isListed = (name: string) => allowlistCovers(kubeletOf(view, node).value?.allowedUnsafeSysctls ?? [], name);
+  if (error && now?.length === 0 && isListed(error.name))
+    return withError(error, {
       summary: `${node} refused ${error.name}, and has allowed it since. A refused pod is never tried again.`,
-      explains: error,
       details: { node, sysctls: [error.name] },
-      evidence: [quoteError(error), observed(`node/${node}`, `allowedUnsafeSysctls on ${node} covers it now.`)],
+      evidence: [observed(`node/${node}`, `allowedUnsafeSysctls on ${node} covers it now.`)],
       fixes: [fix('namespace', 'Replace the pod', replacePod)],
-    };
-  }
+    });
   const refused = withReported(now ?? []);
   if (refused.length === 0) return undefined;
-  return {
-    ...describe(ctx, node, refused, withReported(requested), error),
+  return withError(error, {
+    ...refusal(ctx, node, refused, withReported(requested)),
     summary: `${node} refuses the unsafe sysctl${refused.length > 1 ? 's' : ''} ${listed(refused)}, which its kubelet's allowedUnsafeSysctls does not list.`,
-  };
+  });
 }
 
 /** The scheduler ignores sysctls, so the pod may land on any node that it selects. */
@@ -141,17 +129,14 @@ function whereItMayLand(ctx: PodContext, requested: string[]): Detection | undef
   if (requested.every((name) => isSafeForKubelet(name, 0))) return undefined;
   const names = new Set(landingNodes(ctx));
   const candidates = view.optional.list('Node').items.filter(({ metadata }) => names.has(metadata.name));
-  const results = sample(candidates).map(({ metadata: { name } }) => ({
-    name,
-    refused: refusedOn(view, name, requested),
-  }));
+  const results = askNodes(view, candidates, requested);
   const refusing = results.filter(({ refused }) => refused?.length);
   const [first] = refusing;
   if (!first?.refused) return undefined;
   const isCertain = refusing.length === results.length || (controller && adapterOf(controller).onePerNode);
   const where = refusing.map(({ name }) => name);
   return {
-    ...describe(ctx, first.name, first.refused, requested),
+    ...refusal(ctx, first.name, first.refused, requested),
     summary: `${isCertain ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${listed(where, 3)} does not list ${listed(first.refused)}.`,
     severity: isCertain ? 'blocker' : 'warning',
     confidence: results.length === candidates.length ? 'confirmed' : 'likely',
@@ -161,7 +146,7 @@ function whereItMayLand(ctx: PodContext, requested: string[]): Detection | undef
 /** A StatefulSet deletes a refused pod at once, so only the events of earlier pods with the same name show it. */
 function fromEarlierPod(ctx: PodContext, requested: string[]): Detection | undefined {
   const { view, pod, controller, predicted } = ctx;
-  if (controller?.kind !== 'StatefulSet' || predicted) return undefined;
+  if (!controller || !adapterOf(controller).reusesPodNames || predicted) return undefined;
   const { name, namespace } = pod.metadata;
   const event = view
     .list('Event', { namespace, fields: [`involvedObject.name=${name}`] })
@@ -171,11 +156,11 @@ function fromEarlierPod(ctx: PodContext, requested: string[]): Detection | undef
   const error = event?.reason === 'SysctlForbidden' ? rejectionIn(ctx, errorOfEvent(event)) : undefined;
   if (!node || !error || !requested.includes(error.name) || refusedOn(view, node, [error.name])?.length === 0)
     return undefined;
-  return {
-    ...describe(ctx, node, [error.name], requested, error),
+  return withError(error, {
+    ...refusal(ctx, node, [error.name], requested),
     summary: `${node} refused its last pod: allowedUnsafeSysctls there does not list ${error.name}.`,
     confidence: 'likely',
-  };
+  });
 }
 
 export default defineCause({
@@ -199,8 +184,7 @@ export default defineCause({
       .filter(isNamespaced);
     const rejection = kubeletRejection(ctx);
     if (requested.length === 0 && !rejection) return undefined;
-    const found =
-      ctx.node || rejection ? onItsNode(ctx, nodeNoun(ctx), requested, rejection) : whereItMayLand(ctx, requested);
+    const found = ctx.node || rejection ? onItsNode(ctx, requested, rejection) : whereItMayLand(ctx, requested);
     return found && found.severity !== 'warning' ? found : (fromEarlierPod(ctx, requested) ?? found);
   },
 });

@@ -1,10 +1,9 @@
-import { requestedSysctls } from '../../facts/sysctls';
-import { removeSysctls } from '../../fixes/sysctls';
 import { isBefore, isNamespaced } from '../../kube';
-import { defineCause, listed, observed, quoteError } from '../authoring';
-import { explaining } from '../shared/sandbox-error';
+import { defineCause, listed, observed, quoteError, withError } from '../authoring';
+import { forSandboxError } from '../shared/sandbox-error';
 import { failedWrite, kubeletRejection } from './shared/errors';
-import { setOnNode } from './shared/set-on-node';
+import { removeSysctls, setOnNode } from './shared/fixes';
+import { requestedSysctls } from './shared/requested';
 
 export default defineCause({
   code: 'sysctl/not-namespaced',
@@ -20,7 +19,7 @@ export default defineCause({
   detect(ctx) {
     const failed = failedWrite(ctx, 'sysctl/not-namespaced');
     if (failed) {
-      return explaining(ctx, failed, {
+      return forSandboxError(ctx, failed, {
         summary: `The kernel has no ${failed.name} that a pod can set: it is misspelt, or exists only for the whole node.`,
         stage: 'sandbox',
         details: { sysctls: [failed.name] },
@@ -35,18 +34,12 @@ export default defineCause({
       .map(({ name }) => name)
       .filter((name) => !isNamespaced(name));
     if (names.length === 0) return undefined;
-    return {
+    const note = 'It is not namespaced. Do not put it on the allowlist: a kubelet with such an entry does not start.';
+    return withError(error, {
       summary: `${listed(names)} ${names.length > 1 ? 'belong' : 'belongs'} to the whole node, so no kubelet lets a pod set ${names.length > 1 ? 'them' : 'it'}.`,
-      explains: error,
       details: { sysctls: names },
-      evidence: [
-        ...(error ? [quoteError(error)] : []),
-        observed(
-          'kubelet',
-          'It is not namespaced. Do not put it on the allowlist: a kubelet with such an entry does not start.',
-        ),
-      ],
+      evidence: [observed('kubelet', note)],
       fixes: [removeSysctls(ctx, names, ' from the pod'), setOnNode(ctx, names)],
-    };
+    });
   },
 });

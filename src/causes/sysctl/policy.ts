@@ -1,10 +1,10 @@
 import { enforcedPolicy } from '../../admission/pod-security';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
 import { lowerPodSecurity } from '../../fixes/pod-security';
-import { removeSysctls } from '../../fixes/sysctls';
 import { isSafeForPolicy, normaliseSysctl } from '../../kube';
-import { defineCause, editTemplate, fix, listed, manual, observed, quoteError, quoteIfAny, resync } from '../authoring';
-import type { Detection, PodContext } from '../authoring';
+import { defineCause, editTemplate, fix, listed, manual, observed, quoteError, resync, withError } from '../authoring';
+import type { Action, Detection, PodContext } from '../authoring';
+import { removeSysctls } from './shared/fixes';
 
 const UNUSABLE_SCC = /,? ?provider "[\w.-]{1,253}": Forbidden: not usable by user or serviceaccount/g;
 
@@ -15,11 +15,11 @@ function byPodSecurity(ctx: PodContext, rejection?: Rejection): Detection | unde
   const { view, pod, namespace } = ctx;
   const sysctls = pod.spec.securityContext?.sysctls ?? [];
   const reported = /forbidden sysctls \(([^()]*)\)/.exec(rejection?.groups.checks ?? '')?.[1]?.split(', ');
-  const explains = reported && rejection;
+  const error = reported && rejection;
   if (!reported && sysctls.every(({ name }) => isSafeForPolicy(name, 0))) return undefined;
   // With no label, the cluster's default applies, which only a rejection shows.
   const labels = view.get('Namespace', namespace).value?.metadata.labels;
-  const { level = explains?.groups.level, minor } = enforcedPolicy(labels);
+  const { level = error?.groups.level, minor } = enforcedPolicy(labels);
   const names = reported ?? sysctls.map(({ name }) => name).filter((name) => !isSafeForPolicy(name, minor));
   if (level === undefined || level === 'privileged' || names.length === 0) return undefined;
   const isSpelling =
@@ -29,27 +29,24 @@ function byPodSecurity(ctx: PodContext, rejection?: Rejection): Detection | unde
   const rule = isSpelling
     ? 'Pod Security knows safe sysctls only by their dotted names.'
     : `The ${level} level allows only safe sysctls, whatever a node's allowlist says.`;
-  return {
+  return withError(error, {
     summary: `Pod Security (${level}) in ${namespace} forbids ${sysctlNoun(names)}.`,
-    explains,
     details: { policy: level, sysctls: names },
     culprits: [{ kind: 'Namespace', name: namespace }],
-    evidence: [...quoteIfAny(explains), observed(`namespace/${namespace}`, rule)],
+    evidence: [observed(`namespace/${namespace}`, rule)],
     fixes: isSpelling
       ? [editTemplate('Write the name with dots', { spec: { securityContext: { sysctls: dotted } } })]
       : [removeSysctls(ctx, names), lowerPodSecurity(turnOff, namespace, 'privileged')],
-  };
+  });
 }
 
 function byPodSecurityPolicy(ctx: PodContext, rejection: Rejection, names: string[]): Detection {
   const allow = manual(`Add ${listed(names)} to its allowedUnsafeSysctls, and to the node's allowlist`);
-  return {
+  return withError(rejection, {
     summary: `No PodSecurityPolicy that the pod may use allows ${listed(names)}.`,
-    explains: rejection,
     details: { policy: 'psp', sysctls: names },
-    evidence: [quoteError(rejection)],
     fixes: [removeSysctls(ctx, names), fix('cluster', 'Allow it in that policy', allow, resync)],
-  };
+  });
 }
 
 function byScc(ctx: PodContext, rejection: Rejection, names: string[]): Detection {
@@ -57,19 +54,20 @@ function byScc(ctx: PodContext, rejection: Rejection, names: string[]): Detectio
   const account = { kind: 'ServiceAccount', namespace, name: pod.spec.serviceAccountName ?? 'default' };
   const scc = 'sysctl-pods';
   const copy = `Copy the SCC that it would otherwise get as ${scc}, with ${listed(names)} in allowedUnsafeSysctls and not in forbiddenSysctls`;
-  const allow = fix(
-    'cluster',
-    "Allow it in an SCC; it must be on the node's allowlist as well",
-    manual(copy),
-    { do: 'grantScc', description: 'Let its service account use that SCC', scc, account, custom: true },
-    resync,
-  );
+  const allow = "Allow it in an SCC; it must be on the node's allowlist as well";
+  const grant: Action = {
+    do: 'grantScc',
+    description: 'Let its service account use that SCC',
+    scc,
+    account,
+    custom: true,
+  };
   return {
     summary: `No SecurityContextConstraint (SCC) of service account ${account.name} allows ${sysctlNoun(names)}.`,
     explains: rejection,
     details: { policy: 'scc', sysctls: names },
     evidence: [quoteError({ ...rejection, text: rejection.text.replace(UNUSABLE_SCC, '') })],
-    fixes: [removeSysctls(ctx, names), allow],
+    fixes: [removeSysctls(ctx, names), fix('cluster', allow, manual(copy), grant, resync)],
   };
 }
 

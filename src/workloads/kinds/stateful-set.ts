@@ -21,6 +21,7 @@ export default defineWorkload(
   { kind: 'StatefulSet', apiVersion: 'apps/v1', resource: 'statefulsets', shortNames: ['sts'] },
   {
     nextPod,
+    reusesPodNames: true,
     awaitsDeletionOf: (_set, _controller, next) => (old) => old.metadata.name === next.metadata.name,
     isOutdated(pod, { spec, status: { updateRevision } }) {
       const own = pod.metadata.labels?.['controller-revision-hash'];

@@ -2,11 +2,10 @@ import type { Exit } from '../../../facts/exits';
 import { allContainers, type ContainerStatus } from '../../../kube';
 import { fix, observed, plural, type Evidence, type FixPlan, type PodContext } from '../../authoring';
 
-export const restartsOf = ({ name, restartCount = 0 }: ContainerStatus): Evidence =>
-  observed(
-    `container ${name}`,
-    restartCount > 0 ? `It has been restarted ${plural(restartCount, 'time')}.` : 'This was its first run.',
-  );
+export function restartEvidence({ name, restartCount = 0 }: ContainerStatus): Evidence {
+  const text = restartCount > 0 ? `It has been restarted ${plural(restartCount, 'time')}.` : 'This was its first run.';
+  return observed(`container ${name}`, text);
+}
 
 /** A kubelet sends these in place of the log, with status 200. */
 const LOST_LOG = /^(failed to try resolving symlinks|unable to retrieve container logs)/;
@@ -20,9 +19,8 @@ export function logEvidence({ view, pod }: PodContext, container: string, previo
   if (lines.length === 1 && LOST_LOG.test(lines.join())) return [observed('log', 'The node no longer has its log.')];
   if (lines.length === 0) return log ? [observed('log', 'Its log is empty.')] : [];
   const rows = lines.map((line) => [line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line]);
-  return [
-    { source: 'log', text: `Its ${previous ? 'last failed run' : 'log'} ends with:`, table: { head: ['LOG'], rows } },
-  ];
+  const text = `Its ${previous ? 'last failed run' : 'log'} ends with:`;
+  return [{ source: 'log', text, table: { head: ['LOG'], rows } }];
 }
 
 export function moreMemory({ pod }: PodContext, container: string, { reason }: Exit): FixPlan[] {

@@ -5,7 +5,7 @@ import type { PodContext } from '../../authoring';
 export const isSidecarOf = ({ pod }: PodContext, { name }: ContainerStatus): boolean =>
   pod.spec.initContainers?.some((container) => container.name === name && isSidecar(container)) ?? false;
 
-/** Init containers go one at a time: an ordinary one must end well, and a sidecar must be up. */
+/** Init containers go one at a time: an ordinary one must exit with 0, and a sidecar must start. */
 export function currentInit(ctx: PodContext): ContainerStatus | undefined {
   if (wasRejectedByKubelet(ctx.pod)) return undefined;
   return ctx.pod.status.initContainerStatuses?.find((status) =>
@@ -15,7 +15,7 @@ export function currentInit(ctx: PodContext): ContainerStatus | undefined {
   );
 }
 
-/** A run that follows a good one is no retry: init containers run again whenever the sandbox is made anew. */
+/** An init container also runs again after a success, whenever the sandbox is recreated. */
 export function failedExit(ctx: PodContext, status: ContainerStatus): Exit | undefined {
   const exit = lastExit(status);
   return exit?.exitCode === 0 && !isSidecarOf(ctx, status) ? undefined : exit;

@@ -1,18 +1,14 @@
 import { alwaysPulls } from '../../../admission/defaults';
-import type { PullError } from '../../../facts/pull-errors';
 import { isCached } from '../../../facts/pulls';
-import type { ContainerPatch } from '../../../fixes/containers';
 import { allContainers, type Container } from '../../../kube';
 import { adapterOf } from '../../../workloads';
 import { editableSpec, editContainers, type FixPlan, type PodContext } from '../../authoring';
+import type { PullError } from './errors';
+
+type Change = Partial<Pick<Container, 'image' | 'imagePullPolicy'>>;
 
 /** Changes every container that has the image. Empty where only an injected one has it. */
-export function changeContainers(
-  ctx: PodContext,
-  container: Container,
-  summary: string,
-  change: Omit<ContainerPatch, 'name'>,
-): FixPlan[] {
+export function changeContainers(ctx: PodContext, container: Container, summary: string, change: Change): FixPlan[] {
   const changes = allContainers(editableSpec(ctx))
     .filter(({ name, image }) => name === container.name || image === container.image)
     .map(({ name }) => ({ name, ...change }));

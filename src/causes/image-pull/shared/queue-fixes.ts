@@ -7,24 +7,20 @@ import { editableSpec, editContainers, fix, qualifiedName, runOnNode } from '../
 import type { Action, FixPlan, PodContext } from '../../authoring';
 
 export function useCachedImage(ctx: PodContext, { node }: Queue, own: Pull): FixPlan[] {
-  const eager = allContainers(editableSpec(ctx)).filter(alwaysPulls);
-  if (!eager.some(({ image }) => image === own.image)) return [];
-  const object = ctx.view.optional.get('Node', node).value;
-  if (!allContainers(ctx.pod.spec).every(({ image }) => isCached(object, image))) return [];
+  const alwaysPulled = allContainers(editableSpec(ctx)).filter(alwaysPulls);
+  if (!alwaysPulled.some(({ image }) => image === own.image)) return [];
+  const { value } = ctx.view.optional.get('Node', node);
+  if (!allContainers(ctx.pod.spec).every(({ image }) => isCached(value, image))) return [];
   const summary = `Use the copy of the image that ${node} already has (imagePullPolicy: IfNotPresent)`;
-  const changes = eager.map(({ name }) => ({ name, imagePullPolicy: 'IfNotPresent' }));
+  const changes = alwaysPulled.map(({ name }) => ({ name, imagePullPolicy: 'IfNotPresent' }));
   return [editContainers(ctx, summary, changes)];
 }
 
-export const restartToEndPull = ({ node }: Queue): Action =>
-  runOnNode(
-    'Restart the kubelet, which drops its pulls and leaves running pods alone',
-    node,
-    'systemctl restart kubelet',
-  );
+const RESTART = 'Restart the kubelet, which drops its pulls and leaves running pods alone';
+export const restartKubelet = ({ node }: Queue): Action => runOnNode(RESTART, node, 'systemctl restart kubelet');
 
 export function freeTheQueue({ view }: PodContext, queue: Queue, { pod, ref }: Pull): FixPlan {
-  const restart = restartToEndPull(queue);
+  const restart = restartKubelet(queue);
   if (!pod || pod.metadata.deletionTimestamp)
     return fix('node', `Free the queue. The pull of ${qualifiedName(ref)} has outlived its pod`, restart);
   const { stop, undo } = stopPod(view, pod, true);

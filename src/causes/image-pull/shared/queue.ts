@@ -1,10 +1,10 @@
 import { queueOn, type Queue } from '../../../facts/pull-queue';
-import { isHung, pullOf, type Pull } from '../../../facts/pulls';
+import { isHung, ownPull, type Pull } from '../../../facts/pulls';
 import { controllerOf, SECOND } from '../../../kube';
 import { observed, quoteEvent, secondary, type Detection, type Evidence, type PodContext } from '../../authoring';
 
 /** The pod's pull, and its place among the others on its node. */
-export interface QueuePosition {
+interface QueuePosition {
   own: Pull;
   queue: Queue;
   /** The pulls that it waits for; none where it runs. */
@@ -13,8 +13,9 @@ export interface QueuePosition {
   behind: Pull[];
 }
 
-export function queuePositionOf({ view, pod, node, exists, stage, stuckAfter }: PodContext): QueuePosition | undefined {
-  const own = exists && node && stage !== 'admission' ? pullOf(view, pod) : undefined;
+export function queuePositionOf(ctx: PodContext): QueuePosition | undefined {
+  const { view, pod, node, stuckAfter } = ctx;
+  const own = ownPull(ctx);
   if (!own || !node) return undefined;
   const queue = queueOn(view, node, pod.metadata.namespace, isHung(view, own, stuckAfter));
   if (!queue.pulls.some((pull) => pull.pod === pod)) queue.pulls.push(own);
@@ -28,10 +29,9 @@ export function queuePositionOf({ view, pod, node, exists, stage, stuckAfter }: 
   if (place < slots) return { own, queue, holders: [], behind };
   // Behind another replica's pull of the same image, the fault is that image, wherever the pod goes.
   const owner = controllerOf(pod)?.uid;
-  const twin = holders.find(
-    (pull) => owner && pull.image === own.image && pull.pod && controllerOf(pull.pod)?.uid === owner,
-  );
-  return twin ? { own: twin, queue, holders: [], behind } : { own, queue, holders, behind: [] };
+  const isReplica = (pull: Pull) => owner && pull.pod && controllerOf(pull.pod)?.uid === owner;
+  const same = holders.find((pull) => pull.image === own.image && isReplica(pull));
+  return same ? { own: same, queue, holders: [], behind } : { own, queue, holders, behind: [] };
 }
 
 export const QUEUE_DETAILS = {
@@ -43,10 +43,7 @@ export const QUEUE_DETAILS = {
 };
 
 /** What the findings of a hung pull and of a queued one have in common. */
-export function queueFields(
-  { view }: PodContext,
-  { own, queue, holders: [head = own] }: QueuePosition,
-): Partial<Detection> {
+export function queueFields({ view }: PodContext, { own, queue, holders }: QueuePosition): Partial<Detection> {
   const details = {
     node: queue.node,
     image: own.image,
@@ -54,7 +51,7 @@ export function queueFields(
     parallelPulls: queue.slots === Infinity ? 'unlimited' : queue.slots,
     queue: queue.pulls.map(({ ref }) => ref),
   };
-  return { details, blockedBy: [head.ref], basis: own.event ? 'reported' : 'inferred' };
+  return { details, blockedBy: [(holders[0] ?? own).ref], basis: own.event ? 'reported' : 'inferred' };
 }
 
 export function pullEvidence({ pod }: PodContext, { event, image }: Pull): Evidence {

@@ -1,10 +1,10 @@
 import { matchError, type MatchedError, type ReportedError } from '../../../facts/errors';
 import { sandboxErrorOf, type SandboxError } from '../../../facts/sandbox-error';
-import { requestedSysctls } from '../../../facts/sysctls';
 import { eventText, isSameSysctl, normaliseSysctl } from '../../../kube';
 import type { MessageRow } from '../../../messages/match';
 import { SYSCTL_REJECTIONS, SYSCTL_WRITE_ERRORS } from '../../../messages/sysctl';
 import type { PodContext } from '../../authoring';
+import { requestedSysctls } from './requested';
 
 export type SysctlRejection = MatchedError<MessageRow> & { name: string };
 

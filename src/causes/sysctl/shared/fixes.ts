@@ -1,9 +1,6 @@
-import type { PodContext } from '../facts/context';
-import { requestedSysctls } from '../facts/sysctls';
-import { isSameSysctl, type Sysctl } from '../kube';
-import type { FixPlan } from '../model/action';
-import { listed } from '../text/prose';
-import { editTemplate, fix, manual } from './actions';
+import { isSameSysctl, normaliseSysctl, type Sysctl } from '../../../kube';
+import { editTemplate, fix, listed, manual, type FixPlan, type PodContext } from '../../authoring';
+import { requestedSysctls } from './requested';
 
 /** New values by sysctl name. `undefined` removes the sysctl. */
 type Changes = ReadonlyMap<string, string | undefined>;
@@ -38,3 +35,12 @@ export function editSysctls(ctx: PodContext, summary: string, changes: Changes):
 /** @param rest the end of the summary */
 export const removeSysctls = (ctx: PodContext, names: string[], rest = ', if it can run without'): FixPlan =>
   editSysctls(ctx, `Remove ${listed(names, 3)}${rest}`, new Map(names.map((name) => [name, undefined])));
+
+export function setOnNode(ctx: PodContext, names: string[]): FixPlan {
+  const settings = names.map((name) => {
+    const value = requestedSysctls(ctx).find((one) => isSameSysctl(one.name, name))?.value;
+    return `${normaliseSysctl(name)}${value === undefined ? '' : `=${value}`}`;
+  });
+  const description = `Put ${listed(settings)} into /etc/sysctl.d on its nodes (on OpenShift, into a Tuned profile), and remove it from the pod`;
+  return fix('node', 'Set it for the whole node instead', manual(description));
+}

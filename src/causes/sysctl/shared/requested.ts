@@ -1,5 +1,5 @@
-import { conditionOf, minorOf, sysctlsOf, type Sysctl } from '../kube';
-import type { PodContext } from './context';
+import { conditionOf, minorOf, sysctlsOf, type Sysctl } from '../../../kube';
+import type { PodContext } from '../../authoring';
 
 /** The sysctls that the pod's kubelet would act on. */
 export function requestedSysctls({ view, pod, node, exists }: PodContext): Sysctl[] {
