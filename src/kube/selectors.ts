@@ -102,3 +102,6 @@ export const untoleratedTaints = (spec: PodSpec, node: Node): Taint[] =>
   );
 
 export const formatTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ''}:${effect}`;
+
+/** `key=value`, which `matchLabels` could say too. */
+export const isEquality = ({ operator, values }: Requirement): boolean => operator === 'In' && values?.length === 1;

@@ -16,7 +16,7 @@ export type Block =
   | { type: 'command'; command: string; label?: string }
   | { type: 'progress'; stages: { name: string; mark: Mark }[] }
   /** In a terminal, the blocks of a `tight` group have no empty line between them. Markdown has no use for either. */
-  | { type: 'group'; blocks: Block[]; tight?: boolean; indent?: number };
+  | { type: 'group'; blocks: Block[]; tight?: boolean; indented?: boolean };
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
@@ -41,7 +41,11 @@ export const cellText = (cell: Cell = ''): string => (typeof cell === 'object' ?
 export const filledColumns = ({ head, rows }: Table): number[] =>
   [...head.keys()].filter((column) => rows.some((row) => cellText(row[column]) !== ''));
 
-export const tight = (blocks: Block[], indent = 0): Block => ({ type: 'group', blocks, tight: true, indent });
+export const heading = (text: string, mark?: Mark): Block => ({ type: 'heading', text, mark });
+export const textBlock = (text: string, label?: string): Block => ({ type: 'paragraph', text, label });
+export const tableBlock = (head: string[], rows: Cell[][]): Block => ({ type: 'table', head, rows });
+export const tight = (blocks: Block[]): Block => ({ type: 'group', blocks, tight: true });
+export const indented = (blocks: Block[]): Block => ({ type: 'group', blocks, tight: true, indented: true });
 
 /** What a document shows. */
 export interface DocumentOptions extends Screen {

@@ -36,18 +36,11 @@ const DOCUMENTS = {
 
 /** The report of any command, in any format. It does not end in a newline. */
 export function render(report: Report<unknown>, options: RenderOptions = {}): string {
-  const {
-    format = 'text',
-    width,
-    colour = false,
-    named = false,
-    all = false,
-    cli = new CommandLine('kubectl'),
-    dated,
-  } = options;
+  const { format, width, colour = false, named = false, all = false, dated } = options;
   if (format === 'json') return toJson(report, dated);
   if (format === 'yaml') return toYaml(report, dated);
   const markdown = format === 'markdown';
+  const cli = options.cli ?? new CommandLine('kubectl');
   const shown = { width, colour, cli, named, all, markdown, wide: markdown || format === 'wide' };
   // A report's kind gives the type of its items.
   const blocks = DOCUMENTS[report.kind](report as Report<never>, shown);

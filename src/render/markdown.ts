@@ -19,8 +19,7 @@ function fenced(lines: string[], language = 'text'): string[] {
 
 export function markdownTable({ head, rows }: Table): string[] {
   const columns = filledColumns({ head, rows });
-  const line = (row: Cell[]): string =>
-    `| ${columns.map((column) => escapeMarkdown(cellText(row[column]))).join(' | ')} |`;
+  const line = (row: Cell[]) => `| ${columns.map((column) => escapeMarkdown(cellText(row[column]))).join(' | ')} |`;
   return columns.length === 0 ? [] : [line(head), `|${' --- |'.repeat(columns.length)}`, ...rows.map(line)];
 }
 
@@ -37,11 +36,10 @@ function linesOf(block: Block): string[] {
       return block.finding
         ? [`### ${escapeMarkdown(block.text)}`, '', `${block.finding.severity}: ${escapeMarkdown(block.finding.tag)}`]
         : [`## ${escapeMarkdown(block.text)}`];
-    case 'paragraph':
-      return [
-        (block.label?.trimStart() ?? '') +
-          (block.strong ? `**${escapeMarkdown(block.text)}**` : escapeMarkdown(block.text)),
-      ];
+    case 'paragraph': {
+      const text = escapeMarkdown(block.text);
+      return [(block.label?.trimStart() ?? '') + (block.strong ? `**${text}**` : text)];
+    }
     case 'quote':
       return [`${escapeMarkdown(block.source)}:`, '', ...fenced(block.text.split('\n'))];
     case 'table':

@@ -17,7 +17,7 @@ export const paint = ({ colour }: Screen, style: Style | undefined, text: string
 
 /** Text from a cluster or a file, on one line, with every control character made visible. */
 export function sanitize(text: string): string {
-  const escaped = (character: string): string => {
+  const escaped = (character: string) => {
     const code = character.charCodeAt(0).toString(16);
     return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`;
   };
@@ -49,9 +49,8 @@ export function paragraph(screen: Screen, text: string, { lead = '', style }: La
     else lines.push([word]);
     used = (fits ? used + 1 : 0) + widthOf(word);
   }
-  return lines.map(
-    (words, index) => (index === 0 ? lead : ' '.repeat(indent)) + paint(screen, style, words.join(' ').trim()),
-  );
+  const hanging = ' '.repeat(indent);
+  return lines.map((words, index) => (index === 0 ? lead : hanging) + paint(screen, style, words.join(' ').trim()));
 }
 
 /** Joins blocks of lines with one empty line between those that have any. */

@@ -24,13 +24,13 @@ export function table(screen: Screen, head: string[], rows: Cell[][], indent = 0
   const widths = columns.map((column) => all.reduce((most, row) => Math.max(most, widthOf(textOf(row[column]))), 1));
   const width = (screen.width ?? Infinity) - indent;
   const room = widths.reduce((left, taken) => left - taken - GAP, width);
-  const fits = (text: string): boolean =>
+  const fits = (text: string) =>
     widthOf(text) <= room || (room >= MIN_ROOM && text.split(' ').every((word) => widthOf(word) <= room));
   const isBeside = rows.every((row) => fits(textOf(row[last])));
   const cellsOf = (row: Cell[]): CliTable.HorizontalTableRow[] => {
     const leading = columns.map((column) => paint(screen, styleOf(row[column]), textOf(row[column])));
     // cli-table3's own wrapping would cut a name that is longer than the column.
-    const wrapped = (within: number, lead = ''): string =>
+    const wrapped = (within: number, lead = '') =>
       paragraph({ ...screen, width: within }, textOf(row[last]), { lead, style: styleOf(row[last]) }).join('\n');
     return isBeside || widthOf(textOf(row[last])) <= room
       ? [[...leading, wrapped(room)]]

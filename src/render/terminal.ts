@@ -17,7 +17,7 @@ function stepLines(screen: Screen, step: Step, lead: string, terse: boolean): st
 }
 
 function linesOf(screen: Screen, block: Block, margin: string): string[] {
-  const fits = (line: string): boolean => widthOf(line) <= (screen.width ?? Infinity);
+  const fits = (line: string) => widthOf(line) <= (screen.width ?? Infinity);
   const lead = margin + ('mark' in block && block.mark ? `${glyph(screen, block.mark)} ` : '');
   switch (block.type) {
     case 'heading': {
@@ -49,7 +49,7 @@ function linesOf(screen: Screen, block: Block, margin: string): string[] {
       return [margin + stages.join(fits(margin + stages.join('  ')) ? '  ' : ' ')];
     }
     case 'group': {
-      const parts = block.blocks.map((inner) => linesOf(screen, inner, margin + ' '.repeat(block.indent ?? 0)));
+      const parts = block.blocks.map((inner) => linesOf(screen, inner, block.indented ? `${margin}  ` : margin));
       return block.tight ? parts.flat() : stack(...parts);
     }
   }

@@ -32,6 +32,10 @@ export function parseField(term: string): { path: string; value: string; negated
   return { path: term.slice(0, negated ? at - 1 : at), value: term.slice(at + 1), negated };
 }
 
+/** The value that a query demands of a field. */
+export const requiredValue = ({ fields = [] }: Query, path: string): string | undefined =>
+  fields.map(parseField).find((term) => term.path === path && !term.negated)?.value;
+
 const paths = new Map<string, string[]>();
 
 /** It runs for every object of a large list, so each path is split only once. */
@@ -63,10 +67,9 @@ const ENDPOINTS: Partial<Record<Kind, string>> = {
 };
 
 /** For a gap's message: `node node-a`, `pods on node-a`, `events of web in shop`. */
-export function describeQuery({ kind, namespace, name, fields = [] }: Query): string {
-  const field = (path: string): string | undefined =>
-    fields.map(parseField).find((term) => term.path === path && !term.negated)?.value;
-  const [node, about] = [field('spec.nodeName'), field('involvedObject.name')];
+export function describeQuery(query: Query): string {
+  const { kind, namespace, name } = query;
+  const [node, about] = [requiredValue(query, 'spec.nodeName'), requiredValue(query, 'involvedObject.name')];
   const where = namespace === undefined ? '' : ` in ${namespace}`;
   const endpoint = ENDPOINTS[kind];
   if (endpoint) return `${endpoint} of ${name ?? 'nodes'}${where}`;

@@ -1,6 +1,6 @@
 import type { Evidence, Finding, Fix, Gap } from '../../model/report';
 import { capitalised } from '../../text/prose';
-import { tight, type Block } from '../blocks';
+import { indented, tableBlock, textBlock, type Block } from '../blocks';
 
 /** Plain text shows this many rows of a table, characters of a quotation and gaps; `-o wide` shows all. */
 const MAX_ROWS = 8;
@@ -19,23 +19,16 @@ export function findingBlock(finding: Finding, wide: boolean, { prefix = '', bri
   const fixes = isShort ? finding.fixes.slice(0, 1) : finding.fixes;
   const blocks = [
     headline(finding, prefix),
-    tight(
-      evidence.flatMap((item) => evidenceBlocks(item, wide)),
-      2,
-    ),
-    tight(
-      fixes.flatMap((fix, index) => fixBlocks(fix, fixes[index - 1], wide)),
-      2,
-    ),
+    indented(evidence.flatMap((item) => evidenceBlocks(item, wide))),
+    indented(fixes.flatMap((fix, index) => fixBlocks(fix, fixes[index - 1], wide))),
   ];
   return { type: 'group', blocks, tight: isShort };
 }
 
 /** The first items, and a line that counts the others. A single other is shown, since it takes no more room. */
 function abridged<T>(items: T[], most: number, wide: boolean): [shown: T[], more: string[]] {
-  return wide || items.length <= most + 1
-    ? [items, []]
-    : [items.slice(0, most), [`… and ${items.length - most} more (-o wide)`]];
+  if (wide || items.length <= most + 1) return [items, []];
+  return [items.slice(0, most), [`… and ${items.length - most} more (-o wide)`]];
 }
 
 /** Runtimes put the cause last, after the layers that passed it on. */
@@ -45,16 +38,10 @@ const withoutMiddle = (text: string): string =>
 function evidenceBlocks({ source, text, table, quoted }: Evidence, wide: boolean): Block[] {
   const opening: Block = quoted
     ? { type: 'quote', source, text: wide || text.length <= MAX_QUOTED ? text : withoutMiddle(text) }
-    : { type: 'paragraph', text };
+    : textBlock(text);
   if (!table) return [opening];
   const [rows, more] = abridged(table.rows, MAX_ROWS, wide);
-  return [
-    opening,
-    tight(
-      [{ type: 'table', head: table.head, rows }, ...more.map((line): Block => ({ type: 'paragraph', text: line }))],
-      2,
-    ),
-  ];
+  return [opening, indented([tableBlock(table.head, rows), ...more.map((line) => textBlock(line))])];
 }
 
 const WHO_CAN = { namespace: 'you can', cluster: 'a cluster administrator can', node: 'a node administrator can' };

@@ -1,26 +1,24 @@
 import { groupBy, isRecord } from '../../kube';
 import { SEVERITIES, type Finding, type KubeletReport, type Setting } from '../../model/report';
 import { listed, plural } from '../../text/prose';
-import type { Table } from '../blocks';
 
 const labelOf = ({ node, sources = [] }: KubeletReport): string => node ?? sources[0] ?? 'kubelet';
 const keyOf = ({ field, flag = '' }: Setting): string => field ?? flag;
 
 /** One part for each entry of a list or a map. */
 function partsOf({ field }: Setting, value: unknown): string[] {
-  const plain = (item: unknown): string => (typeof item === 'string' ? item : JSON.stringify(item));
+  const plain = (item: unknown) => (typeof item === 'string' ? item : JSON.stringify(item));
   const separator = field === 'evictionHard' || field === 'evictionSoft' ? '<' : '=';
-  if (isRecord(value))
-    return Object.keys(value)
-      .sort()
-      .map((name) => `${name}${separator}${plain(value[name])}`);
-  return Array.isArray(value) ? value.map(plain) : value == null || value === '' ? [] : [plain(value)];
+  if (Array.isArray(value)) return value.map(plain);
+  if (!isRecord(value)) return value == null || value === '' ? [] : [plain(value)];
+  const names = Object.keys(value).sort();
+  return names.map((name) => `${name}${separator}${plain(value[name])}`);
 }
 
 /** OpenShift lists over a hundred feature gates. */
 const MAX_PARTS = 6;
 
-function shown(setting: Setting, value: unknown, inFull: boolean): string {
+function formatValue(setting: Setting, value: unknown, inFull: boolean): string {
   const parts = partsOf(setting, value);
   const isCut = !inFull && parts.length > MAX_PARTS;
   return (isCut ? [...parts.slice(0, 2), `and ${parts.length - 2} more (--all)`] : parts).join(', ') || 'none';
@@ -39,47 +37,48 @@ export interface SettingRow {
   decisive: boolean;
 }
 
+/** The title names the files, so a row names its own, in short, only where there are several of that kind. */
+function originOf({ origin, source }: Setting, settings: Setting[], withPaths: boolean): string {
+  if (origin === 'set' || origin === 'default' || !source) return origin;
+  if (withPaths) return `${origin} ${source}`;
+  if (settings.every((other) => other.origin !== origin || other.source === source)) return origin;
+  return `${origin} ${source.replace(/^(machineconfig\/[^:]*):.*|^(?!kubeletconfig\/|\/(flag|config)z$).*[/\\]/, '$1')}`;
+}
+
 /** By default, the settings that decide whether pods start, and those that were changed. */
 export function settingRows({ settings }: KubeletReport, all: boolean, withPaths: boolean): SettingRow[] {
-  const sources = groupBy(settings, ({ origin }) => origin);
-  /** The title names the files, so a row names its own only where there are several of that kind. */
-  const isAmbiguous = ({ origin, source }: Setting): boolean =>
-    sources.get(origin)?.some((other) => other.source !== source) === true;
   const rows = settings
     .filter((setting) => all || setting.decisive === true || isChanged(setting))
     .map((setting) => {
-      const { field, flag = '', origin, source = '', decisive = false } = setting;
-      const file = withPaths
-        ? source
-        : source.replace(/^(machineconfig\/[^:]*):.*|^(?!kubeletconfig\/|\/(flag|config)z$).*[/\\]/, '$1');
+      const { field, flag = '', value, decisive = false } = setting;
+      const hasDefault = isChanged(setting) && (flag || 'default' in setting);
       return {
         name: keyOf(setting),
         flag: field ? flag : '',
-        value: shown(setting, setting.value, all),
-        default: isChanged(setting) && (flag || 'default' in setting) ? shown(setting, setting.default, all) : '',
-        from:
-          origin === 'set' || origin === 'default'
-            ? origin
-            : `${origin} ${withPaths || isAmbiguous(setting) ? file : ''}`.trim(),
+        value: formatValue(setting, value, all),
+        default: hasDefault ? formatValue(setting, setting.default, all) : '',
+        from: originOf(setting, settings, withPaths),
         decisive,
       };
     });
   return rows.sort((a, b) => Number(b.decisive) - Number(a.decisive));
 }
 
-interface PoolComparison extends Table {
+interface PoolComparison {
   title: string;
+  /** A setting, some nodes, and their value. */
+  rows: string[][];
   /** One node of each group that agrees. */
   samples: KubeletReport[];
 }
 
 function comparePool(pool: string | undefined, items: KubeletReport[], inFull: boolean): PoolComparison {
   const keys = items.find(({ differs }) => differs)?.differs ?? [];
-  const valueOf = ({ settings }: KubeletReport, key: string): string => {
+  const valueOf = ({ settings }: KubeletReport, key: string) => {
     const setting = settings.find((other) => keyOf(other) === key);
-    return setting ? shown(setting, setting.value, true) : 'not known';
+    return setting ? formatValue(setting, setting.value, true) : 'not known';
   };
-  const names = (group: KubeletReport[]): string => listed(group.map(labelOf).sort(), inFull ? Infinity : 2);
+  const names = (group: KubeletReport[]) => listed(group.map(labelOf).sort(), inFull ? Infinity : 2);
   const rows = keys.flatMap((key) =>
     [...groupBy(items, (item) => valueOf(item, key))]
       .sort(([, a], [, b]) => b.length - a.length || (names(a) < names(b) ? -1 : 1))
@@ -92,15 +91,12 @@ function comparePool(pool: string | undefined, items: KubeletReport[], inFull: b
       ? `${count} in ${groups.length} groups, which differ in:`
       : `${count}${items.length > 1 ? ' that agree' : ''}: ${names(items)}`;
   const title = pool === undefined ? state : `${pool}: ${state}`;
-  return { title, head: ['SETTING', 'NODES', 'VALUE'], rows, samples: groups.flatMap((group) => group.slice(0, 1)) };
+  return { title, rows, samples: groups.map(([first]) => first) };
 }
 
 export function comparePools(items: KubeletReport[], inFull: boolean): PoolComparison[] {
-  const pools = groupBy(
-    items.filter(({ settings }) => settings.length > 0),
-    ({ pool }) => pool,
-  );
-  return [...pools].map(([pool, own]) => comparePool(pool, own, inFull));
+  const known = items.filter(({ settings }) => settings.length > 0);
+  return [...groupBy(known, ({ pool }) => pool)].map(([pool, own]) => comparePool(pool, own, inFull));
 }
 
 /** Each finding once, after the names of the nodes that have it. Drift is left to the comparison. */
@@ -108,11 +104,9 @@ export function sharedFindings(items: KubeletReport[]): { finding: Finding; pref
   const all = items.flatMap((item) =>
     item.findings.filter(({ code }) => code !== 'kubelet/drift').map((finding) => ({ label: labelOf(item), finding })),
   );
-  const groups = groupBy(all, ({ finding }) =>
-    JSON.stringify([finding.summary, finding.evidence.map(({ text }) => text)]),
-  );
-  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
-  return [...groups.values()]
+  const textOf = ({ summary, evidence }: Finding) => JSON.stringify([summary, evidence.map(({ text }) => text)]);
+  const rank = ({ severity }: Finding) => SEVERITIES.indexOf(severity);
+  return [...groupBy(all, ({ finding }) => textOf(finding)).values()]
     .map((group) => {
       const labels = group.map(({ label }) => label);
       return { finding: group[0].finding, prefix: `${listed(labels, 3)}: ` };

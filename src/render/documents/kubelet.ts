@@ -1,6 +1,6 @@
 import type { Finding, KubeletReport, Report } from '../../model/report';
 import { listed } from '../../text/prose';
-import { tight, type Block, type DocumentOptions, type Style } from '../blocks';
+import { heading, indented, tableBlock, tight, type Block, type Cell, type DocumentOptions } from '../blocks';
 import { findingBlock, gapBlocks, headline } from './finding';
 import { comparePools, settingRows, sharedFindings, type SettingRow } from './kubelet-settings';
 
@@ -17,62 +17,53 @@ const kubeletFinding = (finding: Finding, wide: boolean, prefix = ''): Block =>
 function titleOf({ node, version, sources = [] }: KubeletReport): Block {
   const names = [...new Set(sources.map((source) => source.replace(/^(machineconfig\/[^:]*):.*/, '$1')))];
   const kubelet = `kubelet${version ? ` ${version}` : ' of unknown version'}`;
-  const text = `${node ? `node/${node}: ` : ''}${kubelet}${names.length > 0 ? `, from ${listed(names, 4)}` : ''}`;
-  return { type: 'heading', text };
+  return heading(`${node ? `node/${node}: ` : ''}${kubelet}${names.length > 0 ? `, from ${listed(names, 4)}` : ''}`);
 }
 
 /** Values and defaults can both be long, so they share the last column, which alone can wrap. */
 function settingsUnder(title: string, settings: SettingRow[], width = Infinity): Block {
   if (settings.length === 0) return tight([]);
-  const valueOf = ({ value, default: byDefault, from }: SettingRow, flag = ''): { text: string; style?: Style } => {
+  const valueOf = ({ value, default: byDefault, from }: SettingRow, flag = ''): Cell => {
     const remark = [flag, from === 'set' ? '' : from, byDefault && `default ${byDefault}`].filter(Boolean).join('; ');
     return { text: remark ? `${value}  (${remark})` : value, style: byDefault ? undefined : 'dim' };
   };
   const rows = settings.map((row) =>
     width >= MIN_WIDTH_FOR_FLAGS ? [row.name, row.flag, valueOf(row)] : [row.name, '', valueOf(row, row.flag)],
   );
-  const body: Block = { type: 'table', head: ['SETTING', 'FLAG', 'VALUE'], rows };
-  return tight([{ type: 'heading', text: title }, tight([body], 2)]);
+  return tight([heading(title), indented([tableBlock(['SETTING', 'FLAG', 'VALUE'], rows)])]);
 }
 
 function settingBlocks(item: KubeletReport, { all, wide, markdown, width }: DocumentOptions): Block[] {
   const settings = settingRows(item, all, wide);
   if (markdown) {
     const rows = settings.map((row) => [row.name, row.flag, row.value, row.default, row.from]);
-    return [{ type: 'table', head: ['Setting', 'Flag', 'Value', 'Default', 'From'], rows }];
+    return [tableBlock(['Setting', 'Flag', 'Value', 'Default', 'From'], rows)];
   }
   const [decisive, others] = [settings.filter((row) => row.decisive), settings.filter((row) => !row.decisive)];
   const isCut = item.findings[0]?.severity === 'blocker' && !all && !wide && others.length > MAX_OTHERS;
+  const title = all ? 'All others:' : 'Others that differ from the default (--all shows the rest):';
   return [
     settingsUnder('Settings that decide whether pods start:', decisive, width),
     isCut
       ? { type: 'paragraph', text: '-o wide adds the other settings that differ from the default.', style: 'dim' }
-      : settingsUnder(
-          all ? 'All others:' : 'Others that differ from the default (--all shows the rest):',
-          others,
-          width,
-        ),
+      : settingsUnder(title, others, width),
   ];
 }
 
 function oneKubelet(item: KubeletReport, options: DocumentOptions): Block[] {
   const isClear = !options.markdown && item.findings.every(({ severity }) => severity === 'note');
-  const allClear: Block[] = isClear
-    ? [{ type: 'paragraph', mark: 'passed', text: 'No fault found in what was read.' }]
-    : [];
   const findings = item.findings.map((finding) => kubeletFinding(finding, options.wide));
-  return [titleOf(item), ...allClear, ...findings, ...settingBlocks(item, options)];
+  if (isClear) findings.unshift({ type: 'paragraph', mark: 'passed', text: 'No fault found in what was read.' });
+  return [titleOf(item), ...findings, ...settingBlocks(item, options)];
 }
 
 function severalKubelets(items: KubeletReport[], options: DocumentOptions): Block[] {
   const { all, wide, markdown, cli } = options;
   const pools = comparePools(items, wide);
-  const comparisons = pools.map(({ title, head, rows }) => {
+  const comparisons = pools.map(({ title, rows }) => {
     const text = rows.length > 0 && !markdown ? `${title}  kubelet/drift` : title;
-    return tight([
-      { type: 'heading', text, mark: rows.length > 0 ? 'warning' : 'passed' },
-      tight([{ type: 'table', head, rows }], 2),
-    ]);
+    const differences = tableBlock(['SETTING', 'NODES', 'VALUE'], rows);
+    return tight([heading(text, rows.length > 0 ? 'warning' : 'passed'), indented([differences])]);
   });
   const shared = sharedFindings(items);
   const findings = shared.map(({ finding, prefix }) => kubeletFinding(finding, wide, prefix));

@@ -2,7 +2,7 @@ import { groupBy } from '../../kube';
 import { typedName } from '../../model/refs';
 import type { Diagnosis, Finding, Report, Verdict } from '../../model/report';
 import { listed, plural } from '../../text/prose';
-import { tight, type Block, type DocumentOptions, type Style } from '../blocks';
+import { tableBlock, textBlock, tight, type Block, type DocumentOptions, type Style } from '../blocks';
 import { ageAt } from './age';
 import { findingBlock, gapBlocks, headline } from './finding';
 
@@ -19,9 +19,9 @@ interface SharedCause {
 
 /** Those that hold up the most come first. The item that is blamed, if it is among them, speaks for the rest. */
 export function sharedCauses({ items }: Report<Diagnosis>): SharedCause[] {
-  const keyOf = ({ findings: [first], subject }: Diagnosis): string =>
+  const keyOf = ({ findings: [first], subject }: Diagnosis) =>
     first?.fault ?? JSON.stringify([first?.code, first?.summary, subject.namespace]);
-  const culpritCount = ({ findings: [first] }: Diagnosis): number => first?.culprits.length ?? 0;
+  const culpritCount = ({ findings: [first] }: Diagnosis) => first?.culprits.length ?? 0;
   const stuck = items.filter(({ verdict }) => verdict === 'stuck');
   return [...groupBy(stuck, keyOf).values()]
     .flatMap((group) => {
@@ -41,14 +41,14 @@ function triageTable({ items, observedAt }: Report<Diagnosis>): Block {
     ageAt(observedAt, since),
     first?.code ?? '',
   ]);
-  return { type: 'table', head: ['NAMESPACE', 'NAME', 'PODS', 'VERDICT', 'FOR', 'CAUSE'], rows };
+  return tableBlock(['NAMESPACE', 'NAME', 'PODS', 'VERDICT', 'FOR', 'CAUSE'], rows);
 }
 
 function causeBlock({ finding, items }: SharedCause, wide: boolean): Block {
   const names = items.map(({ subject }) => typedName(subject));
   const prefix = `${typedName(items[0].subject)}: `;
   const blocks = [wide ? findingBlock(finding, wide, { prefix }) : headline(finding, prefix)];
-  if (items.length > 1) blocks.push({ type: 'paragraph', label: '  Holds up: ', text: listed(names, 3) });
+  if (items.length > 1) blocks.push(textBlock(listed(names, 3), '  Holds up: '));
   return tight(blocks);
 }
 
@@ -64,21 +64,13 @@ export function triageDocument(report: Report<Diagnosis>, { wide, cli }: Documen
   const shown = (wide ? causes : causes.slice(0, MAX_CAUSES)).map((cause) => causeBlock(cause, wide));
   const blocks: Block[] = [triageTable(report), { type: 'group', blocks: shown, tight: !wide }];
   const hidden = causes.length - shown.length;
-  if (hidden > 0) blocks.push({ type: 'paragraph', text: `… and ${plural(hidden, 'more cause')} (-o wide)` });
+  if (hidden > 0) blocks.push(textBlock(`… and ${plural(hidden, 'more cause')} (-o wide)`));
   const subject = causes[0]?.items[0].subject;
   if (subject && !wide) {
-    const command = cli.plugin(
-      'why-pending',
-      typedName(subject),
-      ...(subject.namespace ? ['-n', subject.namespace] : []),
-    );
-    const text = 'For the evidence and the fixes, add -o wide, or ask about one:';
-    blocks.push(
-      tight([
-        { type: 'paragraph', text },
-        { type: 'command', label: '  ', command },
-      ]),
-    );
+    const scope = subject.namespace ? ['-n', subject.namespace] : [];
+    const command = cli.plugin('why-pending', typedName(subject), ...scope);
+    const hint = textBlock('For the evidence and the fixes, add -o wide, or ask about one:');
+    blocks.push(tight([hint, { type: 'command', label: '  ', command }]));
   }
   return [...blocks, ...gapBlocks([...report.gaps, ...report.items.flatMap(({ gaps }) => gaps)], wide)];
 }

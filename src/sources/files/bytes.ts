@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { Readable, pipeline } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { decode } from '../decode';
 import { cannotRead } from './damage';
@@ -13,14 +13,10 @@ export const inputLabel = (path: string): string => (path === STDIN ? 'standard 
 
 const CHUNK_BYTES = 2 ** 18;
 
-/** The file is opened only when its first chunk is asked for. */
-export async function* chunksOfFile(path: string): Chunks {
-  yield* createReadStream(path, { highWaterMark: CHUNK_BYTES }) as Chunks;
-}
-
-export function chunksOf(bytes: Buffer): Chunks {
-  const starts = Array.from({ length: Math.ceil(bytes.length / CHUNK_BYTES) }, (_, at) => at * CHUNK_BYTES);
-  return Readable.from(starts.map((start) => bytes.subarray(start, start + CHUNK_BYTES)));
+/** The bytes of a buffer, or of the file at a path, which is opened only when its first chunk is asked for. */
+export async function* chunksOf(from: string | Buffer): Chunks {
+  if (typeof from === 'string') yield* createReadStream(from, { highWaterMark: CHUNK_BYTES }) as Chunks;
+  else for (let at = 0; at < from.length; at += CHUNK_BYTES) yield from.subarray(at, at + CHUNK_BYTES);
 }
 
 export async function collect(chunks: Chunks, file: string, limit = LIMITS.fileBytes): Promise<Buffer> {
@@ -63,6 +59,7 @@ export interface RawFile {
   label: string;
   from: string | Buffer;
   size: number;
+  isGzipped: boolean;
   /** Its first bytes, and all of them, after gzip is undone. */
   head: Buffer;
   chunks: (freeBytes?: number) => Chunks;
@@ -70,20 +67,15 @@ export interface RawFile {
 
 export async function rawFile(label: string, from: string | Buffer): Promise<RawFile> {
   const size = typeof from === 'string' ? (await stat(from)).size : from.length;
-  const packed = (): Chunks => (typeof from === 'string' ? chunksOfFile(from) : chunksOf(from));
-  const head = await headOf(packed());
-  if (!hasMagic(head, '1f8b')) return { label, from, size, head, chunks: packed };
-  const chunks = (freeBytes?: number): Chunks => gunzipped(packed(), label, freeBytes);
-  return { label, from, size, head: await headOf(chunks()), chunks };
+  const isGzipped = hasMagic(await headOf(chunksOf(from)), '1f8b');
+  const chunks = (free?: number) => (isGzipped ? gunzipped(chunksOf(from), label, free) : chunksOf(from));
+  return { label, from, size, isGzipped, head: await headOf(chunks()), chunks };
 }
 
 /** All of a file, a pipe or standard input. */
 export function readBytes(path: string, limit = LIMITS.fileBytes): Promise<Buffer> {
-  return collect(path === STDIN ? process.stdin : chunksOfFile(path), inputLabel(path), limit).catch(
-    (error: unknown) => {
-      throw cannotRead(inputLabel(path), error);
-    },
-  );
+  const [chunks, label] = [path === STDIN ? process.stdin : chunksOf(path), inputLabel(path)];
+  return collect(chunks, label, limit).catch((error: unknown) => Promise.reject(cannotRead(label, error)));
 }
 
 /** A whole file's text, with Unix line ends. */

@@ -24,7 +24,7 @@ export function countLines(text: string, from = 0, to = text.length): number {
 
 export const looksLikeJson = (text: string): boolean => /^\s*(\{\s*("|\}|$)|\[\s*[{\]])/.test(text);
 
-const UNPLACED = 'the JSON that starts here is damaged.';
+const NO_POSITION = 'the JSON that starts here is damaged.';
 
 /** Any number of JSON values, or of YAML documents. */
 export function parseDocuments(passage: Passage): Documents {
@@ -36,7 +36,7 @@ export function parseDocuments(passage: Passage): Documents {
   const [error] = yaml.errors;
   if (error === undefined) return yaml;
   // JSON.parse does not always say where it failed.
-  return json.errors[0]?.endsWith(UNPLACED)
+  return json.errors[0]?.endsWith(NO_POSITION)
     ? { ...json, errors: [error.replace('the YAML cannot be read', 'the JSON is damaged')] }
     : json;
 }
@@ -71,7 +71,7 @@ function parseJson({ text, file, line }: Passage): Documents {
       const offset = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
       const last = text.trimEnd().length;
       if (end === undefined && (offset === 0 || start + offset >= last)) return broken(last, 'the JSON is cut short.');
-      return broken(start + offset, offset > 0 ? 'the JSON is damaged.' : UNPLACED);
+      return broken(start + offset, offset > 0 ? 'the JSON is damaged.' : NO_POSITION);
     }
     visible.lastIndex = end ?? text.length;
   }
@@ -82,7 +82,7 @@ function parseJson({ text, file, line }: Passage): Documents {
 function splitYaml({ text, file, line }: Passage): Passage[] {
   const passages: Passage[] = [];
   let [start, keys] = [0, new Set<string>()];
-  const cut = (end: number): void => {
+  const cut = (end: number) => {
     passages.push({ text: text.slice(start, end), file, line });
     line += countLines(text, start, end);
     [start, keys] = [end, new Set()];
@@ -118,7 +118,7 @@ function parseYamlDocuments(passage: Passage): Documents {
   let spare = LIMITS.aliasedValues;
   for (const { text, file, line } of splitYaml(passage)) {
     const { documents = [], error } = parseYaml(text, true);
-    const fail = (at: number, reason: string): number =>
+    const fail = (at: number, reason: string) =>
       errors.push(`${file}, line ${at}: the YAML cannot be read (${reason}).`);
     if (error) fail(line + error.line - 1, withoutQuotes(error.reason));
     if (text.includes('&') && text.includes('*')) spare -= countValues(documents, text.length + spare) - text.length;

@@ -1,19 +1,19 @@
 import { latest, type KubeObject } from '../../kube';
-import type { Failure, Query } from '../../snapshot/query';
+import { requiredValue, type Failure, type Query } from '../../snapshot/query';
 import type { Asked, Clock, Reading, Source } from '../../snapshot/source';
 import { joinDamage } from './damage';
 import type { Contents } from './format';
-import { requiredValue, type InputPart, type PartReading } from './input-part';
+import type { InputPart, PartReading } from './input-part';
 import { LooseObjects } from './loose-objects';
 import { describeMissing } from './missing-input';
 import { newestTime } from './observed-at';
 import { printedAt } from './paste/describe/output';
-import { objectsOfPaste } from './paste/objects';
+import { objectsOfPastes } from './paste/objects';
 
 /** The time of input that has ages and no date. Any time will do. */
 const FLOATING_NOW = Date.UTC(2020, 0, 1);
 
-const partOf = (saved: Source): InputPart => ({
+const savedPart = (saved: Source): InputPart => ({
   read: (query) => saved.read(query).then((reading) => ({ ...reading, isComplete: !reading.failure })),
 });
 
@@ -32,6 +32,7 @@ function clockOf(contents: Contents[], objects: KubeObject[]): Clock | undefined
 export class FilesSource implements Source {
   readonly asked?: Asked;
   private readonly observedAt?: Clock;
+  /** The namespace that the input is about. */
   private readonly home?: string;
   private readonly loose: LooseObjects;
   private readonly parts: InputPart[];
@@ -50,9 +51,8 @@ export class FilesSource implements Source {
     this.observedAt = clockOf(contents, objects);
     this.home = [...objects.map(({ metadata }) => metadata.namespace), ...described].find(Boolean);
     const now = this.observedAt?.now ?? FLOATING_NOW;
-    const pasted = pastes.map((paste) => objectsOfPaste(paste, printedAt(paste.outputs) ?? now, this.home));
-    this.loose = new LooseObjects(objects, pasted, now);
-    this.parts = [...saved.map(partOf), ...contents.flatMap(({ collection }) => collection ?? []), this.loose];
+    this.loose = new LooseObjects(objects, objectsOfPastes(pastes, now, this.home), now);
+    this.parts = [...saved.map(savedPart), ...contents.flatMap(({ collection }) => collection ?? []), this.loose];
     this.lost = contents.flatMap(({ damage = [] }) => damage);
     this.asked = saved.length === 1 ? saved[0]?.asked : undefined;
   }

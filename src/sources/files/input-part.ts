@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../kube';
-import { parseField, type Failure, type Query } from '../../snapshot/query';
+import type { Failure, Query } from '../../snapshot/query';
 
 /** What one part of the input has for a query. */
 export interface PartReading {
@@ -20,7 +20,3 @@ export interface InputPart {
   readonly now?: number;
   read(query: Query): Promise<PartReading>;
 }
-
-/** The value that a query demands of a field. */
-export const requiredValue = ({ fields = [] }: Query, path: string): string | undefined =>
-  fields.map(parseField).find((term) => term.path === path && !term.negated)?.value;

@@ -14,10 +14,8 @@ const formats: (ArchiveFormat | TextFormat)[] = Object.values(registry);
 const ARCHIVE_FORMATS = formats.filter((format) => 'unpack' in format);
 const TEXT_FORMATS = formats.filter((format) => 'open' in format).sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
 
-function readText(file: TextFile): Contents[] {
-  const format = TEXT_FORMATS.find((candidate) => candidate.recognises(file));
-  return format?.open(file) ?? [{ damage: file.damage }];
-}
+const readText = (file: TextFile): Contents[] =>
+  TEXT_FORMATS.find((format) => format.recognises(file))?.open(file) ?? [{ damage: file.damage }];
 
 /** Finds what the inputs hold. Their names do not matter, only their first bytes and the paths inside them. */
 export class InputReader {

@@ -20,6 +20,8 @@ export const LIMITS = {
   /** Larger text than this is read as JSON or YAML only. */
   pasteBytes: 32 * MiB,
   archiveDepth: 3,
+  /** Of one folder or zip archive, at a time. */
+  openFiles: 4,
   /** Of JSON. The YAML parser has the same limit of its own. */
   nesting: 100,
   /** Values that YAML aliases may add to a file. */

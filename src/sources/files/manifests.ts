@@ -5,7 +5,7 @@ import type { KubeObject } from '../../kube';
 import { fileText, inputLabel, readBytes, STDIN } from './bytes';
 import { cannotRead } from './damage';
 import { parseDocuments } from './documents';
-import { documentItems, pruneItem } from './objects';
+import { pruneItems } from './objects';
 
 async function filesOf(path: string): Promise<string[]> {
   try {
@@ -27,7 +27,7 @@ export async function readManifests(paths: string[]): Promise<KubeObject[]> {
     const text = fileText(await readBytes(file));
     const { values, errors } = parseDocuments({ text, file: inputLabel(file), line: 1 });
     if (errors.length > 0) throw new UsageError(errors[0]);
-    objects.push(documentItems(values).flatMap((item) => pruneItem(item)));
+    objects.push(pruneItems(values));
   }
   return objects.flat();
 }

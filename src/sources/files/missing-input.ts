@@ -1,11 +1,11 @@
 import { isApiObject, isWorkloadKind, KINDS, type Kind, type KubeObject } from '../../kube';
-import { describeQuery, type Query } from '../../snapshot/query';
+import { describeQuery, requiredValue, type Query } from '../../snapshot/query';
 import { shellQuote } from '../../text/command-line';
-import { requiredValue } from './input-part';
+import { isDescribable } from './paste/describe';
 import { UNNAMED } from './paste/identity';
 
 /** What the input has of what was asked for. */
-export interface Available {
+interface Available {
   /** Some objects match. */
   hasSome: boolean;
   /** Some namespaces were collected whole. */
@@ -19,17 +19,6 @@ export interface Available {
 /** What is missing, and the words of the command that prints it. */
 type Missing = [lack: string, words?: string[]];
 
-/** Of these `describe` shows enough, and their events too. */
-const DESCRIBED: Kind[] = [
-  'Node',
-  'ResourceQuota',
-  'LimitRange',
-  'PersistentVolumeClaim',
-  'PersistentVolume',
-  'StorageClass',
-  'Namespace',
-];
-
 const isSubject = (kind: Kind): boolean => kind === 'Pod' || isWorkloadKind(kind);
 const scopeOf = ({ kind, namespace }: Query): string[] =>
   namespace ? ['-n', namespace] : KINDS[kind].namespaced ? ['-A'] : [];
@@ -38,23 +27,23 @@ function ofEvents(query: Query, name: string, { hasSome, about }: Available): Mi
   if (name === UNNAMED)
     return ['does not say which object its events are about', ['describe', about?.kind.toLowerCase() ?? 'pods']];
   const lack = `${hasSome ? 'may lack some' : 'lacks the'} events of ${name}`;
-  if (!about?.partial) return [lack, hasSome ? undefined : ['get', 'events', ...scopeOf(query), '-o', 'yaml']];
-  return [
-    lack,
-    ['describe', about.kind.toLowerCase(), name, ...scopeOf({ kind: about.kind, namespace: about.metadata.namespace })],
-  ];
+  if (!about?.partial) return [lack, hasSome ? undefined : commandFor(query, 'events')];
+  const { kind, metadata } = about;
+  return [lack, commandFor({ kind, namespace: metadata.namespace }, kind.toLowerCase(), name)];
 }
 
-function printing(query: Query, ...words: string[]): string[] {
-  const isDescribed = DESCRIBED.includes(query.kind) || isSubject(query.kind);
-  return isDescribed ? ['describe', ...words, ...scopeOf(query)] : ['get', ...words, ...scopeOf(query), '-o', 'yaml'];
+/** `describe` is asked for where it shows enough, since it adds the events. */
+function commandFor(query: Query, ...words: string[]): string[] {
+  const scoped = [...words, ...scopeOf(query)];
+  const isEnough = isDescribable(query.kind) && query.kind !== 'AppliedClusterResourceQuota';
+  return isEnough ? ['describe', ...scoped] : ['get', ...scoped, '-o', 'yaml'];
 }
 
 /** A workload's look-ups differ in their labels, and one command answers them all. */
 function ofSubjects({ kind, namespace, labels }: Query, { hasSome, home }: Available): Missing {
   const isNeeded = !hasSome && (kind === 'Pod' || Boolean(labels));
   const wanted = { kind, namespace: namespace ?? home };
-  if (isNeeded) return [`may lack ${describeQuery(wanted)}`, printing(wanted, KINDS[kind].resource)];
+  if (isNeeded) return [`may lack ${describeQuery(wanted)}`, commandFor(wanted, KINDS[kind].resource)];
   return [`may not hold every pod and workload${namespace ? ` in ${namespace}` : ''}`];
 }
 
@@ -69,7 +58,7 @@ function ofList(query: Query, available: Available): Missing {
   if (isSubject(kind)) return ofSubjects(query, available);
   const what = `${describeQuery({ kind, namespace })}${labels ? ` with ${labels}` : ''}`;
   if (available.hasSome) return [`may lack some ${what}`];
-  return [`lacks the ${what}`, printing(query, KINDS[kind].resource, ...(labels ? ['-l', labels] : []))];
+  return [`lacks the ${what}`, commandFor(query, KINDS[kind].resource, ...(labels ? ['-l', labels] : []))];
 }
 
 function whatIsMissing(query: Query, available: Available): Missing {
@@ -79,7 +68,7 @@ function whatIsMissing(query: Query, available: Available): Missing {
   if (kind === 'NodeConfigz' && name) return [lack, ['get', '--raw', `/api/v1/nodes/${name}/proxy/configz`]];
   if (!isApiObject(kind) || kind === 'Secret') return [lack];
   if (about !== undefined) return ofEvents(query, about, available);
-  return name === undefined ? ofList(query, available) : [lack, printing(query, kind.toLowerCase(), name)];
+  return name === undefined ? ofList(query, available) : [lack, commandFor(query, kind.toLowerCase(), name)];
 }
 
 /** One sentence that says what the input lacks and how to add it. Related queries get the same one. */

@@ -44,29 +44,25 @@ export function documentItems(value: unknown, inherited: Raw = {}, depth = 0): R
   return inherited.kind === undefined ? [] : [{ ...value, ...inherited }];
 }
 
-function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
-  if (namespace) object.metadata.namespace = namespace;
-  else delete object.metadata.namespace;
-  return object;
-}
-
-/** Trims one object. One of a namespaced kind that names no namespace gets `home`. */
+/** Prunes one object. One of a namespaced kind that names no namespace gets `home`. */
 export function pruneItem(item: Raw, home?: string): KubeObject[] {
   const kind = kindOf(text(item.kind) ?? '', text(item.apiVersion) || undefined);
   if (!kind) return [];
   const object = prune(kind, item);
-  if (object.kind === 'AppliedClusterResourceQuota' && !object.metadata.namespace && object.status.namespaces) {
-    return object.status.namespaces.map(({ namespace }) => ({
-      ...object,
-      metadata: { ...object.metadata, namespace },
-    }));
-  }
-  if (object.kind === 'Event') object.metadata.namespace ||= object.involvedObject.namespace;
-  return [inNamespace(object, KINDS[kind].namespaced ? object.metadata.namespace || home : undefined)];
+  const { metadata } = object;
+  if (object.kind === 'AppliedClusterResourceQuota' && !metadata.namespace && object.status.namespaces)
+    return object.status.namespaces.map(({ namespace }) => ({ ...object, metadata: { ...metadata, namespace } }));
+  if (object.kind === 'Event') metadata.namespace ||= object.involvedObject.namespace;
+  const namespace = KINDS[kind].namespaced && (metadata.namespace || home);
+  if (namespace) metadata.namespace = namespace;
+  else delete metadata.namespace;
+  return [object];
 }
 
-/** The named objects of the kinds that are read, in any documents or lists. */
+/** The objects of the kinds that are read, in any documents or lists. */
+export const pruneItems = (value: unknown, home?: string, inherited?: Raw): KubeObject[] =>
+  documentItems(value, inherited).flatMap((item) => pruneItem(item, home));
+
+/** Those that have a name, as everything that a cluster printed does. */
 export const objectsIn = (value: unknown): KubeObject[] =>
-  documentItems(value)
-    .flatMap((item) => pruneItem(item, 'default'))
-    .filter(({ metadata }) => metadata.name !== '');
+  pruneItems(value, 'default').filter(({ metadata }) => metadata.name !== '');

@@ -4,11 +4,10 @@ import { withoutLogs } from './collections/logs';
 import { looksLikeJson, parseDocuments, type Documents } from './documents';
 import { LIMITS } from './limits';
 import { objectsIn } from './objects';
-import { readPaste, type Paste } from './paste';
-import { isUsablePaste } from './paste/objects';
+import { isUsablePaste, readPaste, type Paste } from './paste';
 
-/** The JSON and YAML in a text, and the rest of it where it is a paste. */
-type Parsed = Documents & { paste?: Paste; logs?: CollectionFile[] };
+/** The JSON and YAML in a text, the other output of kubectl in it, a dump's logs, and the lines that are left. */
+type Parsed = Documents & { paste?: Paste; logs?: CollectionFile[]; others?: string };
 
 function startsAsDocument(text: string): boolean {
   const first = /^[^\S\n]*[^\s#].*/m.exec(text)?.[0] ?? '';
@@ -27,7 +26,9 @@ function parse(text: string, file: string): Parsed {
   const [values, errors] = [parts.flatMap((part) => part.values), parts.flatMap((part) => part.errors)];
   // A document with a prompt after it reads well as a paste. One that is damaged does not, and its own error is the clearer.
   const isNoBetter = isDocument && (errors.length > 0 || values.length === 0) && values.length <= whole.values.length;
-  return isNoBetter && !isUsablePaste(paste) ? whole : { values, errors, paste };
+  const parsed = { values, errors, others: paste.others.join('\n') };
+  if (isUsablePaste(paste)) return { ...parsed, paste };
+  return isNoBetter ? whole : parsed;
 }
 
 /** A text as the formats see it. It is parsed when one of them first asks, and only once. */

@@ -179,6 +179,10 @@ describe('an archive', () => {
     await expect(open((await zipOf(gather)).subarray(0, 900))).rejects.toThrow(/damaged or cut short/);
   });
 
+  test('that is a gzipped zip is of no known format, and is not called damaged', async () => {
+    await expect(open(gzipSync(await zipOf(gather)))).rejects.toThrow(/holds nothing that can be read. --from takes/);
+  });
+
   test('can come on standard input', async () => {
     for (const input of [gzipSync(await tarOf(gather)), await zipOf(gather)]) {
       const { stdout } = plugin('why-pending', ['etl', '--from', '-', '-o', 'json'], { input });

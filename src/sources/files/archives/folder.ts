@@ -1,12 +1,10 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
-import { chunksOfFile } from '../bytes';
+import { chunksOf } from '../bytes';
 import { cannotRead } from '../damage';
-import { checkCount } from '../limits';
+import { checkCount, LIMITS } from '../limits';
 import { isClutter, type Tree } from './tree';
-
-const MAX_OPEN_FILES = 4;
 
 function isFileWithin(root: string, link: string): boolean {
   try {
@@ -19,7 +17,7 @@ function isFileWithin(root: string, link: string): boolean {
 /** Paths are absolute, so that a folder from the middle of a must-gather still shows its place in it. */
 export function openFolder(folder: string): Tree {
   const root = realpathSync(folder);
-  const limit = pLimit(MAX_OPEN_FILES);
+  const limit = pLimit(LIMITS.openFiles);
   const tree: Tree = { members: [], damage: [] };
   const folders = [{ label: folder, path: resolve(folder).replaceAll(sep, '/') }];
   for (const parent of folders) {
@@ -34,7 +32,7 @@ export function openFolder(folder: string): Tree {
       const [label, path] = [join(parent.label, entry.name), `${parent.path}/${entry.name}`];
       if (entry.isDirectory()) folders.push({ label, path });
       else if (entry.isFile() || (entry.isSymbolicLink() && isFileWithin(root, label)))
-        tree.members.push({ label, path, scan: (consume) => limit(() => consume(chunksOfFile(label))) });
+        tree.members.push({ label, path, scan: (consume) => limit(() => consume(chunksOf(label))) });
     }
     checkCount(folder, tree.members.length + folders.length);
   }

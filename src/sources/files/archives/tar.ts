@@ -1,9 +1,10 @@
 import { pipeline } from 'node:stream';
 import { extract } from 'tar-stream';
 import { UsageError } from '../../../errors';
-import { chunksOf, collect, type Chunks } from '../bytes';
-import { checkCount, LimitError } from '../limits';
-import { isClutter, type Tree } from './tree';
+import { chunksOf, collect, type Chunks, type RawFile } from '../bytes';
+import { isOftenNeeded } from '../collections/layouts';
+import { checkCount, LimitError, LIMITS } from '../limits';
+import { isClutter, type Member, type Tree } from './tree';
 
 /** Beyond this, files are read by another pass over the archive. */
 const MAX_HELD_BYTES = 2 ** 29;
@@ -43,7 +44,7 @@ class Rereader {
   private waiting = new Map<number, Request[]>();
   private passes = Promise.resolve();
 
-  constructor(private readonly open: () => Chunks) {}
+  constructor(private readonly open: () => AsyncIterable<File>) {}
 
   scan<T>(index: number, consume: (chunks: Chunks) => Promise<T>): Promise<T> {
     return new Promise((resolve, fail) =>
@@ -62,7 +63,7 @@ class Rereader {
     this.waiting = new Map();
     let failure: unknown = new Error('it changed while it was read');
     try {
-      for await (const { index, chunks } of filesOf(this.open())) {
+      for await (const { index, chunks } of this.open()) {
         const [request, ...others] = wanted.get(index) ?? [];
         wanted.delete(index);
         if (others.length > 0) this.ask(index, others);
@@ -76,24 +77,21 @@ class Rereader {
   }
 }
 
-/** @param holds the files that most questions need, which the first pass keeps in memory */
-export async function openTar(open: () => Chunks, label: string, holds: (path: string) => boolean): Promise<Tree> {
+/** The first pass keeps in memory the files that most questions need. */
+export async function openTar({ label, chunks: unpacked }: RawFile): Promise<Tree> {
+  const open = () => filesOf(unpacked(LIMITS.freeArchiveBytes));
   const tree: Tree = { members: [], damage: [] };
   const rereader = new Rereader(open);
   let room = MAX_HELD_BYTES;
   try {
-    for await (const { index, name, size, chunks } of filesOf(open())) {
+    for await (const { index, name, size, chunks } of open()) {
       checkCount(label, index + 1);
       const path = name.replace(/^\.\//, '');
       if (isClutter(path)) continue;
-      const held = size <= room / 2 && holds(path) ? await collect(chunks, path) : undefined;
+      const held = size <= room / 2 && isOftenNeeded(path) ? await collect(chunks, path) : undefined;
       room -= held?.length ?? 0;
-      tree.members.push({
-        path,
-        size,
-        label: `${label}:${path}`,
-        scan: (consume) => (held ? consume(chunksOf(held)) : rereader.scan(index, consume)),
-      });
+      const scan: Member['scan'] = (consume) => (held ? consume(chunksOf(held)) : rereader.scan(index, consume));
+      tree.members.push({ path, size, label: `${label}:${path}`, scan });
     }
   } catch (error) {
     if (error instanceof LimitError) throw error;

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import yauzl, { type Entry, type Options, type ZipFile } from 'yauzl';
 import { UsageError } from '../../../errors';
+import type { RawFile } from '../bytes';
 import { checkCount, checkExpansion, LIMITS } from '../limits';
 import { isClutter, type Member, type Tree } from './tree';
 
-const MAX_OPEN_FILES = 4;
 /** Names are never used as paths, so one that would be unsafe to extract need not stop the reading. */
 const OPTIONS: Options = { autoClose: false, lazyEntries: true, decodeStrings: false };
 
@@ -17,7 +17,7 @@ async function entriesOf(zip: ZipFile): Promise<Entry[]> {
 }
 
 function membersOf(zip: ZipFile, entries: Entry[], archive: string): Member[] {
-  const limit = pLimit(MAX_OPEN_FILES);
+  const limit = pLimit(LIMITS.openFiles);
   return entries.flatMap((entry): Member[] => {
     // This also turns the backslashes that PowerShell's Compress-Archive writes.
     const path = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
@@ -32,13 +32,12 @@ function membersOf(zip: ZipFile, entries: Entry[], archive: string): Member[] {
   });
 }
 
-export async function openZip(from: string | Buffer, label: string, size: number): Promise<Tree> {
+export async function openZip({ from, label, size }: RawFile): Promise<Tree> {
   const damaged = (): never => {
     throw new UsageError(`${label} is a zip archive that is damaged or cut short.`);
   };
-  const zip = await (
-    typeof from === 'string' ? yauzl.openPromise(from, OPTIONS) : yauzl.fromBufferPromise(from, OPTIONS)
-  ).catch(damaged);
+  const opening = typeof from === 'string' ? yauzl.openPromise(from, OPTIONS) : yauzl.fromBufferPromise(from, OPTIONS);
+  const zip = await opening.catch(damaged);
   checkCount(label, zip.entryCount);
   const entries = await entriesOf(zip).catch(damaged);
   const unpacked = entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);

@@ -1,7 +1,7 @@
-import { groupBy, isApiObject, KINDS, parseSelector, prune, type Kind, type KubeObject } from '../../../kube';
-import { matcherOf, parseField, type Query } from '../../../snapshot/query';
+import { groupBy, isApiObject, isEquality, KINDS, parseSelector, prune, type Kind } from '../../../kube';
+import { matcherOf, parseField, requiredValue, type Query } from '../../../snapshot/query';
 import { describeDamage, joinDamage } from '../damage';
-import { requiredValue, type InputPart, type PartReading } from '../input-part';
+import type { InputPart, PartReading } from '../input-part';
 import type { Place } from './layouts';
 import type { ObjectFile } from './object-file';
 
@@ -18,17 +18,15 @@ export interface CollectionFile extends Pick<Place, 'kind' | 'namespace' | 'name
 export interface Completeness {
   /** Every namespace of the cluster, where the input shows that it left none out. */
   namespaces(collection: Collection): Promise<string[] | undefined>;
-  /** Whether these objects, which have a file each, are all of their kind. */
-  areAll?(kind: Kind, count: number): Promise<boolean>;
+  /** Whether so many nodes, which have a file each, are all that there are. */
+  areAllNodes?(count: number): Promise<boolean>;
 }
 
 /** Words that the text of every matching object has. */
 function wordsOf({ name, fields = [], labels = '' }: Query): string[] {
   const values = fields.map(parseField).flatMap(({ value, negated }) => (negated ? [] : value));
   const terms = parseSelector(labels)?.matchExpressions ?? [];
-  const labelled = terms.flatMap(({ operator, values = [] }) =>
-    operator === 'In' && values.length === 1 ? values : [],
-  );
+  const labelled = terms.filter(isEquality).flatMap(({ values = [] }) => values);
   return [name ?? '', ...values, ...labelled].filter((word) => /^[\w.-]+$/.test(word));
 }
 
@@ -46,11 +44,8 @@ export class Collection implements InputPart {
     private readonly completeness: Completeness,
     readonly now: number | undefined,
   ) {
-    for (const [kind, own] of groupBy(files, ({ kind }) => kind))
-      this.files.set(
-        kind,
-        groupBy(own, ({ namespace }) => namespace),
-      );
+    const byNamespace = (own: CollectionFile[]) => groupBy(own, ({ namespace }) => namespace);
+    for (const [kind, own] of groupBy(files, ({ kind }) => kind)) this.files.set(kind, byNamespace(own));
   }
 
   async read(query: Query): Promise<PartReading> {
@@ -90,13 +85,9 @@ export class Collection implements InputPart {
     // An empty list beside the files of its objects was not collected properly.
     const isListed =
       own.length === 0 ? lists.some(({ isComplete }) => isComplete) : listed.some(({ size }) => size > 0);
-    const isAll =
-      isListed ||
-      (wanted === undefined && own.length > 0 && (await this.completeness.areAll?.(query.kind, own.length)));
-    return {
-      ...joined([...singles, ...lists]),
-      isComplete: isAll === true && singles.every(({ isComplete }) => isComplete),
-    };
+    const areNodeFiles = query.kind === 'Node' && wanted === undefined && own.length > 0;
+    const isAll = isListed || (areNodeFiles && (await this.completeness.areAllNodes?.(own.length)) === true);
+    return { ...joined([...singles, ...lists]), isComplete: isAll && singles.every(({ isComplete }) => isComplete) };
   }
 
   private async readLog({ kind, namespace, name = '' }: Query, files: CollectionFile[]): Promise<PartReading> {
@@ -105,7 +96,7 @@ export class Collection implements InputPart {
     try {
       const lines = await file?.lines?.(container);
       // A collector leaves an empty file where its request failed.
-      const objects: KubeObject[] = lines?.length ? [prune(kind, { metadata: { name, namespace }, lines })] : [];
+      const objects = lines?.length ? [prune(kind, { metadata: { name, namespace }, lines })] : [];
       return { objects, isComplete: objects.length > 0 };
     } catch (error) {
       return { objects: [], isComplete: false, damage: describeDamage(file?.label ?? name, error) };

@@ -11,68 +11,49 @@ export interface Place {
   name?: string;
 }
 
-type Parts = Partial<Record<string, string>>;
-type Row = [Place['layout'], string, (parts: Parts) => { kind: Kind | undefined; name?: string }];
-
-function gathered({ group = '', resource = '', name }: Parts): { kind: Kind | undefined; name?: string } {
-  if (resource === 'clusterresourcequotas') return { kind: 'AppliedClusterResourceQuota', name };
-  return { kind: kindNamed(group === 'core' ? resource : `${resource}.${group}`), name };
-}
-
-/** `pvcs`, `storage-classes`, `replication-controllers` */
-const bundled = ({ resource = '' }: Parts): { kind: Kind | undefined } => ({
-  kind: kindNamed(resource.replaceAll('-', '').replace(/^(pvc?)s$/, '$1')),
-});
-
-const logOf = ({ pod, container, previous }: Parts): { kind: Kind; name: string } => ({
-  kind: 'PodLog',
-  name: [pod, container, previous].filter(Boolean).join('/'),
-});
-
 const DUMPED = 'pods|events|deployments|replicasets|daemonsets|replication-controllers|services';
+const GATHERED_LOG = '{pod}/{container}/\\k<container>/logs/(?:current|(?<previous>previous))\\.log';
 
-/** A word in braces stands for one part of the path, and `.EXT` for JSON or YAML. */
-const ROWS: Row[] = [
-  ['gather', 'namespaces/{namespace}/pods/{name}/\\k<name>.EXT', ({ name }) => ({ kind: 'Pod', name })],
-  [
-    'gather',
-    'namespaces/{namespace}/pods/{pod}/{container}/\\k<container>/logs/(?:current|(?<previous>previous))\\.log',
-    logOf,
-  ],
-  ['gather', 'namespaces/{name}/\\k<name>.EXT', ({ name }) => ({ kind: 'Namespace', name })],
-  ['gather', 'namespaces/{namespace}/{group}/{resource}(?:/{name})?.EXT', gathered],
-  ['gather', 'cluster-scoped-resources/{group}/{resource}(?:/{name})?.EXT', gathered],
-  ['gather', 'nodes/{name}/\\k<name>_logs_kubelet(?:\\.gz)?', ({ name }) => ({ kind: 'NodeJournal', name })],
-  ['bundle', 'cluster-resources/pods/logs/{namespace}/{pod}/{container}(?:-(?<previous>previous))?\\.log', logOf],
-  ['bundle', 'cluster-resources/{resource}(?:/{namespace})?\\.json', bundled],
-  ['dump', `{namespace}/(?<resource>${DUMPED}).EXT`, bundled],
-  ['dump', '{namespace}/{pod}/logs\\.txt', logOf],
-  ['dump', '(?<resource>nodes).EXT', bundled],
+/** A word in braces stands for one part of the path, and `.EXT` for JSON or YAML. With no kind, `resource` gives it. */
+const ROWS: [Place['layout'], string, Kind?][] = [
+  ['gather', 'namespaces/{namespace}/pods/{name}/\\k<name>.EXT', 'Pod'],
+  ['gather', `namespaces/{namespace}/pods/${GATHERED_LOG}`, 'PodLog'],
+  ['gather', 'namespaces/{name}/\\k<name>.EXT', 'Namespace'],
+  ['gather', 'namespaces/{namespace}/{group}/{resource}(?:/{name})?.EXT'],
+  ['gather', 'cluster-scoped-resources/{group}/{resource}(?:/{name})?.EXT'],
+  ['gather', 'nodes/{name}/\\k<name>_logs_kubelet(?:\\.gz)?', 'NodeJournal'],
+  ['bundle', 'cluster-resources/pods/logs/{namespace}/{pod}/{container}(?:-(?<previous>previous))?\\.log', 'PodLog'],
+  ['bundle', 'cluster-resources/{resource}(?:/{namespace})?\\.json'],
+  ['dump', `{namespace}/(?<resource>${DUMPED}).EXT`],
+  ['dump', '{namespace}/{pod}/logs\\.txt', 'PodLog'],
+  ['dump', '(?<resource>nodes).EXT'],
 ];
 
-const toPattern = (template: string): RegExp =>
-  new RegExp(`(?<=^|/)${template.replace(/\{(\w+)\}/g, '(?<$1>[^/]+?)').replace('.EXT', '\\.(?:ya?ml|json)')}$`);
-
-let patterns: RegExp[] | undefined;
+const PATTERNS = ROWS.map(([, template]) => {
+  const pattern = template.replace(/\{(\w+)\}/g, '(?<$1>[^/]+?)').replace('.EXT', '\\.(?:ya?ml|json)');
+  return new RegExp(`(?<=^|/)${pattern}$`);
+});
 const LONGEST_PATH = 4096;
+
+/** Only a must-gather names the group. The others write `pvcs`, `storage-classes` and `replication-controllers`. */
+function kindOfResource(resource = '', group?: string): Kind | undefined {
+  if (group === undefined) return kindNamed(resource.replaceAll('-', '').replace(/^(pvc?)s$/, '$1'));
+  if (resource === 'clusterresourcequotas') return 'AppliedClusterResourceQuota';
+  return kindNamed(group === 'core' ? resource : `${resource}.${group}`);
+}
 
 /** A dump's paths are so plain that other folders have them too: `isDump` has the last word on those. */
 export function placeOf(path: string): Place | undefined {
   if (path.length > LONGEST_PATH) return undefined;
-  patterns ??= ROWS.map(([, template]) => toPattern(template));
-  for (const [at, [layout, , read]] of ROWS.entries()) {
-    const match = patterns[at]?.exec(path);
+  for (const [at, [layout, , fixedKind]] of ROWS.entries()) {
+    const match = PATTERNS[at]?.exec(path);
     if (!match) continue;
-    const parts: Parts = match.groups ?? {};
-    const { kind, name } = read(parts);
+    const { group, resource, namespace, name, pod, container, previous } = match.groups ?? {};
+    const kind = fixedKind ?? kindOfResource(resource, group);
     if (!kind) return undefined;
-    return {
-      layout,
-      root: path.slice(0, match.index),
-      kind,
-      name,
-      namespace: KINDS[kind].namespaced ? parts.namespace : undefined,
-    };
+    const place = { layout, kind, root: path.slice(0, match.index), name };
+    if (kind === 'PodLog') place.name = [pod, container, previous].filter(Boolean).join('/');
+    return KINDS[kind].namespaced ? { ...place, namespace } : place;
   }
   return undefined;
 }

@@ -9,22 +9,18 @@ const LONGEST_LINE = 2 ** 16;
 /** A kubelet logs some 150 flags each time that it starts. */
 const MAX_JOURNAL_LINES = 5000;
 
-/** The lines of each chunk in turn, so that a log of any size passes through little memory. */
-async function* linesOf(chunks: Chunks): AsyncGenerator<string[]> {
+/** The last lines that are kept. It goes chunk by chunk, so that a log of any size passes through little memory. */
+async function lastOf(chunks: Chunks, most: number, keep = (lines: string[]) => lines): Promise<string[]> {
+  let last: string[] = [];
   let rest = Buffer.alloc(0);
   for await (const chunk of chunks) {
     const bytes = Buffer.concat([rest, chunk]);
     const end = bytes.lastIndexOf('\n') + 1;
     rest = bytes.subarray(end, end + LONGEST_LINE);
-    yield decode(bytes.subarray(0, end)).split(/\r?\n/).slice(0, -1);
+    const lines = decode(bytes.subarray(0, end)).split(/\r?\n/).slice(0, -1);
+    last = last.concat(keep(lines)).slice(-most);
   }
-  if (rest.length > 0) yield [decode(rest)];
-}
-
-async function lastOf(chunks: Chunks, most: number, keeps: (lines: string[]) => string[]): Promise<string[]> {
-  let last: string[] = [];
-  for await (const lines of linesOf(chunks)) last = last.concat(keeps(lines)).slice(-most);
-  return last;
+  return rest.length > 0 ? last.concat(keep([decode(rest)])).slice(-most) : last;
 }
 
 /** A line is a slice that would keep its whole chunk alive, so it is copied. */
@@ -33,12 +29,10 @@ export const journalOf = (chunks: Chunks): Promise<string[]> =>
 
 /** The collectors ask for timestamps, which a live answer does not have. */
 export const tailOf = async (chunks: Chunks): Promise<string[]> =>
-  (await lastOf(chunks, LAST_LINES, (lines) => lines)).map((line) =>
-    line.replace(/^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+) /, ''),
-  );
+  (await lastOf(chunks, LAST_LINES)).map((line) => line.replace(/^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-][\d:]+) /, ''));
 
-export const LOG_START = /^==== START logs for container (\S+) of pod ([^\s/]+)\/(\S+) ====$/;
-export const LOG_END = '==== END logs for container ';
+const LOG_START = /^==== START logs for container (\S+) of pod ([^\s/]+)\/(\S+) ====$/;
+const LOG_END = '==== END logs for container ';
 
 /** One container's part of a dump's log. Empty where the dump has only the error of its request. */
 export function tailOfDumped(chunks: Chunks, container: string): Promise<string[]> {
@@ -63,11 +57,11 @@ export function withoutLogs(text: string, label: string): { rest: string; logs: 
   let [rest, from] = ['', 0];
   for (let start = starts.exec(text); start; start = starts.exec(text)) {
     const [marker, container = '', namespace, pod = ''] = start;
-    const endMarker = LOG_END + marker.slice(marker.indexOf('container ') + 'container '.length);
+    const endMarker = marker.replace('START', 'END');
     const found = text.indexOf(endMarker, start.index);
     const end = found < 0 ? text.length : found + endMarker.length;
     const log = text.slice(start.index, end);
-    const lines = (): Promise<string[]> => tailOfDumped(chunksOf(Buffer.from(log)), container);
+    const lines = () => tailOfDumped(chunksOf(Buffer.from(log)), container);
     logs.push({ kind: 'PodLog', namespace, name: `${pod}/${container}`, label, lines });
     rest += text.slice(from, start.index) + '\n'.repeat(countLines(log));
     from = starts.lastIndex = end;

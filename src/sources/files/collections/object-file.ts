@@ -1,6 +1,6 @@
 import { isRecord, KINDS, type KubeObject } from '../../../kube';
 import { countLines, looksLikeJson, parseDocuments, type Passage } from '../documents';
-import { documentItems, pruneItem } from '../objects';
+import { pruneItems } from '../objects';
 import type { Place } from './layouts';
 
 /** The objects of one file, and why they may not be all that it held. */
@@ -13,12 +13,10 @@ export interface ObjectFile {
   isBlank?: boolean;
 }
 
-export function fileOf(objects: KubeObject[], damage?: string): ObjectFile {
-  return {
-    select: () => ({ objects, damage }),
-    names: () => new Set(objects.map(({ metadata }) => metadata.name)),
-  };
-}
+export const fileOf = (objects: KubeObject[], damage?: string): ObjectFile => ({
+  select: () => ({ objects, damage }),
+  names: () => new Set(objects.map(({ metadata }) => metadata.name)),
+});
 
 /** Kubernetes' tools start each item of a YAML list at the margin, so that an item can be parsed without the others. */
 function splitList({ text, file }: Passage): { envelope: Passage; items: Passage[] } {
@@ -48,14 +46,12 @@ const withoutManagedFields = (item: string): string => {
 export function parseObjectFile(text: string, file: string, { kind, namespace }: Place): ObjectFile {
   const passage = { text, file, line: 1 };
   const { envelope, items } = looksLikeJson(text) ? { envelope: passage, items: [] } : splitList(passage);
-  const keepAll = (values: unknown[]): KubeObject[] =>
-    values
-      .flatMap((value) => documentItems(value, { kind, apiVersion: KINDS[kind].apiVersion }))
-      .flatMap((item) => pruneItem(item, namespace))
-      .filter((object) => object.kind === kind && object.metadata.name !== '');
+  const listed = { kind, apiVersion: KINDS[kind].apiVersion };
+  const objectsOfKind = (values: unknown[]) =>
+    pruneItems(values, namespace, listed).filter((object) => object.kind === kind && object.metadata.name !== '');
   const { values, errors } = parseDocuments(envelope);
-  const whole = keepAll(values);
-  const isList = (value: unknown): boolean =>
+  const whole = objectsOfKind(values);
+  const isList = (value: unknown) =>
     Array.isArray(value) || (isRecord(value) && ('items' in value || String(value.kind).endsWith('List')));
   let damage = errors.length > 0 && items.length > 0 ? `${file} is damaged.` : errors[0];
   if (items.length > 0 && !values.some((value) => isRecord(value) && 'kind' in value)) {
@@ -67,22 +63,20 @@ export function parseObjectFile(text: string, file: string, { kind, namespace }:
   if (items.length === 0) return { ...fileOf(whole, damage), isBlank: values.length === 0 && damage === undefined };
 
   const parsed = new Map<Passage, KubeObject[]>();
-  const parse = (item: Passage): KubeObject[] => {
-    const documents = parseDocuments({ ...item, text: withoutManagedFields(item.text) });
-    if (documents.errors.length > 0) damage ??= `${file} is damaged in the item at line ${item.line}.`;
-    return keepAll(documents.values);
+  const parseOnce = (item: Passage) => {
+    if (!parsed.has(item)) {
+      const documents = parseDocuments({ ...item, text: withoutManagedFields(item.text) });
+      if (documents.errors.length > 0) damage ??= `${file} is damaged in the item at line ${item.line}.`;
+      parsed.set(item, objectsOfKind(documents.values));
+    }
+    return parsed.get(item) ?? [];
   };
   let names: Set<string> | undefined;
   return {
     names: () => (names ??= new Set(Array.from(text.matchAll(/^ {4}name: "?([\w.:-]+)/gm), ([, name = '']) => name))),
     select(words) {
-      const found = [whole];
-      for (const item of items.filter((passage) => words.every((word) => passage.text.includes(word)))) {
-        const objects = parsed.get(item) ?? parse(item);
-        parsed.set(item, objects);
-        found.push(objects);
-      }
-      return { objects: found.flat(), damage };
+      const found = items.filter((item) => words.every((word) => item.text.includes(word))).flatMap(parseOnce);
+      return { objects: [...whole, ...found], damage };
     },
   };
 }

@@ -1,8 +1,7 @@
 import { groupBy, latest, parseTime, type Kind } from '../../../kube';
 import { textOf, type Member } from '../archives/tree';
-import { gunzipped } from '../bytes';
-import { describeDamage } from '../damage';
-import { LIMITS } from '../limits';
+import { gunzipped, type Chunks } from '../bytes';
+import { LimitError, LIMITS } from '../limits';
 import { newestTimeIn } from '../observed-at';
 import { Collection, type CollectionFile, type Completeness } from './collection';
 import { isTimestampFile, placeOf, type Place } from './layouts';
@@ -13,37 +12,27 @@ type Placed = Place & { member: Member };
 
 /** Nobody asks for these by name, so whoever has them all has asked for every namespace. */
 const BUILT_IN = ['default', 'kube-system', 'kube-public'];
-const ifAll = (namespaces: string[]): string[] | undefined =>
+const ifComplete = (namespaces: string[]): string[] | undefined =>
   BUILT_IN.every((name) => namespaces.includes(name)) ? namespaces : undefined;
 
-/** For a look at a file that is optional. The question that needs it reports its damage. */
+/** Damage is left for the question that needs the file to report. A limit that is passed still ends the run. */
 const textOrNothing = (member: Member): Promise<string> =>
   textOf(member).catch((error: unknown) => {
-    describeDamage(member.label, error);
+    if (error instanceof LimitError) throw error;
     return '';
   });
 
-function collectionFileOf({ member, ...place }: Placed): CollectionFile {
-  const { label } = member;
-  if (place.kind === 'PodLog') {
-    return {
-      ...place,
-      label,
-      lines: (container) =>
-        member.scan((chunks) => (place.layout === 'dump' ? tailOfDumped(chunks, container) : tailOf(chunks))),
-    };
-  }
-  if (place.kind === 'NodeJournal') {
-    const isPacked = member.path.endsWith('.gz');
-    return {
-      ...place,
-      label,
-      lines: () =>
-        member.scan((chunks) => journalOf(isPacked ? gunzipped(chunks, label, LIMITS.freeArchiveBytes) : chunks)),
-    };
-  }
+function logLines({ member, kind, layout }: Placed, chunks: Chunks, container: string): Promise<string[]> {
+  if (kind === 'PodLog') return layout === 'dump' ? tailOfDumped(chunks, container) : tailOf(chunks);
+  return journalOf(member.path.endsWith('.gz') ? gunzipped(chunks, member.label, LIMITS.freeArchiveBytes) : chunks);
+}
+
+function collectionFileOf(placed: Placed): CollectionFile {
+  const { member } = placed;
   let file: Promise<ObjectFile> | undefined;
-  return { ...place, label, open: () => (file ??= textOf(member).then((text) => parseObjectFile(text, label, place))) };
+  const open = () => (file ??= textOf(member).then((text) => parseObjectFile(text, member.label, placed)));
+  const lines = (container: string) => member.scan((chunks) => logLines(placed, chunks, container));
+  return { ...placed, label: member.label, open, lines };
 }
 
 /** Only a dump has `replication-controllers`. Else it has `nodes` beside folders that are named for their objects' namespace. */
@@ -52,7 +41,7 @@ async function isDump(files: Placed[]): Promise<boolean> {
     return true;
   const pods = files.filter(({ kind }) => kind === 'Pod');
   if (pods.length === 0 || !files.some(({ kind }) => kind === 'Node')) return false;
-  const isAtHome = async ({ member, namespace }: Placed): Promise<boolean> =>
+  const isAtHome = async ({ member, namespace }: Placed) =>
     (/\bnamespace"?: ?"?([a-z0-9-]+)/.exec(await textOrNothing(member))?.[1] ?? namespace) === namespace;
   return (await Promise.all(pods.map(isAtHome))).every(Boolean);
 }
@@ -60,36 +49,34 @@ async function isDump(files: Placed[]): Promise<boolean> {
 /** `oc adm inspect` gives each node a file, also when it is asked for one. The pools show how many there are. */
 async function areAllNodes(pools: Placed[], count: number): Promise<boolean> {
   const texts = await Promise.all(pools.map(({ member }) => textOrNothing(member)));
-  const counts = texts.flatMap((text) =>
-    Array.from(text.matchAll(/ machineCount: (\d+)/g), ([, digits]) => Number(digits)),
-  );
+  const counts = texts.flatMap((text) => text.match(/(?<= machineCount: )\d+/g) ?? []).map(Number);
   return counts.length > 0 ? count >= counts.reduce((sum, inPool) => sum + inPool) : count > 1;
 }
 
 function completenessOf(files: Placed[]): Completeness {
-  const of = (kind: Kind): Placed[] => files.filter((file) => file.kind === kind);
+  const of = (kind: Kind) => files.filter((file) => file.kind === kind);
   return {
     async namespaces(collection) {
-      if (files[0]?.layout === 'dump') return ifAll([...new Set(files.flatMap(({ namespace }) => namespace ?? []))]);
+      if (files[0]?.layout === 'dump')
+        return ifComplete([...new Set(files.flatMap(({ namespace }) => namespace ?? []))]);
       if (!of('Namespace').some(({ name }) => name === undefined)) return undefined;
       const { objects, isComplete } = await collection.read({ kind: 'Namespace' });
-      return isComplete ? ifAll(objects.map(({ metadata }) => metadata.name)) : undefined;
+      return isComplete ? ifComplete(objects.map(({ metadata }) => metadata.name)) : undefined;
     },
-    areAll: async (kind, count) => kind === 'Node' && (await areAllNodes(of('MachineConfigPool'), count)),
+    areAllNodes: (count) => areAllNodes(of('MachineConfigPool'), count),
   };
 }
 
 /** `2024-10-24 14:45:15.249541038 +0000 UTC m=+99.368506539` */
 function lastTimestamp(text: string): number | undefined {
-  const times = text.matchAll(/^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)(?:\.\d+)? ([+-]\d\d)(\d\d) /gm);
-  const [, day, time, hours, minutes] = [...times].at(-1) ?? [];
-  return day && time && hours && minutes ? parseTime(`${day}T${time}${hours}:${minutes}`) : undefined;
+  const times = text.matchAll(/^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)(?:\.\d+)? ([+-]\d{4}) /gm);
+  return parseTime([...times].at(-1)?.slice(1).join(' '));
 }
 
 async function collectedAt(files: Placed[], stamps: Member[]): Promise<number | undefined> {
   const stamped = latest(await Promise.all(stamps.map((member) => textOrNothing(member).then(lastTimestamp))));
   if (stamped !== undefined) return stamped;
-  const dated = files.filter(({ kind }) => kind === 'Event' || kind === 'Node' || kind === 'Lease' || kind === 'Pod');
+  const dated = files.filter(({ kind }) => ['Event', 'Node', 'Lease', 'Pod'].includes(kind));
   return latest(await Promise.all(dated.map(({ member }) => textOrNothing(member).then(newestTimeIn))));
 }
 

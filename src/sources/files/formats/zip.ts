@@ -2,6 +2,7 @@ import { hasMagic } from '../bytes';
 import type { ArchiveFormat } from '../format';
 
 export default {
-  recognises: ({ head }) => hasMagic(head, '504b0304') || hasMagic(head, '504b0506'),
-  unpack: async ({ from, label, size }) => (await import('../archives/zip')).openZip(from, label, size),
+  // A zip archive is read from its end, which a gzip stream does not allow.
+  recognises: ({ head, isGzipped }) => !isGzipped && (hasMagic(head, '504b0304') || hasMagic(head, '504b0506')),
+  unpack: async (file) => (await import('../archives/zip')).openZip(file),
 } satisfies ArchiveFormat;

@@ -3,11 +3,13 @@ import { withoutEscapes } from '../escapes';
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', quot: '"', '#34': '"', '#39': "'", amp: '&', nbsp: ' ' };
 
 export const indentOf = (line: string): number => line.length - line.trimStart().length;
+/** The indentation as a terminal shows it. */
+export const depthOf = (line: string): number => indentOf(expandTabs(line));
 export const isBlank = (line: string | undefined): boolean => !line || line.trim() === '';
 
 /** Mail and Markdown quote with `>`. A shell prompt of `>` stands on too few lines to be taken for that. */
 function unquoted(lines: string[]): string[] {
-  const isQuoted = (index: number): boolean => lines[index]?.startsWith('>') ?? false;
+  const isQuoted = (index: number) => lines[index]?.startsWith('>') ?? false;
   return lines.map((line, index) =>
     isQuoted(index) && (isQuoted(index - 1) || isQuoted(index + 1)) ? line.replace(/^>(?: ?>){0,9} ?/, '') : line,
   );
@@ -21,17 +23,15 @@ export function cleanLines(text: string): string[] {
     .replace(/[\u00a0\u2007\u202f\ufffd]/g, ' ')
     .replace(/[“”]/g, '"')
     .replace(/[‘’]/g, "'");
-  if (/&lt;none&gt;|&quot;/.test(plain)) {
+  if (/&lt;none&gt;|&quot;/.test(plain))
     plain = plain.replace(/&(lt|gt|quot|#34|#39|amp|nbsp);/g, (_, name: string) => ENTITIES[name] ?? '');
-  }
   return unquoted(plain.split('\n'));
 }
 
-/** @param least the fewest spaces for a tab; two keep the cells of a table apart */
-export function expandTabs(line: string, least = 1): string {
+export function expandTabs(line: string): string {
   let added = 0;
   return line.replace(/\t/g, (_, at: number) => {
-    const width = Math.max(least, 8 - ((at + added) % 8));
+    const width = 8 - ((at + added) % 8);
     added += width - 1;
     return ' '.repeat(width);
   });

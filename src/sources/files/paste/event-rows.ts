@@ -1,11 +1,12 @@
 import { isKind, kindNamed } from '../../../kube';
+import type { Ref } from '../../../model/report';
 import { tightened } from './clean';
 import { AGE, DATE, parseAge } from './times';
 
 /** One row of any of the tables of events. Its times are ages or dates, as printed. */
 export interface EventRow {
   /** Only `get events` names the object. */
-  about?: { kind: string; name: string; namespace?: string };
+  about?: Ref;
   type?: string;
   reason: string;
   message: string;
@@ -16,8 +17,6 @@ export interface EventRow {
   component?: string;
   host?: string;
 }
-
-type Cells = Partial<Record<string, string>>;
 
 const TYPE = '(?<type>Normal|Warning)';
 const REASON = String.raw`(?<reason>\S+)`;
@@ -38,13 +37,7 @@ const LAYOUTS = [
   String.raw`^${NAMESPACE}${COUNTED} +(?<name>\S+) +(?<kind>[A-Z]\w+)${PART} +${TYPE} +${REASON}(?: +${SOURCE})?${REST}`,
   // describe, up to 1.7
   `^${COUNTED} +${SOURCE}${PART}(?: +${TYPE})? +${REASON}${REST}`,
-];
-let layouts: RegExp[] | undefined;
-
-function cellsOf(row: string): Cells | undefined {
-  layouts ??= LAYOUTS.map((pattern) => new RegExp(pattern, 's'));
-  return layouts.find((layout) => layout.test(row))?.exec(row)?.groups;
-}
+].map((pattern) => new RegExp(pattern, 's'));
 
 /** The first cells of any layout. The rest of a wrapped row is on the lines below. */
 const ROW_START = new RegExp(
@@ -59,33 +52,20 @@ const LEADING_SOURCE =
 /** `-o wide` adds the first time, the count and the event's name after the message. */
 const WIDE_END = new RegExp(String.raw` +(${AGE}) +(\d{1,9}) +\S{1,253}\.[0-9a-f]{16}$`);
 
-function toRow(cells: Cells): EventRow {
+function toRow(cells: Partial<Record<string, string>>): EventRow {
   const { kind, name, namespace, type, reason = '', fieldPath } = cells;
-  let { first, last, count, source } = cells;
-  let message = cells.rest ?? '';
+  let { first, last, count = '1', source, rest: message = '' } = cells;
   const wide = name === undefined ? null : WIDE_END.exec(message.slice(-300));
-  if (wide) [message, first, count] = [message.slice(0, -wide[0].length), wide[1], wide[2]];
+  if (wide) [message, first, count] = [message.slice(0, -wide[0].length), wide[1], wide[2] ?? count];
   const leading = source === undefined && (name === undefined || wide) ? LEADING_SOURCE.exec(message) : null;
   if (leading) [message, source] = [message.slice(leading[0].length), leading[1] ?? leading[2]];
   // The two ages changed places between releases.
   if ((parseAge(first) ?? Infinity) < (parseAge(last) ?? 0)) [first, last] = [last, first];
   const [component, host] = source?.match(/[^\s{},]+/g) ?? [];
-  const about =
-    kind === undefined || name === undefined
-      ? undefined
-      : { kind: isKind(kind) ? kind : (kindNamed(kind) ?? kind), name: name.replace(/\.[0-9a-f]{16}$/, ''), namespace };
-  return {
-    about,
-    type,
-    reason,
-    message: message.trim(),
-    first,
-    last,
-    count: Number(count ?? 1),
-    fieldPath,
-    component,
-    host,
-  };
+  const row = { type, reason, fieldPath, first, last, component, host, count: Number(count), message: message.trim() };
+  if (!kind || !name) return row;
+  const known = isKind(kind) ? kind : kindNamed(kind);
+  return { ...row, about: { kind: known ?? kind, name: name.replace(/\.[0-9a-f]{16}$/, ''), namespace } };
 }
 
 /** What the kubelet and the old scheduler start a new line of a message with. */
@@ -101,8 +81,9 @@ export function eventRows(lines: readonly string[], endsMessage: (line: string) 
     else if (text === '' || text === '...' || endsMessage(line)) open = undefined;
     else open?.push(OWN_LINE.test(text) ? '\n' : ' ', text);
   }
-  return rows
-    .map((parts) => cellsOf(parts.join('')))
-    .filter((cells) => cells !== undefined)
-    .map(toRow);
+  return rows.flatMap((parts) => {
+    const row = parts.join('');
+    const cells = LAYOUTS.find((layout) => layout.test(row))?.exec(row)?.groups;
+    return cells ? toRow(cells) : [];
+  });
 }

@@ -1,4 +1,5 @@
-import { expandTabs, indentOf, isBlank, tightened } from './clean';
+import { depthOf, isBlank, tightened } from './clean';
+import { timestampOf } from './times';
 
 /** A line of `describe` output, with the lines that are indented under it. */
 export class Field {
@@ -34,22 +35,25 @@ export class Field {
     return value === undefined ? undefined : /^(true|yes)$/i.test(value);
   }
 
+  time(key: string, now: number): string | undefined {
+    return timestampOf(this.get(key), now);
+  }
+
   /** Its value and every line under it. */
   lines(): string[] {
     const below = (field: Field): string[] => field.children.flatMap((child) => [child.text, ...below(child)]);
     return [this.value, ...below(this)].filter((line) => !NOTHING.test(line));
   }
 
-  /** The lines that match. */
-  matches(pattern: RegExp): RegExpExecArray[] {
-    return this.lines().flatMap((line) => [pattern.exec(line)].filter((match) => match !== null));
+  /** The named groups of each line of a child that matches. */
+  rows(pattern: RegExp, ...keys: string[]): Partial<Record<string, string>>[] | undefined {
+    const lines = this.child(...keys)?.lines();
+    return lines?.map((line) => pattern.exec(line)?.groups).filter((groups) => groups !== undefined);
   }
 
   /** The children as a map, as with `Limits:`. */
   toMap(): Record<string, string> {
-    return Object.fromEntries(
-      this.children.filter(({ key, value }) => key && value).map(({ key, value }) => [key, value]),
-    );
+    return Object.fromEntries(this.children.flatMap(({ key, value }) => (key && value ? [[key, value]] : [])));
   }
 
   append(more: string): void {
@@ -71,7 +75,7 @@ export function fieldsOf(lines: readonly string[], margin: number): Field {
   const path: { field: Field; indent: number }[] = [];
   for (const [at, line] of lines.entries()) {
     if (isBlank(line)) continue;
-    const [text, indent] = [tightened(line), at === 0 ? 0 : Math.max(0, indentOf(expandTabs(line)) - margin)];
+    const [text, indent] = [tightened(line), at === 0 ? 0 : Math.max(0, depthOf(line) - margin)];
     const last = path.at(-1)?.field;
     if (last?.key === 'Message' && !AFTER_MESSAGE.test(text)) {
       last.append(` ${text}`);

@@ -1,18 +1,13 @@
-import type { Kind } from '../../../kube';
+import { WORKLOAD_KINDS, type Kind } from '../../../kube';
 import { kindOf, type Identity } from './describe';
 import type { DescribeOutput } from './describe/output';
 import type { EventRow } from './event-rows';
 
+/** The kind of object that each component writes events about. */
 const CONTROLLERS = new Map<string | undefined, Kind>([
-  ['replicaset-controller', 'ReplicaSet'],
+  ...WORKLOAD_KINDS.map((kind) => [`${kind.toLowerCase()}-controller`, kind] as const),
   ['replication-controller', 'ReplicationController'],
-  ['statefulset-controller', 'StatefulSet'],
-  ['daemonset-controller', 'DaemonSet'],
-  ['job-controller', 'Job'],
-  ['cronjob-controller', 'CronJob'],
-  ['deployment-controller', 'Deployment'],
   ['deployer-controller', 'DeploymentConfig'],
-  ['deploymentconfig-controller', 'DeploymentConfig'],
   ['persistentvolume-controller', 'PersistentVolumeClaim'],
 ]);
 
@@ -38,9 +33,9 @@ const OWNER_NAMED = [
 ];
 
 /** The object that the events' own messages name. */
-export function namedIn(events: readonly EventRow[], kind: string): { name?: string; namespace?: string } {
-  const patterns = (kind === 'Pod' ? POD_NAMED : OWNER_NAMED).map((pattern) => new RegExp(pattern));
-  const found = patterns.flatMap((pattern) => events.map(({ message }) => pattern.exec(message)?.groups));
+export function namedIn(events: readonly EventRow[], kind: Kind): Partial<Identity> {
+  const patterns = kind === 'Pod' ? POD_NAMED : OWNER_NAMED;
+  const found = patterns.flatMap((pattern) => events.map(({ message }) => message.match(pattern)?.groups));
   return {
     name: found.find((groups) => groups?.name)?.name,
     namespace: found.find((groups) => groups?.namespace)?.namespace,
@@ -50,13 +45,13 @@ export function namedIn(events: readonly EventRow[], kind: string): { name?: str
 /** For output that was cut above its name, where nothing else names it. */
 export const UNNAMED = 'unnamed';
 
+const COMMON_KEYS = /^(Name|Namespace|Labels|Annotations|Conditions|Volumes)$/;
+
 /** Undefined where the output is of no kind that is read. */
-export function identityOf(output: DescribeOutput): (Omit<Identity, 'namespace'> & { namespace?: string }) | undefined {
+export function identityOf(output: DescribeOutput): Identity | undefined {
   const { fields, events, command } = output;
   const name = fields.get('Name');
-  const isBare = fields.children.every(({ key }) =>
-    /^(Name|Namespace|Labels|Annotations|Conditions|Volumes)$/.test(key),
-  );
+  const isBare = fields.children.every(({ key }) => COMMON_KEYS.test(key));
   const kind = kindOf(output) ?? (isBare && !command?.kind ? kindInEvents(events) : undefined);
   if (!kind || (name === undefined && events.length === 0 && !fields.child('Containers') && !command?.name))
     return undefined;

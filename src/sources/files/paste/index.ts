@@ -3,6 +3,7 @@ import { cleanLines, indentOf } from './clean';
 import { parseDescribe, type DescribeOutput } from './describe/output';
 import { eventRows, type EventRow } from './event-rows';
 import { Field } from './fields';
+import { identityOf } from './identity';
 import { podRow, type PodRow } from './pod-rows';
 import { segmentsOf, type Segment } from './segments';
 import { cutWidth, rejoined, singleSpaced } from './unwrap';
@@ -19,6 +20,9 @@ export interface Paste {
   others: string[];
 }
 
+export const isUsablePaste = ({ outputs, events, pods }: Paste): boolean =>
+  events.length + pods.length > 0 || outputs.some(identityOf);
+
 const isDocument = ({ type }: Segment): boolean => type === 'json' || type === 'yaml';
 
 /** Output that goes on after a remark or in another fence belongs to the object above it. */
@@ -34,7 +38,13 @@ function addOutput(outputs: DescribeOutput[], output: DescribeOutput): void {
   outputs[outputs.length - 1] = { ...output, fields: above.fields, lines: above.lines.concat(output.lines) };
 }
 
-function addRows(paste: Paste, { lines, command }: Segment): void {
+function addDescribed(paste: Paste, output: DescribeOutput): void {
+  // Rows of `get events` can follow with neither a prompt nor a header.
+  for (const row of output.events) if (row.about) paste.events.push(row);
+  addOutput(paste.outputs, { ...output, events: output.events.filter(({ about }) => !about) });
+}
+
+function addRows(paste: Paste, lines: string[], command: Segment['command']): void {
   const namespace = command?.namespace;
   const rows = eventRows(lines, (line) => podRow(line) !== undefined);
   for (const row of rows) {
@@ -53,20 +63,12 @@ export function readPaste(text: string, file: string): Paste {
   const width = cutWidth(segments.flatMap((segment) => (isDocument(segment) ? [] : [...segment.lines, ''])));
   const paste: Paste = { outputs: [], events: [], pods: [], documents: [], others: [] };
   for (const segment of segments) {
-    const { lines, margin, line, type } = segment;
-    if (isDocument(segment))
-      paste.documents.push({
-        text: lines.map((row) => row.slice(Math.min(margin, indentOf(row)))).join('\n'),
-        file,
-        line,
-      });
-    else if (type === 'other') addRows(paste, { ...segment, lines: rejoined(lines, width) });
-    else {
-      const output = parseDescribe({ ...segment, lines: rejoined(lines, width) });
-      // Rows of `get events` can follow with neither a prompt nor a header.
-      for (const row of output.events) if (row.about) paste.events.push(row);
-      addOutput(paste.outputs, { ...output, events: output.events.filter(({ about }) => !about) });
-    }
+    const { lines, margin, line, type, command } = segment;
+    if (isDocument(segment)) {
+      const unindented = lines.map((row) => row.slice(Math.min(margin, indentOf(row))));
+      paste.documents.push({ text: unindented.join('\n'), file, line });
+    } else if (type === 'other') addRows(paste, rejoined(lines, width), command);
+    else addDescribed(paste, parseDescribe({ ...segment, lines: rejoined(lines, width) }));
   }
   return paste;
 }

@@ -17,7 +17,7 @@ const ROW = new RegExp(
 );
 
 export function podRow(line: string): PodRow | undefined {
-  const cells: Partial<Record<string, string>> | undefined = ROW.exec(tightened(line))?.groups;
+  const cells = ROW.exec(tightened(line))?.groups;
   if (!cells) return undefined;
   const { namespace, name = '', status = '', restarts, age, node } = cells;
   return { namespace, name, status, restarts: Number(restarts), age, node };

@@ -7,7 +7,7 @@ const OF_CONTAINER =
 const WITH_LINES =
   /^(Labels|Annotations|Conditions|Node-Selectors|Tolerations|Topology|Taints|Lease|Addresses|Capacity|Allocat|System Info|Non-terminated|Volume Claims)/;
 
-function depthOf(text: string, next: string, section: string): number {
+function levelOf(text: string, next: string, section: string): number {
   const isInVolume = section === 'Volumes:' && /^(Name|Labels|Annotations|Capacity):/.test(text);
   if (TOP.test(text) && !isInVolume) return 0;
   if (section.endsWith('Containers:')) {
@@ -15,10 +15,8 @@ function depthOf(text: string, next: string, section: string): number {
     return OF_CONTAINER.test(text) ? 2 : 3;
   }
   if (section === 'Volumes:') return next.startsWith('Type:') ? 1 : 2;
-  return WITH_LINES.test(section) &&
-    (!/^[A-Z][\w ]*:/.test(text) || /^(Annotations|Lease|Addr|System|Volume)/.test(section))
-    ? 1
-    : 0;
+  const fits = !/^[A-Z][\w ]*:/.test(text) || /^(Annotations|Lease|Addr|System|Volume)/.test(section);
+  return WITH_LINES.test(section) && fits ? 1 : 0;
 }
 
 /** Text that was copied from a web page has lost its indentation. The keys show what it was. */
@@ -27,8 +25,8 @@ export function reindented(lines: readonly string[], margin: number): readonly s
   const texts = lines.map((line) => line.trim()).filter((text) => text !== '');
   let section = '';
   return texts.map((text, at) => {
-    const depth = depthOf(text, texts[at + 1] ?? '', section);
-    if (depth === 0) section = text;
-    return ' '.repeat(margin + 2 * depth) + text;
+    const level = levelOf(text, texts[at + 1] ?? '', section);
+    if (level === 0) section = text;
+    return ' '.repeat(margin + 2 * level) + text;
   });
 }

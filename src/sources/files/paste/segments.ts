@@ -1,4 +1,4 @@
-import { expandTabs, indentOf, isBlank } from './clean';
+import { depthOf, indentOf, isBlank } from './clean';
 import { commandOf, isFence, type Command } from './command';
 import { isEventRow } from './event-rows';
 import { isTableHeader } from './pod-rows';
@@ -23,8 +23,6 @@ const SECTION =
 const YAML_START = /^\s*(- )?(apiVersion: +\S+|kind: +\w+|items:|metadata:)\s*$/;
 const JSON_START = /^\s*(\{\s*$|\{\s*"|\[\s*$|\[\s*\{)/;
 const YAML_LINE = /^\s*([a-z]\w*:(\s|$)|-(\s|$)|---|#)/;
-
-const depthOf = (line: string): number => indentOf(expandTabs(line));
 
 /** A `Name:` also stands in volumes, claim templates and rollouts, and what follows it shows which it is. */
 function startsDescribe(line: string, next: string, open: Segment): boolean {

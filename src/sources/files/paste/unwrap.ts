@@ -11,7 +11,7 @@ const KEY = /^\s*[A-Z][\w #()/-]{0,60}:(\s{2}|\t|\s?$)/;
 const WORD = '(?:is|to|for|in|on|of|the|not|no|and|with|by|from|fit|pods?|nodes?|image|error|failed|container|volume)';
 const BETWEEN_WORDS = new RegExp(`(?: ${WORD}|[:;,])\\n|\\n(?:${WORD} |[A-Z][a-z]*:? |[,*] )`);
 
-const widthOf = (line: string): number => expandTabs(line).length;
+const lengthOf = (line: string): number => expandTabs(line).length;
 
 const standsAlone = (line: string): boolean =>
   isBlank(line) ||
@@ -34,13 +34,12 @@ export function singleSpaced(lines: string[]): string[] {
  * lines of many lengths, and a terminal only one.
  */
 export function cutWidth(lines: readonly string[]): number | undefined {
-  const isRest = (line: string | undefined = ''): boolean => indentOf(line) === 0 && !standsAlone(line);
-  const breaks = lines.flatMap((line, at) =>
-    isRest(lines[at + 1])
-      ? { width: widthOf(line), around: `${line.slice(-20)}\n${lines[at + 1]?.slice(0, 20) ?? ''}` }
-      : [],
-  );
-  const width = lines.reduce((most, line) => Math.max(most, widthOf(line)), 0);
+  const breaks = lines.flatMap((line, at) => {
+    const next = lines[at + 1] ?? '';
+    const isRest = indentOf(next) === 0 && !standsAlone(next);
+    return isRest ? { width: lengthOf(line), around: `${line.slice(-20)}\n${next.slice(0, 20)}` } : [];
+  });
+  const width = lines.reduce((most, line) => Math.max(most, lengthOf(line)), 0);
   const full = breaks.filter((cut) => cut.width === width);
   const ragged = breaks.filter((cut) => cut.width < width - 1 && cut.width > width - 12);
   const isSure = full.length > 1 || full.some(({ around }) => !BETWEEN_WORDS.test(around));
@@ -51,7 +50,7 @@ export function cutWidth(lines: readonly string[]): number | undefined {
 export function rejoined(lines: readonly string[], width: number | undefined): string[] {
   const whole: string[] = [];
   for (const [at, line] of lines.entries()) {
-    const isRest = at > 0 && widthOf(lines[at - 1] ?? '') === width && !standsAlone(line);
+    const isRest = at > 0 && lengthOf(lines[at - 1] ?? '') === width && !standsAlone(line);
     whole.push(isRest ? `${whole.pop() ?? ''}${line}` : line);
   }
   return whole;

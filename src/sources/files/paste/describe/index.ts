@@ -4,16 +4,14 @@ import { metadataOf } from './metadata';
 import { nodeOf } from './node';
 import type { DescribeOutput } from './output';
 import { podOf } from './pod';
-import { clusterQuotaOf, describedNamespace, limitRangeOf, quotaOf } from './policy';
+import { clusterQuotaOf, limitRangeOf, quotaOf } from './policy';
 import { claimOf, persistentVolumeOf, storageClassOf } from './storage';
 import { controllersOf, workloadOf } from './workloads';
 
-type Reader = (output: DescribeOutput, now: number) => Raw;
-
-const READERS: Partial<Record<Kind, Reader>> = {
+const READERS: Partial<Record<Kind, (output: DescribeOutput, now: number) => Raw>> = {
   Pod: podOf,
   Node: nodeOf,
-  Namespace: describedNamespace,
+  Namespace: ({ fields }) => ({ status: { phase: fields.get('Status') } }),
   ResourceQuota: quotaOf,
   AppliedClusterResourceQuota: clusterQuotaOf,
   LimitRange: limitRangeOf,
@@ -21,6 +19,8 @@ const READERS: Partial<Record<Kind, Reader>> = {
   PersistentVolume: persistentVolumeOf,
   StorageClass: storageClassOf,
 };
+
+export const isDescribable = (kind: Kind): boolean => kind in READERS || isWorkloadKind(kind);
 
 /** `describe` does not print the kind. The first row with a key that the output has decides it. */
 const DISTINCTIVE_KEYS: [Kind | undefined, ...string[]][] = [
@@ -60,28 +60,21 @@ export function kindOf(output: DescribeOutput): Kind | undefined {
   if (lines.some((line) => /^Resource +Used +Hard$/.test(line))) return 'ResourceQuota';
   if (lines.some((line) => /^Type +Resource +Min +Max/.test(line))) return 'LimitRange';
   if (lines.some((line) => /^Type +Status +LastHeartbeatTime/.test(line))) return 'Node';
-  if (command?.kind) return command.kind in READERS || isWorkloadKind(command.kind) ? command.kind : undefined;
+  if (command?.kind) return isDescribable(command.kind) ? command.kind : undefined;
   return /^(Pending|Running|Failed|Succeeded)$/.test(fields.get('Status') ?? '') ? 'Pod' : undefined;
 }
 
 export interface Identity {
   kind: Kind;
   name: string;
-  namespace: string;
+  namespace?: string;
 }
 
-/** The object that was described, and those that it only mentions. */
-export function objectsOf(
-  output: DescribeOutput,
-  { kind, name, namespace }: Identity,
-  now: number,
-): { object?: KubeObject; mentioned: KubeObject[] } {
+/** The object that was described, and then those that it only mentions. */
+export function objectsOf(output: DescribeOutput, { kind, name, namespace }: Identity, now: number): KubeObject[] {
   const { fields } = output;
   const own = (READERS[kind] ?? workloadOf)(output, now);
   const metadata = { ...metadataOf(fields, now), ...(isRecord(own.metadata) && own.metadata), name };
-  const partial = (item: Raw): KubeObject[] => pruneItem({ ...item, partial: true }, namespace);
-  return {
-    object: partial({ ...own, kind, metadata })[0],
-    mentioned: controllersOf(output, name, now).flatMap(partial),
-  };
+  const partial = (item: Raw) => pruneItem({ ...item, partial: true }, namespace);
+  return [...partial({ ...own, kind, metadata }).slice(0, 1), ...controllersOf(output, name, now).flatMap(partial)];
 }

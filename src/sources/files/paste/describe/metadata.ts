@@ -1,17 +1,18 @@
-import { parseSelector, type LabelSelector } from '../../../../kube';
+import { isEquality, parseSelector, type Labels, type LabelSelector } from '../../../../kube';
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
 import { timestampOf } from '../times';
 
 /** `key=value`, one on each line, or all on one with commas between. */
-export function pairsOf(field: Field | undefined): Record<string, string> | undefined {
+export function pairsOf(field: Field | undefined): Labels {
   const terms = field?.lines().flatMap((line) => line.split(/[, ]+/));
   const pairs = terms?.map((term) => /^([\w./-]+)=([\w.-]*)$/.exec(term)).filter((pair) => pair !== null);
   return pairs && Object.fromEntries(pairs.map(([, key = '', value = '']) => [key, value]));
 }
 
 /** `key=value` up to Kubernetes 1.11, then `key: value`, with a long value on lines of its own. A cut one is left out. */
-function annotationsOf(field: Field | undefined): Record<string, string> | undefined {
+export function annotationsOf(fields: Field): Labels {
+  const field = fields.child('Annotations');
   if (!field) return undefined;
   const pairs: [string, string][] = [];
   for (const line of field.lines()) {
@@ -23,13 +24,6 @@ function annotationsOf(field: Field | undefined): Record<string, string> | undef
   return Object.fromEntries(pairs.filter(([, value]) => !value.endsWith('...')));
 }
 
-export const labelledOf = (
-  fields: Field,
-): { labels?: Record<string, string>; annotations?: Record<string, string> } => ({
-  labels: pairsOf(fields.child('Labels')),
-  annotations: annotationsOf(fields.child('Annotations')),
-});
-
 export const controlledBy = (kind: string, name: string): Raw[] => [{ kind, name, controller: true }];
 
 function ownersOf(fields: Field): Raw[] | undefined {
@@ -39,7 +33,8 @@ function ownersOf(fields: Field): Raw[] | undefined {
 }
 
 export const metadataOf = (fields: Field, now: number): Raw => ({
-  ...labelledOf(fields),
+  labels: pairsOf(fields.child('Labels')),
+  annotations: annotationsOf(fields),
   creationTimestamp: timestampOf(fields.get('CreationTimestamp', 'Created'), now),
   finalizers: fields.get('Finalizers')?.match(/[^\s[\]]+/g),
   ownerReferences: ownersOf(fields),
@@ -49,10 +44,9 @@ export const metadataOf = (fields: Field, now: number): Raw => ({
 export function describedSelector(text: string | undefined): LabelSelector | undefined {
   const terms = text === undefined || text.length > 4096 ? undefined : parseSelector(text)?.matchExpressions;
   if (!terms) return undefined;
-  const plain = terms.filter(({ operator, values }) => operator === 'In' && values?.length === 1);
-  const others = terms.filter((term) => !plain.includes(term));
+  const others = terms.filter((term) => !isEquality(term));
   return {
-    matchLabels: Object.fromEntries(plain.map(({ key, values }) => [key, values?.[0] ?? ''])),
+    matchLabels: Object.fromEntries(terms.filter(isEquality).map(({ key, values }) => [key, values?.[0] ?? ''])),
     ...(others.length > 0 && { matchExpressions: others }),
   };
 }

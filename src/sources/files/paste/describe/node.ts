@@ -21,35 +21,27 @@ function conditionsOf(fields: Field, now: number): Raw[] | undefined {
 
 /** A row for each resource; up to Kubernetes 1.10, one row with the cpu's and the memory's requests and limits. */
 function allocatedOf(fields: Field): Raw | undefined {
-  const section = fields.child('Allocated resources');
-  if (!section) return undefined;
-  const [old] = section.matches(new RegExp(`^${AMOUNT} +${AMOUNT} +${AMOUNT} +${AMOUNT}$`));
+  const lines = fields.child('Allocated resources')?.lines() ?? [];
+  const matches = (row: RegExp) => lines.map((line) => row.exec(line)).filter((match) => match !== null);
+  const [old] = matches(new RegExp(`^${AMOUNT} +${AMOUNT} +${AMOUNT} +${AMOUNT}$`));
   const rows = old
-    ? [
-        ['cpu', old[1], old[2]],
-        ['memory', old[3], old[4]],
-      ]
-    : section.matches(new RegExp(String.raw`^([a-z]\S*) +${AMOUNT} +${AMOUNT}$`)).map((row) => row.slice(1));
+    ? ['cpu', 'memory'].map((resource, at) => [resource, ...old.slice(1 + 2 * at)])
+    : matches(new RegExp(String.raw`^([a-z]\S*) +${AMOUNT} +${AMOUNT}$`)).map((row) => row.slice(1));
   const column = (at: number): Raw => Object.fromEntries(rows.map((row) => [row[0] ?? '', row[at]]));
   const pods = /^\((\d+) in total/.exec(fields.get('Non-terminated Pods') ?? '')?.[1];
   return rows.length === 0 ? undefined : { requests: { ...column(1), pods }, limits: column(2) };
 }
 
+function taintOf(text: string): Raw | undefined {
+  const [, key, value, effect] = TAINT.exec(text.trim()) ?? [];
+  return key ? { key, value: value || undefined, effect } : undefined;
+}
+
 export function nodeOf({ fields }: DescribeOutput, now: number): Raw {
   const system = fields.child('System Info');
-  const taints = fields
-    .child('Taints')
-    ?.lines()
-    .flatMap((line) => line.split(','));
+  const taints = fields.child('Taints')?.lines().join().split(',').map(taintOf);
   return {
-    spec: {
-      taints: taints
-        ?.map((taint) => TAINT.exec(taint.trim()))
-        .filter((taint) => taint !== null)
-        .map(([, key, value, effect]) => ({ key, value: value || undefined, effect })),
-      unschedulable: fields.flag('Unschedulable'),
-      podCIDR: fields.get('PodCIDR'),
-    },
+    spec: { taints, unschedulable: fields.flag('Unschedulable'), podCIDR: fields.get('PodCIDR') },
     status: {
       capacity: fields.child('Capacity')?.toMap(),
       allocatable: fields.child('Allocatable')?.toMap(),

@@ -1,5 +1,5 @@
 import { HOUR, latest } from '../../../../kube';
-import { expandTabs, indentOf, tightened } from '../clean';
+import { depthOf, tightened } from '../clean';
 import type { Command } from '../command';
 import { eventRows, isEventRow, type EventRow } from '../event-rows';
 import { fieldsOf, type Field } from '../fields';
@@ -19,8 +19,7 @@ export interface DescribeOutput {
 }
 
 export function parseDescribe({ lines, margin, command }: Segment): DescribeOutput {
-  const isHeading = (line: string): boolean =>
-    /^(Events:|No events\.)/.test(line.trim()) && indentOf(expandTabs(line)) <= margin + 2;
+  const isHeading = (line: string) => /^(Events:|No events\.)/.test(line.trim()) && depthOf(line) <= margin + 2;
   const found = lines.findIndex((line) => isHeading(line) || isEventRow(line));
   const [above, below] = found < 0 ? [lines, []] : [lines.slice(0, found), lines.slice(found)];
   const events = eventRows(below);

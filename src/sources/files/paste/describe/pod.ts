@@ -1,29 +1,21 @@
 import type { Raw } from '../../objects';
 import type { Field } from '../fields';
-import { timestampOf } from '../times';
 import { containersIn, describedContainer, resourcesOf, statusOf } from './containers';
 import { conditionsOf, deletionOf, describedSelector, pairsOf } from './metadata';
 import type { DescribeOutput } from './output';
 import { volumesOf } from './volumes';
 
 const TOLERATION = /^([\w./-]*)(?:=([\w.-]*))?(?::(Exists|Equal))?(?::(\w+))?( ?op=Exists)?(?: for (\d+)s)?$/;
-const SPREAD = /^(\S+):(\w+) when max skew (\d+) is exceeded(?: for selector (.*))?$/;
+const SPREAD =
+  /^(?<topologyKey>\S+):(?<whenUnsatisfiable>\w+) when max skew (?<skew>\d+) is exceeded(?: for selector (?<selector>.*))?$/;
 
-function tolerationOf(line: string): Raw[] {
-  if (line === 'op=Exists') return [{ operator: 'Exists' }];
-  const [matched, key, value, operator, effect, exists, seconds] = TOLERATION.exec(line) ?? [];
-  if (matched === undefined) return [];
+function tolerationOf(line: string): Raw | undefined {
+  if (line === 'op=Exists') return { operator: 'Exists' };
+  const [matched, key, value, printed, effect, exists, seconds] = TOLERATION.exec(line) ?? [];
+  if (matched === undefined) return undefined;
   // Before Kubernetes 1.19 the operator was not printed, and with no value it is nearly always Exists.
-  const isAny = exists !== undefined || operator === 'Exists' || !value;
-  return [
-    {
-      key: key || undefined,
-      value: value || undefined,
-      operator: isAny ? 'Exists' : undefined,
-      effect,
-      tolerationSeconds: seconds === undefined ? undefined : Number(seconds),
-    },
-  ];
+  const operator = exists !== undefined || printed === 'Exists' || !value ? 'Exists' : undefined;
+  return { key: key || undefined, value: value || undefined, operator, effect, tolerationSeconds: Number(seconds) };
 }
 
 /** What pods and templates print alike. */
@@ -35,16 +27,10 @@ export function podSpecOf(fields: Field): Raw {
     resources: resources && resourcesOf(resources),
     volumes: volumesOf(fields),
     nodeSelector: pairsOf(fields.child('Node-Selectors')),
-    tolerations: fields.child('Tolerations')?.lines().flatMap(tolerationOf),
+    tolerations: fields.child('Tolerations')?.lines().map(tolerationOf),
     topologySpreadConstraints: fields
-      .child('Topology Spread Constraints')
-      ?.matches(SPREAD)
-      .map(([, topologyKey, whenUnsatisfiable, skew, selector]) => ({
-        topologyKey,
-        whenUnsatisfiable,
-        maxSkew: Number(skew),
-        labelSelector: describedSelector(selector),
-      })),
+      .rows(SPREAD, 'Topology Spread Constraints')
+      ?.map((row) => ({ ...row, maxSkew: Number(row.skew), labelSelector: describedSelector(row.selector) })),
     priority: fields.number('Priority'),
     priorityClassName: fields.get('Priority Class Name', 'PriorityClassName'),
     runtimeClassName: fields.get('Runtime Class Name'),
@@ -53,8 +39,8 @@ export function podSpecOf(fields: Field): Raw {
 }
 
 export function podOf({ fields }: DescribeOutput, now: number): Raw {
-  const statuses = (section: string): Raw[] | undefined => {
-    const found = containersIn(fields, section)?.flatMap((container) => statusOf(container, now));
+  const statuses = (section: string) => {
+    const found = containersIn(fields, section)?.flatMap((container) => statusOf(container, now) ?? []);
     return found?.length ? found : undefined;
   };
   return {
@@ -64,7 +50,7 @@ export function podOf({ fields }: DescribeOutput, now: number): Raw {
       phase: /^(Pending|Running|Succeeded|Failed|Unknown)\b/.exec(fields.get('Status') ?? '')?.[0],
       reason: fields.get('Reason'),
       message: fields.get('Message'),
-      startTime: timestampOf(fields.get('Start Time'), now),
+      startTime: fields.time('Start Time', now),
       podIP: fields.get('IP'),
       qosClass: fields.get('QoS Class', 'QoS Tier'),
       nominatedNodeName: fields.get('NominatedNodeName'),

@@ -7,20 +7,14 @@ const rowsOf = (lines: readonly string[], pattern: RegExp): string[][] =>
 
 export function quotaOf({ fields, lines }: DescribeOutput): Raw {
   const rows = rowsOf(lines, /^[a-z][\w./-]* +\d[\w.]* +\d[\w.]*$/);
-  const column = (at: number): Raw => Object.fromEntries(rows.map((row) => [row[0] ?? '', row[at]]));
-  return {
-    spec: { hard: column(2), scopes: fields.get('Scopes')?.split(/, */) },
-    status: { hard: column(2), used: column(1) },
-  };
+  const [used, hard] = [1, 2].map((at) => Object.fromEntries(rows.map((row) => [row[0] ?? '', row[at]])));
+  return { spec: { hard, scopes: fields.get('Scopes')?.split(/, */) }, status: { hard, used } };
 }
 
 export function clusterQuotaOf(output: DescribeOutput): Raw {
   const { spec, status } = quotaOf(output);
-  const namespaces = output.fields
-    .get('Namespace Selector')
-    ?.match(/[a-z0-9-]+/g)
-    ?.map((namespace) => ({ namespace }));
-  return { spec: { quota: spec }, status: { total: status, namespaces } };
+  const names = output.fields.get('Namespace Selector')?.match(/[a-z0-9-]+/g);
+  return { spec: { quota: spec }, status: { total: status, namespaces: names?.map((namespace) => ({ namespace })) } };
 }
 
 const LIMIT_COLUMNS = ['min', 'max', 'defaultRequest', 'default', 'maxLimitRequestRatio'];
@@ -34,5 +28,3 @@ export function limitRangeOf({ lines }: DescribeOutput): Raw {
   });
   return { spec: { limits } };
 }
-
-export const describedNamespace = ({ fields }: DescribeOutput): Raw => ({ status: { phase: fields.get('Status') } });

@@ -1,5 +1,5 @@
 import type { Raw } from '../../objects';
-import type { Field } from '../fields';
+import { Field } from '../fields';
 
 /** Each source is a name, which its `Optional` follows. */
 function projectedSources({ children }: Field): Raw[] {
@@ -11,34 +11,22 @@ function projectedSources({ children }: Field): Raw[] {
 }
 
 /** The source of a pod's volume or of a PersistentVolume, under its field's name. */
-export function volumeSourceOf(volume: Field): Raw {
+export function volumeSourceOf(volume = new Field()): Raw | undefined {
   const [optional, readOnly] = [volume.flag('Optional'), volume.flag('ReadOnly')];
-  switch (volume.get('Type')?.split(' ')[0]) {
-    case 'PersistentVolumeClaim':
-      return { persistentVolumeClaim: { claimName: volume.get('ClaimName'), readOnly } };
-    case 'EphemeralVolume':
-      return { ephemeral: { volumeClaimTemplate: { spec: { storageClassName: volume.get('StorageClass') } } } };
-    case 'ConfigMap':
-      return { configMap: { name: volume.get('Name'), optional } };
-    case 'Secret':
-      return { secret: { secretName: volume.get('SecretName'), optional } };
-    case 'Projected':
-      return { projected: { sources: projectedSources(volume) } };
-    case 'EmptyDir':
-      return { emptyDir: { medium: volume.get('Medium'), sizeLimit: volume.get('SizeLimit') } };
-    case 'HostPath':
-      return { hostPath: { path: volume.get('Path'), type: volume.get('HostPathType') } };
-    case 'CSI':
-      return { csi: { driver: volume.get('Driver'), volumeHandle: volume.get('VolumeHandle') } };
-    case 'NFS':
-      return { nfs: { server: volume.get('Server'), path: volume.get('Path') } };
-    case 'GCEPersistentDisk':
-      return { gcePersistentDisk: { pdName: volume.get('PDName'), readOnly } };
-    case 'AWSElasticBlockStore':
-      return { awsElasticBlockStore: { volumeID: volume.get('VolumeID') } };
-    default:
-      return {};
-  }
+  const byType: Record<string, Raw> = {
+    PersistentVolumeClaim: { persistentVolumeClaim: { claimName: volume.get('ClaimName'), readOnly } },
+    EphemeralVolume: { ephemeral: { volumeClaimTemplate: { spec: { storageClassName: volume.get('StorageClass') } } } },
+    ConfigMap: { configMap: { name: volume.get('Name'), optional } },
+    Secret: { secret: { secretName: volume.get('SecretName'), optional } },
+    Projected: { projected: { sources: projectedSources(volume) } },
+    EmptyDir: { emptyDir: { medium: volume.get('Medium'), sizeLimit: volume.get('SizeLimit') } },
+    HostPath: { hostPath: { path: volume.get('Path'), type: volume.get('HostPathType') } },
+    CSI: { csi: { driver: volume.get('Driver'), volumeHandle: volume.get('VolumeHandle') } },
+    NFS: { nfs: { server: volume.get('Server'), path: volume.get('Path') } },
+    GCEPersistentDisk: { gcePersistentDisk: { pdName: volume.get('PDName'), readOnly } },
+    AWSElasticBlockStore: { awsElasticBlockStore: { volumeID: volume.get('VolumeID') } },
+  };
+  return byType[volume.get('Type')?.split(' ')[0] ?? ''];
 }
 
 export const volumesOf = (fields: Field): Raw[] | undefined =>

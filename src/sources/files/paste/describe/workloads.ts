@@ -1,7 +1,7 @@
 import type { Raw } from '../../objects';
 import { Field } from '../fields';
 import { timestampOf } from '../times';
-import { conditionsOf, controlledBy, describedSelector, labelledOf, pairsOf } from './metadata';
+import { annotationsOf, conditionsOf, controlledBy, describedSelector, pairsOf } from './metadata';
 import type { DescribeOutput } from './output';
 import { podSpecOf } from './pod';
 
@@ -11,16 +11,16 @@ function countOf(text: string | undefined, word: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
+const selectorOf = (fields: Field) => describedSelector(fields.get('Selector'));
+
 function templateOf(fields: Field): Raw {
   const template = fields.child('Pod Template') ?? fields.child('Template');
   // Text that lost its indentation has the template's sections beside the workload's own.
   const holder = template?.child('Containers') ? template : fields.child('Containers') ? fields : new Field();
-  const own = holder === template ? labelledOf(holder) : { labels: pairsOf(fields.child('Selector')) };
   const spec = podSpecOf(holder);
-  return {
-    metadata: own,
-    spec: { ...spec, nodeSelector: spec.nodeSelector ?? pairsOf(fields.child('Node-Selector')) },
-  };
+  spec.nodeSelector ??= pairsOf(fields.child('Node-Selector'));
+  if (holder !== template) return { spec, metadata: { labels: pairsOf(fields.child('Selector')) } };
+  return { spec, metadata: { labels: pairsOf(holder.child('Labels')), annotations: annotationsOf(holder) } };
 }
 
 /** Each starts at its `Name`. */
@@ -47,7 +47,7 @@ function rollingUpdateOf(fields: Field): Raw | undefined {
   return maxSurge === undefined ? undefined : { maxUnavailable, maxSurge };
 }
 
-const runOf = (fields: Field): Raw => ({
+const jobSpecOf = (fields: Field): Raw => ({
   template: templateOf(fields),
   parallelism: fields.number('Parallelism'),
   completions: fields.number('Completions'),
@@ -71,37 +71,35 @@ function statusOf(fields: Field, now: number): Raw {
     updatedNumberScheduled: fields.number('Number of Nodes Scheduled with Up-to-date Pods'),
     succeeded: isJob ? countOf(pods, 'Succeeded') : undefined,
     failed: isJob ? countOf(pods, 'Failed') : undefined,
-    startTime: timestampOf(fields.get('Start Time'), now),
-    lastScheduleTime: timestampOf(fields.get('Last Schedule Time'), now),
+    startTime: fields.time('Start Time', now),
+    lastScheduleTime: fields.time('Last Schedule Time', now),
   };
 }
+
+const JOB_FAILURES = ['BackoffLimitExceeded', 'DeadlineExceeded', 'PodFailurePolicy'];
 
 export function workloadOf({ fields, events }: DescribeOutput, now: number): Raw {
   const strategy = fields.get('StrategyType', 'Strategy');
   const update = fields.child('Update Strategy');
   const isCronJob = fields.child('Schedule') !== undefined;
   const replicas = fields.get('Replicas');
+  const triggers = fields.get('Triggers')?.match(/\b(Config|Image)\b/g);
   const spec = {
-    ...(isCronJob ? { jobTemplate: { spec: runOf(fields) } } : runOf(fields)),
+    ...(isCronJob ? { jobTemplate: { spec: jobSpecOf(fields) } } : jobSpecOf(fields)),
     replicas:
       countOf(replicas, 'desired') ?? (/^\d+( \(|$)/.test(replicas ?? '') ? fields.number('Replicas') : undefined),
-    selector: describedSelector(fields.get('Selector')),
+    selector: selectorOf(fields),
     suspend: fields.flag('Suspend'),
     paused: fields.flag('Paused'),
     strategy: strategy && { type: strategy, rollingUpdate: rollingUpdateOf(fields) },
-    triggers: fields
-      .get('Triggers')
-      ?.match(/\b(Config|Image)\b/g)
-      ?.map((type) => ({ type: `${type}Change` })),
+    triggers: triggers?.map((type) => ({ type: `${type}Change` })),
     updateStrategy: update && { type: update.value, rollingUpdate: { partition: update.number('Partition') } },
     volumeClaimTemplates: claimTemplatesOf(fields),
     schedule: fields.get('Schedule'),
     concurrencyPolicy: fields.get('Concurrency Policy'),
   };
   // A Job prints no conditions, and only its events show that it gave up.
-  const failure = events.find(({ reason }) =>
-    /^(BackoffLimitExceeded|DeadlineExceeded|PodFailurePolicy)$/.test(reason),
-  );
+  const failure = events.find(({ reason }) => JOB_FAILURES.includes(reason));
   const conditions = failure && { conditions: [{ type: 'Failed', status: 'True', reason: failure.reason }] };
   return { spec, status: { ...statusOf(fields, now), ...conditions } };
 }
@@ -109,75 +107,56 @@ export function workloadOf({ fields, events }: DescribeOutput, now: number): Raw
 const REVISION = 'deployment.kubernetes.io/revision';
 
 /** The ReplicaSet that a Deployment names as its new one. */
-function newReplicaSetOf({ fields, events }: DescribeOutput, owner: string, now: number): Raw[] {
+function newReplicaSetOf({ fields, events }: DescribeOutput, owner: string, now: number): Raw | undefined {
   const [, name, current, desired] =
     /^(\S+) \((\d+)\/(\d+) replicas created\)/.exec(fields.get('NewReplicaSet') ?? '') ?? [];
-  if (name === undefined) return [];
-  const template = templateOf(fields);
+  if (name === undefined) return undefined;
+  const annotations = annotationsOf(fields);
   const scaled = events.find(({ message }) => message.startsWith(`Scaled up replica set ${name} `));
-  const isFirst = fields.get('OldReplicaSets') === undefined && labelledOf(fields).annotations?.[REVISION] === '1';
+  const isFirst = fields.get('OldReplicaSets') === undefined && annotations?.[REVISION] === '1';
   const created = isFirst ? fields.get('CreationTimestamp') : (scaled?.first ?? scaled?.last);
-  const own = fields.child('Pod Template');
-  const labels = { ...pairsOf(fields.child('Selector')), ...(own && labelledOf(own).labels) };
-  return [
-    {
-      kind: 'ReplicaSet',
-      metadata: {
-        name,
-        labels,
-        creationTimestamp: timestampOf(created, now),
-        annotations: labelledOf(fields).annotations,
-        ownerReferences: controlledBy('Deployment', owner),
-      },
-      spec: { replicas: Number(desired), selector: describedSelector(fields.get('Selector')), template },
-      // A Deployment copies this condition from its ReplicaSet.
-      status: {
-        replicas: Number(current),
-        conditions: conditionsOf(fields)?.filter(({ type }) => type === 'ReplicaFailure'),
-      },
-    },
-  ];
+  const labels = { ...pairsOf(fields.child('Selector')), ...pairsOf(fields.child('Pod Template')?.child('Labels')) };
+  const ownerReferences = controlledBy('Deployment', owner);
+  // A Deployment copies this condition from its ReplicaSet.
+  const conditions = conditionsOf(fields)?.filter(({ type }) => type === 'ReplicaFailure');
+  return {
+    kind: 'ReplicaSet',
+    metadata: { name, labels, annotations, ownerReferences, creationTimestamp: timestampOf(created, now) },
+    spec: { replicas: Number(desired), selector: selectorOf(fields), template: templateOf(fields) },
+    status: { replicas: Number(current), conditions },
+  };
 }
 
 /** The ReplicationController of a DeploymentConfig's latest rollout. */
-function latestRolloutOf(fields: Field, owner: string, now: number): Raw[] {
+function latestRolloutOf(fields: Field, owner: string, now: number): Raw | undefined {
   const rollout = fields.children.find(({ key }) => /^Deployment #\d+ \(latest\)$/.test(key));
   const name = rollout?.get('Name');
-  if (!rollout || name === undefined) return [];
-  const replicas = rollout.get('Replicas');
-  return [
-    {
-      kind: 'ReplicationController',
-      metadata: {
-        name,
-        creationTimestamp: timestampOf(rollout.get('Created'), now),
-        labels: pairsOf(rollout.child('Labels')),
-        annotations: {
-          'openshift.io/deployment.phase': rollout.get('Status'),
-          'openshift.io/deployment-config.name': owner,
-        },
-        ownerReferences: controlledBy('DeploymentConfig', owner),
+  if (!rollout || name === undefined) return undefined;
+  const replicas = countOf(rollout.get('Replicas'), 'desired');
+  return {
+    kind: 'ReplicationController',
+    metadata: {
+      name,
+      creationTimestamp: rollout.time('Created', now),
+      labels: pairsOf(rollout.child('Labels')),
+      annotations: {
+        'openshift.io/deployment.phase': rollout.get('Status'),
+        'openshift.io/deployment-config.name': owner,
       },
-      spec: {
-        replicas: countOf(replicas, 'desired'),
-        selector: describedSelector(rollout.get('Selector')),
-        template: templateOf(fields),
-      },
-      status: statusOf(rollout, now),
+      ownerReferences: controlledBy('DeploymentConfig', owner),
     },
-  ];
+    spec: { replicas, selector: selectorOf(rollout), template: templateOf(fields) },
+    status: statusOf(rollout, now),
+  };
 }
 
-const activeJobsOf = (fields: Field, owner: string): Raw[] =>
-  (fields.get('Active Jobs')?.split(/, */, 10) ?? []).map((name) => ({
+/** The objects that create a workload's pods, as far as its own output shows them. */
+export function controllersOf(output: DescribeOutput, owner: string, now: number): Raw[] {
+  const { fields } = output;
+  const jobs = (fields.get('Active Jobs')?.split(/, */, 10) ?? []).map((name) => ({
     kind: 'Job',
     metadata: { name, ownerReferences: controlledBy('CronJob', owner) },
-    spec: runOf(fields),
+    spec: jobSpecOf(fields),
   }));
-
-/** The objects that create a workload's pods, as far as its own output shows them. */
-export const controllersOf = (output: DescribeOutput, owner: string, now: number): Raw[] => [
-  ...newReplicaSetOf(output, owner, now),
-  ...latestRolloutOf(output.fields, owner, now),
-  ...activeJobsOf(output.fields, owner),
-];
+  return [newReplicaSetOf(output, owner, now) ?? [], latestRolloutOf(fields, owner, now) ?? [], jobs].flat();
+}

@@ -1,7 +1,5 @@
-import { containerOf, eventText, firstSeen, formatTime, isWorkloadKind, prune } from '../../../kube';
-import type { Event, Pod, Workload } from '../../../kube';
+import { containerOf, eventText, formatTime, prune, type Event, type Pod } from '../../../kube';
 import type { Raw } from '../objects';
-import { controlledBy } from './describe/metadata';
 import type { PodRow } from './pod-rows';
 
 const REJECTIONS =
@@ -15,7 +13,6 @@ function statusAfter(event: Event): string | undefined {
   const [{ reason }, text] = [event, eventText(event)];
   const waiting = /^Error: (\w+)$/.exec(text)?.[1];
   if (waiting && WAITS.test(waiting)) return waiting;
-
   if (text.startsWith('Failed to pull image')) return 'ErrImagePull';
   if (reason === 'BackOff') return text.includes('pulling image') ? 'ImagePullBackOff' : 'CrashLoopBackOff';
   if (reason === 'Failed' && text.startsWith('Error: '))
@@ -41,8 +38,7 @@ function stateOf(status: string): Raw | undefined {
 /** The container that the events speak of. Its name is `*`, which `set image` takes for all, where they do not name it. */
 function containerIn(events: readonly Event[]): { name: string; image?: string } {
   const newestFirst = events.toReversed();
-  const found = (pattern: RegExp): string | undefined =>
-    newestFirst.map((event) => pattern.exec(eventText(event))?.[1]).find(Boolean);
+  const found = (pattern: RegExp) => newestFirst.map((event) => pattern.exec(eventText(event))?.[1]).find(Boolean);
   return {
     name:
       newestFirst.map(containerOf).find(Boolean) ??
@@ -53,7 +49,7 @@ function containerIn(events: readonly Event[]): { name: string; image?: string }
 }
 
 function nodeIn(events: readonly Event[]): string | undefined {
-  const nodeOf = ({ message, source }: Event): string | undefined =>
+  const nodeOf = ({ message, source }: Event) =>
     /^Successfully assigned \S+ to (\S+)/.exec(message)?.[1] ??
     (source?.component === 'kubelet' ? source.host : undefined);
   return events.map(nodeOf).findLast(Boolean);
@@ -74,60 +70,24 @@ export function completedPod(pod: Pod, events: readonly Event[], now: number, ro
     (isPlaced ? 'ContainerCreating' : 'Pending');
   const isInit = printed.startsWith('Init:');
   const status = printed.replace(/^Init:\d+\/\d+$/, 'PodInitializing').replace(/^Init:/, '');
-  const isRejected = REJECTIONS.test(status);
   const nodeName = pod.spec.nodeName ?? row?.node ?? nodeIn(events);
   const state = pod.status.phase === 'Failed' ? undefined : stateOf(status);
   const [own] = isInit ? (pod.spec.initContainers ?? []) : pod.spec.containers.length === 1 ? pod.spec.containers : [];
   const container = own ?? containerIn(events);
+  const isAdded = state && !own && pod.spec.containers.length === 0;
   const statuses = state && [{ name: container.name, image: container.image, state, restartCount: row?.restarts }];
   const hasRun = !isInit && /^(Running|CrashLoopBackOff|Error|OOMKilled)$/.test(status);
   const isWaitingForNode = /^(Pending|SchedulingGated)$/.test(status);
   return prune('Pod', {
     partial: true,
     metadata: { ...(status === 'Terminating' && { deletionTimestamp: formatTime(now) }), ...pod.metadata },
-    spec: {
-      ...pod.spec,
-      nodeName,
-      ...(state &&
-        !own &&
-        pod.spec.containers.length === 0 && { [isInit ? 'initContainers' : 'containers']: [container] }),
-    },
+    spec: { ...pod.spec, nodeName, ...(isAdded && { [isInit ? 'initContainers' : 'containers']: [container] }) },
     status: {
-      phase: isRejected ? 'Failed' : status === 'Completed' ? 'Succeeded' : hasRun ? 'Running' : 'Pending',
-      ...(isRejected && { reason: status, message: rejection?.message }),
+      phase: status === 'Completed' ? 'Succeeded' : hasRun ? 'Running' : 'Pending',
+      ...(REJECTIONS.test(status) && { phase: 'Failed', reason: status, message: rejection?.message }),
       conditions: nodeName || !isWaitingForNode ? [{ type: 'PodScheduled', status: 'True' }] : undefined,
       [isInit ? 'initContainerStatuses' : 'containerStatuses']: statuses,
       ...pod.status,
-    },
-  });
-}
-
-/** A pod that is known by name only gets the owner whose name it bears, and that owner's template. */
-export function adopted(pod: Pod, controllerNamed: (name: string) => Workload | undefined): Pod {
-  const owner = controllerNamed(pod.metadata.name.replace(/-([a-z0-9]{5}|\d+)$/, ''));
-  if (!owner || pod.metadata.ownerReferences) return pod;
-  const { metadata, spec } = owner.spec.template;
-  const ownerReferences = controlledBy(owner.kind, owner.metadata.name);
-  return prune('Pod', {
-    ...pod,
-    metadata: { labels: metadata.labels, ...pod.metadata, ownerReferences },
-    spec: { ...spec, nodeName: pod.spec.nodeName },
-  });
-}
-
-/** A workload whose newest event about its pods says that it could not create one. */
-export function refusedWorkload(events: readonly Event[]): Workload | undefined {
-  const last = events.findLast(({ reason }) => /^(Failed|Successful)Create$|^FailedRetry$/.test(reason));
-  if (!last || last.reason === 'SuccessfulCreate') return undefined;
-  const [{ kind, name }, { namespace }] = [last.involvedObject, last.metadata];
-  if (!isWorkloadKind(kind)) return undefined;
-  const created = firstSeen(last);
-  return prune(kind, {
-    partial: true,
-    metadata: { name, namespace, creationTimestamp: created === undefined ? undefined : formatTime(created) },
-    status: {
-      desiredNumberScheduled: kind === 'DaemonSet' ? 1 : undefined,
-      latestVersion: Number(/-(\d+)-deploy"/.exec(last.message)?.[1]),
     },
   });
 }

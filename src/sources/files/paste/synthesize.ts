@@ -1,0 +1,90 @@
+import {
+  byLastSeen,
+  firstSeen,
+  formatTime,
+  groupBy,
+  isAbout,
+  isTerminating,
+  isWorkload,
+  isWorkloadKind,
+  prune,
+} from '../../../kube';
+import type { Event, Kind, KubeObject, Pod, Workload } from '../../../kube';
+import type { Snapshot } from '../../../snapshot/snapshot';
+import { completedPod } from './completed-pod';
+import { controlledBy } from './describe/metadata';
+import type { PasteObjects } from './objects';
+import type { PodRow } from './pod-rows';
+
+/** The same for an object and for its events. */
+export function subjectKey(object: KubeObject): string {
+  const { kind, name } = object.kind === 'Event' ? object.involvedObject : { ...object.metadata, kind: object.kind };
+  return `${kind} ${object.metadata.namespace ?? 'default'}/${name}`;
+}
+
+/** The kinds that own pods themselves. */
+const CONTROLLERS: Kind[] = ['ReplicaSet', 'ReplicationController', 'StatefulSet', 'DaemonSet', 'Job'];
+
+/** A pod that is known by name only gets the owner whose name it bears, and that owner's template. */
+function adopted(pod: Pod, known: Snapshot): Pod {
+  const name = pod.metadata.name.replace(/-([a-z0-9]{5}|\d+)$/, '');
+  const owner = CONTROLLERS.map((kind) => known.store(kind).get(pod.metadata.namespace, name)).find(Boolean);
+  if (!owner || !isWorkload(owner) || pod.metadata.ownerReferences) return pod;
+  const { metadata, spec } = owner.spec.template;
+  return prune('Pod', {
+    ...pod,
+    metadata: { labels: metadata.labels, ...pod.metadata, ownerReferences: controlledBy(owner.kind, name) },
+    spec: { ...spec, nodeName: pod.spec.nodeName },
+  });
+}
+
+/** A workload whose newest event about its pods says that it could not create one. */
+function refusedWorkload(events: readonly Event[]): Workload | undefined {
+  const last = events.findLast(({ reason }) => /^(Failed|Successful)Create$|^FailedRetry$/.test(reason));
+  if (!last || last.reason === 'SuccessfulCreate') return undefined;
+  const [{ kind, name }, { namespace }] = [last.involvedObject, last.metadata];
+  if (!isWorkloadKind(kind)) return undefined;
+  const created = firstSeen(last);
+  return prune(kind, {
+    partial: true,
+    metadata: { name, namespace, creationTimestamp: created === undefined ? undefined : formatTime(created) },
+    status: {
+      desiredNumberScheduled: kind === 'DaemonSet' ? 1 : undefined,
+      latestVersion: Number(/-(\d+)-deploy"/.exec(last.message)?.[1]),
+    },
+  });
+}
+
+/** Events outlive their objects. Where the input shows objects of a kind, one that it does not show may be gone. */
+function fromEventsAlone(known: Snapshot, histories: Event[][], complete: (pod: Pod) => Pod): KubeObject[] {
+  const shown = new Set(known.objects().map(({ kind, metadata }) => `${kind} ${metadata.namespace ?? ''}`));
+  const deleted = new Set(histories.flat().map(({ message }) => /^Deleted pod: (\S+)/.exec(message)?.[1]));
+  return histories.flatMap((events): KubeObject | [] => {
+    const [{ involvedObject, metadata }] = events.slice(-1) as [Event];
+    const [{ kind, name, uid }, { namespace }] = [involvedObject, metadata];
+    if (shown.has(`${kind} ${namespace ?? ''}`)) return [];
+    if (kind !== 'Pod') return refusedWorkload(events) ?? [];
+    const pod = complete(prune('Pod', { metadata: { name, namespace, uid } }));
+    return isTerminating(pod) || deleted.has(name) ? [] : pod;
+  });
+}
+
+/** Gives the objects that appear only in a table or in their events a partial form, so that they too get an answer. */
+export function addSynthesizedObjects(known: Snapshot, listed: PasteObjects['pods'], now: number): void {
+  const histories = groupBy((known.store('Event').all() as Event[]).toSorted(byLastSeen), subjectKey);
+  const complete = (pod: Pod, row?: PodRow): Pod => {
+    const events = histories.get(subjectKey(pod))?.filter((event) => isAbout(event, pod));
+    return completedPod(adopted(pod, known), events ?? [], now, row);
+  };
+  const pods = known.store('Pod');
+  const rows = new Map(listed.map((entry) => [subjectKey(entry.pod), entry]));
+  for (const pod of (pods.all() as Pod[]).filter(({ partial }) => partial)) {
+    const own = rows.get(subjectKey(pod));
+    if (own) pod.metadata.creationTimestamp ??= own.pod.metadata.creationTimestamp;
+    if (pod.spec.containers.length === 0) pods.add(complete(pod, own?.row));
+  }
+  for (const { pod, row } of rows.values()) {
+    if (!pods.get(pod.metadata.namespace, pod.metadata.name)) pods.add(complete(pod, row));
+  }
+  known.insert(fromEventsAlone(known, [...histories.values()], complete));
+}
