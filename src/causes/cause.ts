@@ -26,12 +26,12 @@ export interface Cause extends Explanation {
   until?: Stage | 'started';
   /** It only tells which component failed, so it gives way to a cause that explains the same error. */
   generic?: boolean;
-  /** For `why-pending`. */
-  detect?: (ctx: PodContext) => Detected;
+  /** For `why-pending`. It is given the cause's own code, so that several causes can share one function. */
+  detect?: (ctx: PodContext, code: string) => Detected;
   /** For `node-conditions`. */
   detectOnNode?: (ctx: NodeContext) => Detection | undefined;
   /** For `node-flags`. */
-  detectInKubelet?: (ctx: KubeletContext) => Detection | Detection[] | undefined;
+  detectInKubelet?: (ctx: KubeletContext, code: string) => Detection | Detection[] | undefined;
 }
 
 /** A finding before it is ranked. By default it is a confirmed blocker at its cause's stage. */

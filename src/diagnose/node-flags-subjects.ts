@@ -1,6 +1,14 @@
 import { conditionOf, type KubeletConfigSource, type Node } from '../kube';
-import { configSourcesOf, inputsIn, isLacking, isSameHost, nodeNamedIn } from '../kubelet/inputs';
-import { nodelessOpenShiftSources, sourcesAbout, splitByKubelet } from '../kubelet/inputs';
+import {
+  configSourcesOf,
+  inputsIn,
+  isLacking,
+  isSameHost,
+  nodelessOpenShiftSources,
+  nodeNamedIn,
+  sourcesAbout,
+  splitByKubelet,
+} from '../kubelet/inputs';
 import type { KubeletInputs } from '../kubelet/kubelet';
 import type { Snapshot } from '../snapshot/snapshot';
 import { View } from '../snapshot/view';

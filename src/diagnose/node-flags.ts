@@ -69,7 +69,9 @@ function reportOn(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreem
     ...expected.flatMap((one) => checkExpected(one, kubelet)),
   ];
   const candidates = CAUSES.flatMap((cause) =>
-    [cause.detectInKubelet?.({ kubelet, faults, peers }) ?? []].flat().map((found) => toCandidate(cause, found)),
+    [cause.detectInKubelet?.({ kubelet, faults, peers }, cause.code) ?? []]
+      .flat()
+      .map((found) => toCandidate(cause, found)),
   );
   const findings = rank(candidates).map((found) => toFinding(found, { view }, cli));
   noteGaps(view, kubelet, findings);

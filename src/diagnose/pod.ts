@@ -32,7 +32,7 @@ function isAsked({ stage: own, until = own }: Cause, { stage }: PodContext): boo
 function detect(ctx: PodContext): Candidate[] {
   const { createError, overdue } = ctx;
   const results = CAUSES.filter((cause) => isAsked(cause, ctx)).flatMap((cause) =>
-    [guarded(ctx, cause.code, () => cause.detect?.(ctx)) ?? []]
+    [guarded(ctx, cause.code, () => cause.detect?.(ctx, cause.code)) ?? []]
       .flat()
       .map((result) => (result.state === 'resolved' ? result : toCandidate(cause, result, overdue))),
   );

@@ -1,5 +1,12 @@
-import { requirementsOf, selects, type LabelSelector, type Node } from '../kube';
-import type { KubeletConfig, KubeletConfigSource, MachineConfig, MachineConfigPool } from '../kube';
+import { requirementsOf, selects } from '../kube';
+import type {
+  KubeletConfig,
+  KubeletConfigSource,
+  LabelSelector,
+  MachineConfig,
+  MachineConfigPool,
+  Node,
+} from '../kube';
 import { compareText } from '../model/refs';
 import type { View } from '../snapshot/view';
 import { listed } from '../text/prose';

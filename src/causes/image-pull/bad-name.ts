@@ -1,6 +1,6 @@
 import { allContainers, containerStateOf, flawIn, groupBy, isPlainWait, parseImage, type Container } from '../../kube';
-import { fix, nodeNoun, observed, type Detection, type Draft, type PodContext } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, nodeNoun, observed, type Detection, type Draft, type PodContext } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 import { pullErrorsOf } from './shared/errors';
 import { changeContainers, useRunningImage } from './shared/fixes';
 
@@ -33,23 +33,26 @@ function detectInSpec(ctx: PodContext): Detection[] {
   }));
 }
 
-export default definePullCause({
+const detectInErrors = onPullError((ctx, { container, image, row }) => {
+  if (row.kind !== 'short-name' || flawIn(image)) return explainInvalid(ctx, container, image);
+  const full = `docker.io/${image.includes('/') ? '' : 'library/'}${image}`;
+  return {
+    summary: `The image name ${image} has no registry, and the runtime on ${nodeNoun(ctx)} will not choose one.`,
+    fixes: [
+      ...changeContainers(ctx, container, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
+      fix('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
+    ],
+  };
+});
+
+export default defineCause({
   code: 'image-pull/bad-name',
   title: "The image's name is not valid, or names no registry.",
   explain:
     'The API server accepts any text as an image; the kubelet does not. The usual faults are capital letters, an ' +
     'empty tag, https:// in front, and a template variable that was never filled in. CRI-O can also refuse a name ' +
     'with no registry, where it would have to guess one.',
-  describe(ctx, { container, image, row }) {
-    if (row.kind !== 'short-name' || flawIn(image)) return explainInvalid(ctx, container, image);
-    const full = `docker.io/${image.includes('/') ? '' : 'library/'}${image}`;
-    return {
-      summary: `The image name ${image} has no registry, and the runtime on ${nodeNoun(ctx)} will not choose one.`,
-      fixes: [
-        ...changeContainers(ctx, container, `Write the name in full: ${full}, if it is on Docker Hub`, { image: full }),
-        fix('node', 'Add an alias for the short name under /etc/containers/registries.conf.d'),
-      ],
-    };
-  },
-  predict: (ctx) => (ctx.pod.partial ? [] : detectInSpec(ctx)),
+  details: PULL_DETAILS,
+  stage: 'image',
+  detect: (ctx, code) => [...detectInErrors(ctx, code), ...(ctx.pod.partial ? [] : detectInSpec(ctx))],
 });

@@ -1,8 +1,18 @@
 import { parseImage } from '../../kube';
 import { captured } from '../../messages/match';
-import { editTemplate, fix, inPodNamespace, listed, nearNames, observed, refTo, replacePod } from '../authoring';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  inPodNamespace,
+  listed,
+  nearNames,
+  observed,
+  refTo,
+  replacePod,
+} from '../authoring';
 import type { Action, Evidence, FixPlan, PodContext } from '../authoring';
-import { definePullCause } from './shared/define';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 
 interface PullSecrets {
   account: string;
@@ -89,15 +99,16 @@ function registryFixes({ namespace }: PodContext, image: string, name: string): 
   return [fix('cluster', `Let ${name} pull from the project ${project}`, grant)];
 }
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/denied',
   title: 'The registry denies access to the image.',
   explain:
     "A pod pulls with its imagePullSecrets and the node's credentials. It gets its service account's secrets only " +
     'at creation, and only if it names none. A missing secret is skipped without an error. Secrets are checked only ' +
     'for existence. Many registries give the same answer for a missing repository.',
-  details: { pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
-  describe(ctx, { image, registry }) {
+  details: { ...PULL_DETAILS, pullSecrets: "The pod's imagePullSecrets.", missingSecrets: 'Those that do not exist.' },
+  stage: 'image',
+  detect: onPullError((ctx, { image, registry }) => {
     const secrets = pullSecretsOf(ctx);
     const { account, own, missing } = secrets;
     const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
@@ -113,5 +124,5 @@ export default definePullCause({
         ...registryFixes(ctx, image, account),
       ],
     };
-  },
+  }),
 });

@@ -1,13 +1,15 @@
-import { fix, nodeNoun, nodeRefs, observed, runOnNode, tryAnotherNode, type Action } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, runOnNode, tryAnotherNode, type Action } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/no-space',
   title: "The node's disk filled up during the pull.",
   explain:
     'The runtime ran out of space or inodes while it stored or unpacked a layer. It then removes what it had ' +
     'written, so the node may show free space and no DiskPressure between tries.',
-  describe(ctx, { image }) {
+  details: PULL_DETAILS,
+  stage: 'image',
+  detect: onPullError((ctx, { image }) => {
     const { node } = ctx;
     const cleanUp: Action[] = node
       ? [
@@ -27,5 +29,5 @@ export default definePullCause({
         fix('node', 'Free space, or enlarge the disk', ...cleanUp),
       ],
     };
-  },
+  }),
 });

@@ -1,16 +1,18 @@
 import { parseImage } from '../../kube';
-import { fix, observed } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, observed } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 import { useRunningImage } from './shared/fixes';
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/not-found',
   title: 'The registry has no such image.',
   explain:
     'The repository, tag or digest is mistyped, was never pushed, or has been deleted. A name with no tag means ' +
     'latest. The kubelet tries each credential and lists every answer, so a trailing 401 can hide this one. Once ' +
     'the image is pushed, the kubelet finds it within 5 minutes.',
-  describe(ctx, { container, image, text }) {
+  details: PULL_DETAILS,
+  stage: 'image',
+  detect: onPullError((ctx, { container, image, text }) => {
     const { registry, repository, tag, digest } = parseImage(image);
     const isImplicitHub = registry === 'docker.io' && !image.startsWith(registry);
     const hasDenial = /unauthorized|401 |403 /i.test(text);
@@ -28,5 +30,5 @@ export default definePullCause({
         fix('namespace', `Correct the image of container ${container.name}, or push ${repository} with ${wanted}`),
       ],
     };
-  },
+  }),
 });

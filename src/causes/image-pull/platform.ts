@@ -1,6 +1,6 @@
 import { captured, unescaped } from '../../messages/match';
-import { editTemplate, fix, nodeNoun, observed, type PodContext } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, editTemplate, fix, nodeNoun, observed, type PodContext } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 import { useRunningImage } from './shared/fixes';
 
 const WINDOWS_BUILD = observed('node', "A Windows image must also match the node's Windows build.");
@@ -13,14 +13,15 @@ function platformOf({ view, node }: PodContext, text: string): string | undefine
   return architecture ? `${os ?? ''}/${architecture}` : captured(/no matching manifest for (\w+\/[\w/]+)/, text);
 }
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/platform',
   title: "The image is not built for the node's platform.",
   explain:
     "The image has no build for the node's operating system and architecture: one from an ARM laptop on x86 nodes, " +
     'or a Linux pod on Windows. containerd ends this message in `not found`, though the image exists.',
-  details: { platform: "The node's, as OS/ARCHITECTURE." },
-  describe(ctx, { container, image, text }) {
+  details: { ...PULL_DETAILS, platform: "The node's, as OS/ARCHITECTURE." },
+  stage: 'image',
+  detect: onPullError((ctx, { container, image, text }) => {
     const platform = platformOf(ctx, text);
     const os = captured(/image operating system "(\w+)"/, unescaped(text));
     const elsewhere =
@@ -37,5 +38,5 @@ export default definePullCause({
           : fix('namespace', elsewhere),
       ],
     };
-  },
+  }),
 });

@@ -1,15 +1,17 @@
-import { fix, observedIf } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, observedIf } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 import { useCachedCopy } from './shared/fixes';
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/rate-limited',
   title: 'The registry limits how often it is pulled from.',
   explain:
     'The registry answered 429. Docker Hub counts anonymous pulls by IP address, which nodes behind one gateway ' +
     "share. Log in, or use a mirror or imagePullPolicy: IfNotPresent. The kubelet's own limit is " +
     'image-pull/throttled.',
-  describe(ctx, error) {
+  details: PULL_DETAILS,
+  stage: 'image',
+  detect: onPullError((ctx, error) => {
     const { image, registry } = error;
     const isAnonymous = !ctx.pod.partial && !ctx.pod.spec.imagePullSecrets?.length;
     const sharing =
@@ -24,5 +26,5 @@ export default definePullCause({
         fix('namespace', 'Use a copy in another registry, or wait: the kubelet tries again every 5 minutes at most'),
       ],
     };
-  },
+  }),
 });

@@ -1,16 +1,17 @@
 import { kubeletOf } from '../../kubelet/effective';
-import { fix, nodeNoun, nodeRefs, observed, replacePod, type Action } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, replacePod, type Action } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/throttled',
   title: "The kubelet's own limit on pulls refused this one.",
   explain:
     'A kubelet starts at most registryBurst pulls at once and registryPullQPS a second. Beyond that it fails the ' +
     'pull with `pull QPS exceeded` and backs off, without asking the registry. It passes by itself, and is seen ' +
     'when many pods start together on a node that pulls in parallel.',
-  details: { registryPullQPS: "The kubelet's setting.", registryBurst: "The kubelet's setting." },
-  describe(ctx, { image }) {
+  details: { ...PULL_DETAILS, registryPullQPS: "The kubelet's setting.", registryBurst: "The kubelet's setting." },
+  stage: 'image',
+  detect: onPullError((ctx, { image }) => {
     const { view, node } = ctx;
     const { registryPullQPS, registryBurst } = (node ? kubeletOf(view, node).value : undefined) ?? {};
     const limits =
@@ -29,5 +30,5 @@ export default definePullCause({
         { ...fix('node', 'Lift the limit with registryPullQPS: 0', ...lift), preventive: true },
       ],
     };
-  },
+  }),
 });

@@ -1,16 +1,17 @@
 import { captured, withoutNames } from '../../messages/match';
-import { fix, nodeNoun } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, nodeNoun } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 import { useCachedCopy } from './shared/fixes';
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/unreachable',
   title: 'The node cannot reach the registry, or the registry is failing.',
   explain:
     "The node's runtime pulls with the node's DNS, routes and proxy settings. Cluster DNS and NetworkPolicies play " +
     'no part, and localhost is the node. A 5xx status comes from the registry, or a proxy in front of it.',
-  details: { status: 'The HTTP status, where there was an answer.' },
-  describe(ctx, error) {
+  details: { ...PULL_DETAILS, status: 'The HTTP status, where there was an answer.' },
+  stage: 'image',
+  detect: onPullError((ctx, error) => {
     const { image, registry, text, row } = error;
     const status = captured(/\b(5\d\d) \(?[A-Z]|(?:status|code|registry):? (5\d\d)\b/, withoutNames(text));
     const { meaning, advice } = status ? {} : row;
@@ -26,5 +27,5 @@ export default definePullCause({
         advice ? fix(...advice) : fix('cluster', `Bring ${registry} back; the kubelet tries again by itself`),
       ],
     };
-  },
+  }),
 });

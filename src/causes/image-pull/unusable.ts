@@ -1,14 +1,16 @@
-import { fix, nodeNoun, observed, runOnNode, tryAnotherNode } from '../authoring';
-import { definePullCause } from './shared/define';
+import { defineCause, fix, nodeNoun, observed, runOnNode, tryAnotherNode } from '../authoring';
+import { onPullError, PULL_DETAILS } from './shared/detect';
 import { useRunningImage } from './shared/fixes';
 
-export default definePullCause({
+export default defineCause({
   code: 'image-pull/unusable',
   title: 'The runtime cannot read or unpack the image.',
   explain:
     'A layer does not match its digest or cannot be extracted, the manifest has a format that the runtime has ' +
     "dropped, a proxy answered with a web page, or the node's image store was damaged by a crash or a full disk.",
-  describe(ctx, { container, image, row }) {
+  details: PULL_DETAILS,
+  stage: 'image',
+  detect: onPullError((ctx, { container, image, row }) => {
     const node = nodeNoun(ctx);
     if (row.kind === 'old-format')
       return {
@@ -27,5 +29,5 @@ export default definePullCause({
         fix('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, prune),
       ],
     };
-  },
+  }),
 });

@@ -1,7 +1,7 @@
 import { kubeletName, type Kubelet } from '../../kubelet/kubelet';
 import { formatValue, isSame } from '../../kubelet/values';
 import { defineCause, fix, getObjects, listed, type Action } from '../authoring';
-import { FAULT_DETAILS } from './shared/define';
+import { FAULT_DETAILS } from './shared/detect';
 
 const SEE_ROLLOUT = getObjects('See whether the pool is still rolling out', { resource: 'machineconfigpools' });
 

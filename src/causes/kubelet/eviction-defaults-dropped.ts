@@ -2,17 +2,18 @@ import { isDropped, parseThreshold } from '../../kube';
 import { SIGNALS } from '../../kubelet/checks/eviction';
 import { defaultThresholds } from '../../kubelet/table';
 import { mapIn } from '../../kubelet/values';
-import { listed } from '../authoring';
-import { defineKubeletCause } from './shared/define';
+import { defineCause, listed } from '../authoring';
+import { FAULT_DETAILS, withOwnCheck } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/eviction-defaults-dropped',
   title: 'Setting some hard eviction thresholds switched off the others.',
   explain:
     'evictionHard replaces the default thresholds as a whole: with only memory.available in it, nothing stops the ' +
     'disk from filling. From 1.26 a kubelet with no config file has no default thresholds at all. Name every ' +
     'signal, or from 1.33 set mergeDefaultEvictionSettings in the main file.',
-  check({ effective, minor, likelyMinor, platform, files }) {
+  details: FAULT_DETAILS,
+  detectInKubelet: withOwnCheck(({ effective, minor, likelyMinor, platform, files }) => {
     const setting = effective.get('evictionHard');
     if (!setting || setting.assumed) return [];
     const [hard, defaults] = [mapIn(effective, 'evictionHard'), defaultThresholds(likelyMinor)];
@@ -35,5 +36,5 @@ export default defineKubeletCause({
     );
     const set = { evictionHard: { ...defaults, ...Object.fromEntries(valid) } };
     return [{ code: 'eviction-defaults-dropped', fields: ['evictionHard'], source: setting.source, text, advice, set }];
-  },
+  }),
 });

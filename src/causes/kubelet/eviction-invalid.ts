@@ -1,6 +1,7 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/eviction-invalid',
   title: 'An eviction threshold is one that the kubelet refuses.',
   explain:
@@ -8,4 +9,6 @@ export default defineKubeletCause({
     'threshold needs a grace period, and a hard one must fit into the node. The kubelet exits over anything else, ' +
     'and a dead kubelet has no /configz: read its files or its journal with `--from`. OpenShift does not validate ' +
     'these values, so a bad KubeletConfig reaches the node.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

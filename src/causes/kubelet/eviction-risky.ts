@@ -1,6 +1,7 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/eviction-risky',
   title: 'An eviction setting is accepted, but is unlikely to do what was meant.',
   explain:
@@ -8,4 +9,6 @@ export default defineKubeletCause({
     'is what must stay free, so `90%` evicts almost at once. A soft threshold at or below the hard one never gets ' +
     "its turn, and one above the node's capacity is always met. Image GC that starts after eviction comes too " +
     'late.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

@@ -1,6 +1,7 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/ignored-argument',
   title: 'A kubelet argument is not read as the flag that it looks like.',
   explain:
@@ -9,4 +10,6 @@ export default defineKubeletCause({
     'and is not. From 1.11 it exits with `unknown command`. Quotes around a value become part of that value.\n\n' +
     'The quotes usually come from a script or a template that quoted for a shell which never ran. Remove them ' +
     'where the command line is made.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

@@ -1,10 +1,13 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/invalid-value',
   title: 'A kubelet setting has a value that it refuses, or contradicts another.',
   explain:
     'The value has the wrong type or is out of range, or two settings exclude each other: image GC thresholds in ' +
     'the wrong order, parallel pulls while pulls are serial, a reservation that is enforced without its cgroup or ' +
     'exceeds the node. It is only a warning where the other setting may be in a config file that was not read.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

@@ -1,6 +1,7 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/not-in-effect',
   title: 'A setting was asked for, and the kubelet runs without it.',
   explain:
@@ -9,4 +10,6 @@ export default defineKubeletCause({
     'OpenShift 4 the KubeletConfig may select no pool, be replaced by a newer one for the same pool, or wait for ' +
     'a paused or degraded pool.\n\n' +
     "/flagz and the journal's FLAG lines never show a file's values, so they are held against flags only.",
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

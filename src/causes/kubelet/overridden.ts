@@ -1,9 +1,12 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/overridden',
   title: "A flag beats the value in the kubelet's config file.",
   explain:
     'Flags win over the file and its drop-ins, so editing that field changes nothing. A map flag replaces the ' +
     "file's whole map; only feature gates merge. Of a key that is in a file twice, the last wins.",
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

@@ -1,9 +1,12 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/start-failed',
   title: "The kubelet's journal ends with an error that stopped it.",
   explain:
     'No other code covers the error, which may be swap, a container runtime that does not answer or a missing ' +
     'certificate. The finding quotes it.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

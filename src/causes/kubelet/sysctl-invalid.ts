@@ -1,10 +1,13 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/sysctl-invalid',
   title: 'An entry of allowedUnsafeSysctls stops the kubelet.',
   explain:
     'Only namespaced sysctls can be allowed: `kernel.shm*`, `kernel.msg*`, `kernel.sem`, `fs.mqueue.*` and ' +
     '`net.*`. With an entry such as `vm.max_map_count`, `kernel.*` or `*` the kubelet exits. Set such a sysctl on ' +
     'the node itself, with sysctl.d or, on OpenShift, a Tuned profile.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

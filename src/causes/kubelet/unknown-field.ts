@@ -1,9 +1,12 @@
-import { defineKubeletCause } from './shared/define';
+import { defineCause } from '../authoring';
+import { FAULT_DETAILS, reportFaults } from './shared/detect';
 
-export default defineKubeletCause({
+export default defineCause({
   code: 'kubelet/unknown-field',
   title: "A field in the kubelet's config file is misspelt or misindented, and is ignored.",
   explain:
     'The kubelet logs one line about it, and starts without it. The finding names the likeliest field. A field ' +
     'that a running kubelet reports and the plugin does not know is shown, and is no fault.',
+  details: FAULT_DETAILS,
+  detectInKubelet: reportFaults,
 });

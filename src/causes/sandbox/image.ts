@@ -1,8 +1,8 @@
 import { matchError } from '../../facts/errors';
 import { captured, unescaped } from '../../messages/match';
 import { PULL_ERRORS } from '../../messages/pull';
-import { fix, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../authoring';
-import { defineSandboxCause } from './shared/define';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, tryAnotherNode } from '../authoring';
+import { onSandboxError } from './shared/detect';
 
 const IMAGE = /image "([^"]+)"|docker:\/\/(\S{1,500}):\s|No such image: (\S+)|pull failed for ([^\s,]+)/;
 const PULL_OUTCOMES: Record<string, string> = {
@@ -15,7 +15,7 @@ const PULL_OUTCOMES: Record<string, string> = {
   'image-pull/no-space': 'the disk is full',
 };
 
-export default defineSandboxCause({
+export default defineCause({
   code: 'sandbox/image',
   title: 'The node cannot get the pause image.',
   explain:
@@ -23,7 +23,8 @@ export default defineSandboxCause({
     'settings. No new pod starts on a node that cannot reach the default registry, or whose garbage collection ' +
     'removed a preloaded copy.',
   details: { image: 'The pause image.' },
-  describe(ctx, { source, text }) {
+  stage: 'sandbox',
+  detect: onSandboxError((ctx, { source, text }) => {
     const node = nodeNoun(ctx);
     const image = captured(IMAGE, unescaped(text));
     const outcome = PULL_OUTCOMES[matchError(ctx, PULL_ERRORS, { source, text }).row?.code ?? ''];
@@ -41,5 +42,5 @@ export default defineSandboxCause({
         fix('node', "Point containerd's sandbox_image, or CRI-O's pause_image, to a copy that the node can pull"),
       ],
     };
-  },
+  }),
 });

@@ -5,6 +5,7 @@ import { CNI_ERRORS } from '../../messages/cni';
 import { captured } from '../../messages/match';
 import {
   askWhyPending,
+  defineCause,
   fix,
   getObjects,
   listed,
@@ -17,7 +18,7 @@ import {
   tryAnotherNode,
 } from '../authoring';
 import type { Draft, Pod, PodContext } from '../authoring';
-import { defineSandboxCause } from './shared/define';
+import { onSandboxError } from './shared/detect';
 import { pluginIn } from './shared/plugin';
 
 const AGENTS =
@@ -72,7 +73,7 @@ function describe(ctx: PodContext, { source, text }: SandboxError): Draft {
   };
 }
 
-export default defineSandboxCause({
+export default defineCause({
   code: 'sandbox/network',
   title: "The network plugin cannot set up the pod's network.",
   explain:
@@ -84,5 +85,6 @@ export default defineSandboxCause({
     network: 'The NetworkAttachmentDefinition that is missing, as NAMESPACE/NAME.',
   },
   generic: true,
-  describe,
+  stage: 'sandbox',
+  detect: onSandboxError(describe),
 });

@@ -1,6 +1,7 @@
 import { captured } from '../../messages/match';
-import { fix, nodeNoun, nodeRefs, observed, plural, runOnNode, tryAnotherNode, type PodContext } from '../authoring';
-import { defineSandboxCause } from './shared/define';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, plural, runOnNode, tryAnotherNode } from '../authoring';
+import type { PodContext } from '../authoring';
+import { onSandboxError } from './shared/detect';
 import { pluginIn } from './shared/plugin';
 
 const RANGE =
@@ -28,7 +29,7 @@ function describeUsage({ view, node }: PodContext, range: string): string {
   return `The range has ${plural(size, 'address', 'addresses')}, and the node's pods hold ${used}: ${verdict}.`;
 }
 
-export default defineSandboxCause({
+export default defineCause({
   code: 'sandbox/no-addresses',
   title: 'The network plugin has no IP address left for the pod.',
   explain:
@@ -36,7 +37,8 @@ export default defineSandboxCause({
     "small, or deleted pods' addresses were never freed, as after a crash or a change of runtime. AWS's plugin says " +
     'the same while it is still attaching addresses, so there it is only likely.',
   details: { plugin: 'The CNI plugin, where the message names it.', range: 'The range that is used up.' },
-  describe(ctx, { text, row }) {
+  stage: 'sandbox',
+  detect: onSandboxError((ctx, { text, row }) => {
     const { advice, confidence, leases } = row ?? {};
     const range = captured(RANGE, text.replace(/\s+/g, ' '))?.replace(/[,.:]$/, '');
     const list =
@@ -50,5 +52,5 @@ export default defineSandboxCause({
       evidence: leases ? [observed('pods', describeUsage(ctx, range ?? ''))] : [],
       fixes: [...tryAnotherNode(ctx), ...(advice ? [fix(...advice, ...list)] : [])],
     };
-  },
+  }),
 });

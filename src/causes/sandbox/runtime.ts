@@ -2,6 +2,7 @@ import type { SandboxError } from '../../facts/sandbox-error';
 import { kubeletOf } from '../../kubelet/effective';
 import {
   capitalised,
+  defineCause,
   editTemplate,
   fix,
   nodeNoun,
@@ -11,7 +12,7 @@ import {
   tryAnotherNode,
 } from '../authoring';
 import type { Action, Draft, PodContext } from '../authoring';
-import { defineSandboxCause } from './shared/define';
+import { onSandboxError } from './shared/detect';
 
 function missingHandler(ctx: PodContext, handler: string): Draft {
   const name = ctx.pod.spec.runtimeClassName;
@@ -47,7 +48,7 @@ function describe(ctx: PodContext, { row, groups }: SandboxError): Draft {
   };
 }
 
-export default defineSandboxCause({
+export default defineCause({
   code: 'sandbox/runtime',
   title: "The container runtime cannot create the pod's sandbox.",
   explain:
@@ -56,5 +57,6 @@ export default defineSandboxCause({
     'only follows an earlier try that timed out, so that older error is shown in its place.',
   details: { setting: 'The kubelet setting that bears on it.' },
   generic: true,
-  describe,
+  stage: 'sandbox',
+  detect: onSandboxError(describe),
 });

@@ -1,8 +1,8 @@
 import { CORDON } from '../../kube';
 import { namesOf } from '../../scheduler';
-import { fix, formatDuration, getObjects, observed, refTo } from '../authoring';
+import { defineCause, fix, formatDuration, getObjects, observed, refTo } from '../authoring';
 import type { Evidence, Node, PodContext } from '../authoring';
-import { defineFilterCause } from '../shared/filter-failure';
+import { onFilterFailure } from '../shared/filter-failure';
 
 function describeCordon({ view }: PodContext, { metadata: { name, annotations }, spec }: Node): Evidence[] {
   const age = view.age(spec.taints?.find(({ key }) => key === CORDON.key)?.timeAdded);
@@ -13,13 +13,14 @@ function describeCordon({ view }: PodContext, { metadata: { name, annotations },
   ].flatMap((text) => (text ? observed(`node/${name}`, text) : []));
 }
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/cordon',
   title: 'The nodes that the pod could use are cordoned.',
   explain:
     'A cordon or a drain sets `spec.unschedulable`, and the node shows as SchedulingDisabled. Upgrades and autoscalers cordon nodes too, and undo it themselves, so check who did it before you uncordon.',
   details: { nodes: 'The cordoned nodes, where they could be read.' },
-  draft({ ctx, failure, places, isOneNode }) {
+  stage: 'scheduling',
+  detect: onFilterFailure(({ ctx, failure, places, isOneNode }) => {
     const nodes = failure.results.map(({ info }) => info.node);
     const look = getObjects('Look for SchedulingDisabled', { resource: 'nodes' });
     return {
@@ -30,5 +31,5 @@ export default defineFilterCause({
       evidence: nodes.slice(0, 3).flatMap((node) => describeCordon(ctx, node)),
       fixes: [fix('cluster', `Uncordon ${isOneNode ? 'it' : 'them'} once the maintenance is over`, look)],
     };
-  },
+  }),
 });

@@ -1,14 +1,15 @@
 import { podNames, portsOf } from '../../evidence/obstacles';
-import { fix, listed, observedIf, refTo } from '../authoring';
-import { defineFilterCause } from '../shared/filter-failure';
+import { defineCause, fix, listed, observedIf, refTo } from '../authoring';
+import { onFilterFailure } from '../shared/filter-failure';
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/host-port',
   title: 'A host port that the pod needs is taken on every node that it could use.',
   explain:
     'Two pods cannot have the same host port and protocol on one node, unless both bind different addresses. With `hostNetwork`, each `containerPort` is a host port. A terminating pod holds its ports until it is gone.',
   details: { ports: 'The ports that are taken; all of its host ports where that is unknown.' },
-  draft({ pod, failure, holders, areSiblings, places }) {
+  stage: 'scheduling',
+  detect: onFilterFailure(({ pod, failure, holders, areSiblings, places }) => {
     const ports = portsOf(pod, failure);
     const which = listed(ports, 3, failure.results.length > 0 ? 'and' : 'or');
     const byWhom = holders.length > 0 ? `, by ${podNames(holders)}` : '';
@@ -27,5 +28,5 @@ export default defineFilterCause({
         fix('cluster', areSiblings ? 'Add a node' : 'Move the pod that holds the port, or add a node'),
       ],
     };
-  },
+  }),
 });

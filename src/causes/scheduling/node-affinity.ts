@@ -5,9 +5,9 @@ import { formatSelector, meets, requirementsOf, type Requirement } from '../../k
 import { ofKind, type NodeInfo } from '../../scheduler';
 import { requiredNodeAffinity, termsOf } from '../../scheduler/filters/node-affinity';
 import { nearLabels, valuesOf } from '../../scheduler/near-labels';
-import { fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
+import { defineCause, fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
 import type { Action, FixPlan, Pod, PodContext } from '../authoring';
-import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { onFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): boolean =>
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);
@@ -57,13 +57,14 @@ function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext
   };
 }
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/node-affinity',
   title: "No node matches the pod's node selector and required node affinity.",
   explain:
     'A node needs every label of `nodeSelector`, with exactly that value, even an empty one. It must also meet one whole affinity term. If some nodes match, the cause is what stops the pod on those.\n\nOpenShift adds the selector of the project, or else the cluster default, to each pod. A RuntimeClass can add one too. No change to the workload removes those.',
   details: { unmet: 'The requirements that the closest node fails.' },
-  draft(filter) {
+  stage: 'scheduling',
+  detect: onFilterFailure((filter) => {
     const { ctx, pod, failure, results, cluster } = filter;
     if (failure.reasons.length > 0) return asReported(filter);
     const { nodes } = cluster;
@@ -84,5 +85,5 @@ export default defineFilterCause({
       evidence: (lacking.length > 0 ? lacking : [conflict]).map((text) => observed('nodes', text)),
       fixes: [isInjected ? clearInjected(ctx, injected) : fix('namespace', 'Select labels that a node has')],
     };
-  },
+  }),
 });

@@ -1,8 +1,8 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
 import { ofKind, podsIn, type Obstacle } from '../../scheduler';
 import { affinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
-import { fix, listed, observedIf, refTo, type Action } from '../authoring';
-import { defineFilterCause } from '../shared/filter-failure';
+import { defineCause, fix, listed, observedIf, refTo, type Action } from '../authoring';
+import { onFilterFailure } from '../shared/filter-failure';
 
 function describePartners({ term, lacksLabel, partners }: Obstacle<'pod-affinity'>, namespace: string): string {
   if (lacksLabel) return `no node that it could use has the label ${term.topologyKey}`;
@@ -12,7 +12,7 @@ function describePartners({ term, lacksLabel, partners }: Obstacle<'pod-affinity
   return `none is scheduled in ${scope || namespace}`;
 }
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/pod-affinity',
   title: 'The pod must run near a pod that is not there, or that is where it cannot follow.',
   explain:
@@ -21,7 +21,8 @@ export default defineFilterCause({
     topologyKey: 'The node label that defines "together".',
     selector: 'The labels of the pods that the rule is about.',
   },
-  draft({ pod, ctx, obstacles, places }) {
+  stage: 'scheduling',
+  detect: onFilterFailure(({ pod, ctx, obstacles, places }) => {
     const [seen] = ofKind(obstacles, 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
     const terms = affinityTerms(pod);
     const term = seen?.term ?? terms[0];
@@ -44,5 +45,5 @@ export default defineFilterCause({
       leadingFixes: [about ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
       fixes: [],
     };
-  },
+  }),
 });

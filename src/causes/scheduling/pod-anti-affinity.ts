@@ -2,10 +2,10 @@ import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
 import { isTerminating } from '../../kube';
 import { ofKind } from '../../scheduler';
 import { antiAffinityTerms } from '../../scheduler/filters/inter-pod-affinity';
-import { fix, observedIf, refTo } from '../authoring';
-import { defineFilterCause } from '../shared/filter-failure';
+import { defineCause, fix, observedIf, refTo } from '../authoring';
+import { onFilterFailure } from '../shared/filter-failure';
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/pod-anti-affinity',
   title: 'Required anti-affinity keeps the pod away from every node that it could use.',
   explain:
@@ -14,7 +14,8 @@ export default defineFilterCause({
     topologyKey: 'The node label that defines "together".',
     selector: 'The labels of the pods that the rule is about.',
   },
-  draft({ pod, failure, obstacles, places, areSiblings, ...filter }) {
+  stage: 'scheduling',
+  detect: onFilterFailure(({ pod, failure, obstacles, places, areSiblings, ...filter }) => {
     const seen = ofKind(obstacles, 'pod-anti-affinity', 'existing-anti-affinity');
     const holders = filter.holders.toSorted((a, b) => Number(isTerminating(b)) - Number(isTerminating(a)));
     const terms = antiAffinityTerms(pod);
@@ -48,5 +49,5 @@ export default defineFilterCause({
         fix('cluster', noun === 'node' ? 'Add a node' : `Add a node in another ${noun}`),
       ],
     };
-  },
+  }),
 });

@@ -4,9 +4,9 @@ import { candidateNodes, freeOf, isFeasible, ofKind, scheduledRequests } from '.
 import type { NodeInfo, NodeResult, Obstacle } from '../../scheduler';
 import { amountOf, isExtended, requestOf } from '../../scheduler/lower-request';
 import { nearKeys } from '../../scheduler/near-labels';
-import { fix, getObjects, listed, observedIf, plural, qualifiedName, refTo } from '../authoring';
+import { defineCause, fix, getObjects, listed, observedIf, plural, qualifiedName, refTo } from '../authoring';
 import type { Action, Evidence, Pod } from '../authoring';
-import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { onFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 type Shortage = Obstacle<'resources'> & { info: NodeInfo };
 
@@ -169,7 +169,7 @@ function asReported({ pod, failure }: FilterContext): FindingDraft {
   };
 }
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/resources',
   title: 'No node has room for what the pod requests.',
   explain:
@@ -183,7 +183,8 @@ export default defineFilterCause({
     free: 'What that node has free.',
     allocatable: 'What that node has in all.',
   },
-  draft(filter) {
+  stage: 'scheduling',
+  detect: onFilterFailure((filter) => {
     const { failure, cluster, results } = filter;
     const shortages = failure.results.flatMap(({ obstacles, info }) =>
       ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
@@ -203,5 +204,5 @@ export default defineFilterCause({
     const isTooSmall = ({ info }: NodeResult): boolean => (info.allocatable.get(best.resource) ?? 0n) < best.requested;
     const exceedsAll = isComplete && candidateNodes(results).every(isTooSmall);
     return exceedsAll ? tooLarge(filter, all, largest) : noRoom(filter, all, best);
-  },
+  }),
 });

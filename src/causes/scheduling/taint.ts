@@ -1,8 +1,8 @@
 import { checkedFixes } from '../../fixes/checked-fixes';
 import { formatTaint, groupBy, isControlPlaneTaint, stateBehind, type Taint } from '../../kube';
 import { ofKind } from '../../scheduler';
-import { fix, getObjects, listed, observed, refTo, type FixPlan } from '../authoring';
-import { defineFilterCause, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { defineCause, fix, getObjects, listed, observed, refTo, type FixPlan } from '../authoring';
+import { onFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
 
 const TAINT_COLUMNS = 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key';
 const LIST_TAINTS = getObjects("List the nodes' taints", { resource: 'nodes' }, '-o', TAINT_COLUMNS);
@@ -40,13 +40,14 @@ function controlPlaneFixes(filter: FilterContext): FixPlan[] {
   return [first, ...checkedFixes(filter, filter.failure).map((plan): FixPlan => ({ ...plan, access: 'cluster' }))];
 }
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/taint',
   title: 'The nodes that the pod could use have a taint that it does not tolerate.',
   explain:
     "A NoSchedule or NoExecute taint keeps off every pod that does not tolerate it. The scheduler names only a node's first such taint, and since Kubernetes 1.34.2 none, so taints are read from the nodes. Without permission to read those, a hidden taint may also be disk or memory pressure.\n\nThe control plane's taint is reported only when no other node is left. Taints for pressure or a node that is not ready are reported under `node/`.",
   details: { taints: 'The taints, the commonest first. Absent where they are unknown.' },
-  draft(filter) {
+  stage: 'scheduling',
+  detect: onFilterFailure((filter) => {
     const { failure, places, isOneNode } = filter;
     const taints = taintsOf(filter);
     const [taint] = taints;
@@ -70,5 +71,5 @@ export default defineFilterCause({
     }
     const toleration = JSON.stringify(value ? { key, value } : { key, operator: 'Exists' });
     return { ...common, fixes: [fix('namespace', `Add the toleration ${toleration}, if the pod belongs there`)] };
-  },
+  }),
 });

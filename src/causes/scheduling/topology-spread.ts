@@ -1,8 +1,8 @@
 import { domainNoun, reasonsClause } from '../../evidence/obstacles';
 import { ofKind, type NodeResult, type Obstacle } from '../../scheduler';
 import { hardConstraints } from '../../scheduler/filters/pod-topology-spread';
-import { fix, listed, observed, observedIf, plural, refTo } from '../authoring';
-import { defineFilterCause, type FindingDraft } from '../shared/filter-failure';
+import { defineCause, fix, listed, observed, observedIf, plural, refTo } from '../authoring';
+import { onFilterFailure, type FindingDraft } from '../shared/filter-failure';
 
 const SOFTEN = fix('namespace', 'Set whenUnsatisfiable: ScheduleAnyway on the constraint');
 
@@ -37,7 +37,7 @@ function skewed(results: NodeResult[], { constraint, counts, least }: Obstacle<'
   };
 }
 
-export default defineFilterCause({
+export default defineCause({
   code: 'scheduling/topology-spread',
   title: 'A topology spread constraint allows the pod only where it cannot go.',
   explain:
@@ -47,7 +47,8 @@ export default defineFilterCause({
     maxSkew: 'The allowed difference.',
     pods: 'The number of matching pods in each domain.',
   },
-  draft({ pod, results, failure, obstacles, places, isOneNode }) {
+  stage: 'scheduling',
+  detect: onFilterFailure(({ pod, results, failure, obstacles, places, isOneNode }) => {
     const [[skew], [unlabelled]] = [ofKind(obstacles, 'spread'), ofKind(obstacles, 'spread-label')];
     if (skew) return skewed(results, skew);
     const keys = (unlabelled ? [unlabelled.constraint] : hardConstraints(pod)).map(({ topologyKey }) => topologyKey);
@@ -67,5 +68,5 @@ export default defineFilterCause({
       evidence: [observed('replay', rule)],
       fixes: [SOFTEN, fix('cluster', 'Make room in the domain that has the fewest')],
     };
-  },
+  }),
 });

@@ -9,7 +9,7 @@ import { checkedFixes } from '../../fixes/checked-fixes';
 import { obstaclesOf, type FailureName, type FilterFailure, type Obstacle } from '../../scheduler';
 import { describeObjects, fix, observed, plural, refTo } from '../authoring';
 import type { Detection, FixPlan, Pod, PodContext } from '../authoring';
-import type { Cause, Draft, Explanation } from '../cause';
+import type { Draft } from '../cause';
 
 export const MAX_CULPRITS = 10;
 const WAIT = 'Wait for the terminating pod, and look at it if it does not go';
@@ -88,9 +88,8 @@ export function detectFilterFailure(ctx: PodContext, code: FailureName, toDraft:
   };
 }
 
-/** A cause that is nothing but one filter's failure. */
-export const defineFilterCause = (cause: Explanation & { code: FailureName; draft: Drafter }): Cause => ({
-  ...cause,
-  stage: 'scheduling',
-  detect: (ctx) => detectFilterFailure(ctx, cause.code, cause.draft),
-});
+/** Detects the failure of the filter that has the cause's code. */
+export function onFilterFailure(toDraft: Drafter) {
+  return (ctx: PodContext, code: string): Detection | undefined =>
+    detectFilterFailure(ctx, code as FailureName, toDraft);
+}

@@ -7,8 +7,7 @@ import { PRESSURE_EVICTIONS } from '../../../messages/kubelet-admission';
 import { matchMessage } from '../../../messages/match';
 import type { View } from '../../../snapshot/view';
 import { fix, listed, manual, nodeNoun, observed, quote, secondary } from '../../authoring';
-import type { Detection, PodContext } from '../../authoring';
-import type { Cause } from '../../cause';
+import type { Detection, NodeContext, PodContext } from '../../authoring';
 import { howItPassedTheScheduler, isAdmittedUnder } from './pressure-admission';
 import { pressureEvidence, SHORT_OF } from './pressure-evidence';
 import { endPressure, fixesForFailedPod, LIST_NODES } from './pressure-fixes';
@@ -112,31 +111,26 @@ function wasEvicted(ctx: PodContext, error: KubeletError, code: string, pressure
   };
 }
 
-export const definePressureCause = (pressure: Pressure, { code, explain }: Pick<Cause, 'code' | 'explain'>): Cause => ({
-  code,
-  stage: 'admission',
-  until: 'containers',
-  title: `The node is short of ${SHORT_OF[pressure]}.`,
-  explain,
-  details: {
-    node: 'The node.',
-    signal: 'The eviction signal that is below its threshold, such as nodefs.available.',
-    threshold: 'That threshold, as the kubelet has it.',
-    available: 'The measured value, in bytes, inodes or processes.',
-    capacity: 'The total, in the same unit.',
-    unaccounted: 'How much of what is in use belongs to no pod and no image.',
-    clearsWithinSeconds: 'Set once there is room again: how long the condition can still last.',
-  },
-  detect(ctx) {
-    const error = kubeletErrorOf(ctx);
-    if (error?.reason === 'Evicted') return wasEvicted(ctx, error, code, pressure);
-    if (isTerminal(ctx.pod)) return undefined;
-    return ctx.node ? willBeRejected(ctx, ctx.node, pressure) : cannotBeScheduled(ctx, pressure);
-  },
-  detectOnNode({ view, node }) {
-    if (!isConditionTrue(node, pressure)) return undefined;
-    const status = pressureStatus(view, node.metadata.name, pressure);
-    const summary = `${status.node} ${status.transition ? 'was' : 'is'} ${shortOf(pressure)}, and takes no new pods.`;
-    return { ...pressureFinding(view, status), summary };
-  },
-});
+export const PRESSURE_DETAILS = {
+  node: 'The node.',
+  signal: 'The eviction signal that is below its threshold, such as nodefs.available.',
+  threshold: 'That threshold, as the kubelet has it.',
+  available: 'The measured value, in bytes, inodes or processes.',
+  capacity: 'The total, in the same unit.',
+  unaccounted: 'How much of what is in use belongs to no pod and no image.',
+  clearsWithinSeconds: 'Set once there is room again: how long the condition can still last.',
+};
+
+export function detectPressure(ctx: PodContext, code: string, pressure: Pressure): Detection | undefined {
+  const error = kubeletErrorOf(ctx);
+  if (error?.reason === 'Evicted') return wasEvicted(ctx, error, code, pressure);
+  if (isTerminal(ctx.pod)) return undefined;
+  return ctx.node ? willBeRejected(ctx, ctx.node, pressure) : cannotBeScheduled(ctx, pressure);
+}
+
+export function detectPressureOnNode({ view, node }: NodeContext, pressure: Pressure): Detection | undefined {
+  if (!isConditionTrue(node, pressure)) return undefined;
+  const status = pressureStatus(view, node.metadata.name, pressure);
+  const summary = `${status.node} ${status.transition ? 'was' : 'is'} ${shortOf(pressure)}, and takes no new pods.`;
+  return { ...pressureFinding(view, status), summary };
+}
