@@ -13,13 +13,12 @@ export {
   manual,
   patchObject,
   readLog,
-  readRuntimeLog,
   replacePod,
   resync,
-  runOnNode,
 } from '../fixes/actions';
 export { editContainers } from '../fixes/containers';
 export { keepOffNode, tryAnotherNode } from '../fixes/move-pod';
+export { readRuntimeLog } from '../fixes/shell-commands';
 export type { Node } from '../kube/objects/node';
 export type { Pod } from '../kube/objects/pod';
 export { formatDuration } from '../kube/time';

@@ -16,9 +16,9 @@ const FAMILIES = [
   'kubelet',
   'unexplained',
 ];
-const familyOf = ({ code }: Explanation): number => FAMILIES.indexOf(code.replace(/\/.*/, ''));
+const familyIndex = ({ code }: Explanation): number => FAMILIES.indexOf(code.replace(/\/.*/, ''));
 
 export const CAUSES: Cause[] = Object.values(registry);
 
 /** Every finding code, family by family. */
-export const EXPLANATIONS: Explanation[] = CAUSES.toSorted((a, b) => familyOf(a) - familyOf(b));
+export const EXPLANATIONS: Explanation[] = CAUSES.toSorted((a, b) => familyIndex(a) - familyIndex(b));

@@ -4,9 +4,10 @@ import { allocationsOf } from '../facts/allocations';
 import { anyCurrentError } from '../facts/any-error';
 import { queueOn } from '../facts/pull-queue';
 import { signalsOf } from '../facts/signals';
+import { searchKubeletLog } from '../fixes/shell-commands';
 import { formatQuantity } from '../kube';
 import type { Stage } from '../model/report';
-import { defineCause, fix, listed, observed, quote, refTo, resync, runOnNode, typedName, withError } from './authoring';
+import { defineCause, fix, listed, observed, quote, refTo, resync, typedName, withError } from './authoring';
 import type { Action, Detection, Evidence, FixPlan, PodContext, ReportedError } from './authoring';
 
 function nodeEvidence({ view, pod, node: name }: PodContext): Evidence[] {
@@ -50,10 +51,7 @@ function whereToLook({ pod, owner, exists, namespace, node }: PodContext): FixPl
   if (!exists)
     return [fix('namespace', 'Make its controller try again now, which also renews its events', resync), timeline];
   if (!node) return [timeline];
-  const script = 'journalctl -u kubelet --no-pager | grep -F {} | tail -n 20';
-  const name = pod.metadata.name.replace(/[^\w.-]/g, '.');
-  const search = runOnNode('Read what the kubelet logged about the pod', node, script, name);
-  return [timeline, fix('node', "Search the kubelet's log", search)];
+  return [timeline, fix('node', "Search the kubelet's log", searchKubeletLog(node, pod.metadata.name))];
 }
 
 function ownerEvidence({ owners }: PodContext): Evidence[] {
@@ -66,7 +64,7 @@ function ownerEvidence({ owners }: PodContext): Evidence[] {
   );
 }
 
-/** The ranking asks for this where no other finding accounts for the pod. */
+/** For when no other finding accounts for the pod. */
 export function explainNothing(ctx: PodContext): Detection {
   const { exists, stage = 'containers' } = ctx;
   const error = anyCurrentError(ctx);
@@ -85,12 +83,13 @@ export function explainNothing(ctx: PodContext): Detection {
   });
 }
 
-/** The ranking asks for this where other findings hold the pod, and none of them is what the API server answered. */
+/** For when other findings hold the pod, and none of them is what the API server answered. */
 export function explainCreateError(ctx: PodContext, error: ReportedError): Detection {
   const summary = 'The API server also rejected the pod with an error that matches no known cause.';
   return withError(error, { summary, stage: 'creation', confidence: 'likely', fixes: whereToLook(ctx) });
 }
 
+// It depends on the other findings, so it has no `detect`: diagnose/pod.ts calls the functions above.
 export default defineCause({
   code: 'unexplained',
   title: 'It is stuck, and no known cause matches.',

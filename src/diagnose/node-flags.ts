@@ -63,13 +63,13 @@ function reportOn(view: View, cli: CommandLine, kubelet: Kubelet, peers?: Agreem
   const expected = splitByKubelet(inputsIn(view, true)).map((own) =>
     assemble({ node, version, platform, sources: own }),
   );
-  const faults = [
+  const problems = [
     ...checkKubelet(kubelet),
     ...checkKubeletConfigs(view, kubelet),
     ...expected.flatMap((one) => checkExpected(one, kubelet)),
   ];
   const candidates = CAUSES.flatMap((cause) =>
-    [cause.detectInKubelet?.({ kubelet, faults, peers }, cause.code) ?? []]
+    [cause.detectInKubelet?.({ kubelet, problems, peers }, cause.code) ?? []]
       .flat()
       .map((found) => toCandidate(cause, found)),
   );

@@ -9,7 +9,7 @@ import { refTo } from '../model/refs';
 import type { Diagnosis } from '../model/report';
 import { inNamespace, type CommandLine } from '../text/command-line';
 import { toCandidate, toFinding } from './findings';
-import { awaitsRetry, currentFinding, isExplained, rank, type Candidate } from './rank';
+import { asLastBlocker, awaitsRetry, currentFinding, isExplained, rank, type Candidate } from './rank';
 import overcommitted from '../causes/node/overcommitted';
 import unexplained, { explainCreateError, explainNothing } from '../causes/unexplained';
 import awaitingRetry, { explainBackOff } from '../causes/workload/awaiting-retry';
@@ -45,8 +45,7 @@ function detect(ctx: PodContext): Candidate[] {
       ? rank([toCandidate(awaitingRetry, explainBackOff(ctx, createError, change)), ...ranked])
       : ranked;
   if (isExplained(ranked, createError) || !currentFinding(ranked, ctx)) return ranked;
-  const blockers = ranked.filter(({ severity }) => severity === 'blocker');
-  return ranked.toSpliced(blockers.length, 0, toCandidate(unexplained, explainCreateError(ctx, createError)));
+  return asLastBlocker(ranked, toCandidate(unexplained, explainCreateError(ctx, createError)));
 }
 
 /** Where no finding accounts for a pod that should have got on, that is the finding. A crowded node may be why. */

@@ -1,7 +1,7 @@
 import { withAdmissionDefaults } from '../admission/defaults';
 import { withProjectSelector } from '../admission/project-selector';
 import { podFields, type PodContext, type Rollout } from '../facts/context';
-import { landingNodes } from '../facts/placement';
+import { schedulableNodes } from '../facts/placement';
 import { allContainers, controllerOf, formatSelector, parseResources, templateOf } from '../kube';
 import type { Pod, PodTemplate } from '../kube';
 import { refTo } from '../model/refs';
@@ -26,14 +26,14 @@ export function predict(snapshot: Snapshot, options: DiagnoseOptions, subjects: 
   const earlier: Rollout['earlier'] = [];
   const items = subjects.map((manifest): Diagnosis => {
     const ctx = manifestContext(new View(snapshot), options, manifest, [...earlier]);
-    const { pod, missing, rollout, view } = ctx;
+    const { pod, missing, plannedRollout, view } = ctx;
     const base = { subject: refTo(manifest), predicted: true };
     if (manifest.kind !== 'Pod' && adapterOf(manifest).replicas(manifest) === 0)
       return { ...base, verdict: 'idle', findings: [], gaps: [] };
     const diagnosis = diagnosePod(ctx, options.cli);
     // What is refused at creation takes nothing from those that follow.
     if (diagnosis.stage !== 'creation' || diagnosis.verdict !== 'stuck')
-      earlier.push({ pod, count: missing, replaces: rollout?.replaces ?? [] });
+      earlier.push({ pod, count: missing, replaces: plannedRollout?.replaces ?? [] });
     return {
       ...diagnosis,
       ...base,
@@ -80,7 +80,7 @@ function manifestContext(
   const { name, namespace } = manifest.metadata;
   if (manifest.kind === 'Pod') {
     const present = view.get('Pod', name, namespace).value;
-    return { ...ctx, rollout: { replaces: present ? [present] : [], mustSurge: false, earlier } };
+    return { ...ctx, plannedRollout: { replaces: present ? [present] : [], mustSurge: false, earlier } };
   }
   const adapter = adapterOf(manifest);
   const present = view.get(manifest.kind, name, namespace).value;
@@ -91,23 +91,23 @@ function manifestContext(
     : [];
   // A manifest that leaves `replicas` out leaves it as it is, as for an autoscaler.
   const replicas = adapter.onePerNode
-    ? (landingNodes(ctx)?.length ?? 1)
+    ? (schedulableNodes(ctx)?.length ?? 1)
     : adapter.replicas({ ...manifest, spec: { replicas: present?.spec.replicas, ...manifest.spec } });
   const isNewTemplate = present !== undefined && essenceOf(templateOf(present)) !== essenceOf(templateOf(manifest));
   // Variables and arguments are not read, so a template that looks the same at the same size may still be a new one.
   const rollsOut = isNewTemplate || (pods.length === replicas && present?.spec.replicas === replicas);
   const mustSurge = isNewTemplate && pods.length > 0 && needsSurge(manifest, replicas);
-  const rollout = { replaces: rollsOut ? pods : [], mustSurge, earlier };
+  const plannedRollout = { replaces: rollsOut ? pods : [], mustSurge, earlier };
   if (rollsOut && !isNewTemplate && needsSurge(manifest, replicas)) {
     const message = `The template of ${name} looks unchanged. If its variables or arguments differ, the rollout needs room for one more pod, which was not checked.`;
     view.note({ resource: 'manifests', reason: 'not-collected', message });
   }
-  if (rollsOut) return { ...ctx, missing: replicas, rollout };
+  if (rollsOut) return { ...ctx, missing: replicas, plannedRollout };
   return {
     ...ctx,
     pod: complete(adapter.nextPod(manifest, (_, index) => index < pods.length)),
     missing: Math.max(0, replicas - pods.length),
-    rollout,
+    plannedRollout,
   };
 }
 

@@ -2,7 +2,7 @@
 import type { Cause, Detection } from '../causes/cause';
 import type { ReportedError } from '../facts/errors';
 import { mayBeAt, type Position } from '../kube';
-import { FAULT_KINDS } from '../kubelet/checks/fault';
+import { PROBLEM_KINDS } from '../kubelet/checks/problem';
 import { compareText } from '../model/refs';
 import { SEVERITIES, STAGES, type Diagnosis, type Finding, type Verdict } from '../model/report';
 
@@ -47,7 +47,7 @@ const CHECK_ORDER = [
   ],
   ['container/missing-config', 'container/non-root', 'container/create-failed', 'container/init-failing'],
   ['container/init-waiting', 'container', 'node'],
-  [...Object.keys(FAULT_KINDS).map((kind) => `kubelet/${kind}`), 'kubelet'],
+  [...Object.keys(PROBLEM_KINDS).map((kind) => `kubelet/${kind}`), 'kubelet'],
 ].flat();
 
 /** The place of the first of the keys that the list has. What it lacks comes last. */
@@ -111,6 +111,10 @@ export const awaitsRetry = (ranked: Candidate[]): boolean =>
 /** What was derived may be true, but fixing it will not satisfy an API server whose error it does not explain. */
 export const isExplained = (ranked: Candidate[], error: ReportedError): boolean =>
   ranked.some((candidate) => accountsFor(candidate, error));
+
+/** An error that nothing explains has no fix to offer, so it follows the blockers that have one. */
+export const asLastBlocker = (ranked: Candidate[], finding: Candidate): Candidate[] =>
+  ranked.toSpliced(ranked.filter(({ severity }) => severity === 'blocker').length, 0, finding);
 
 const VERDICTS: Verdict[] = ['stuck', 'starting', 'started', 'idle'];
 

@@ -1,5 +1,5 @@
 import type { Event, Node, Pod, Workload } from '../kube';
-import type { Fault } from '../kubelet/checks/fault';
+import type { ConfigProblem } from '../kubelet/checks/problem';
 import type { Agreement } from '../kubelet/drift';
 import type { Kubelet } from '../kubelet/kubelet';
 import type { Stage } from '../model/report';
@@ -23,7 +23,7 @@ export interface PodContext extends Context {
   /** It comes from a manifest that has not been applied. Such a pod does not exist either. */
   predicted: boolean;
   /** What else applying the manifest does. Set for predicted pods only. */
-  rollout?: Rollout;
+  plannedRollout?: Rollout;
   /** How many pods like it are yet to be created; 0 for a pod that exists. */
   missing: number;
   /** The first stage that the pod is not known to have passed; undefined once it has started. */
@@ -70,7 +70,7 @@ export interface NodeContext extends Context {
 export interface KubeletContext {
   kubelet: Kubelet;
   /** What the checks of kubelet/checks/ find in its settings, its files and its journal. */
-  faults: Fault[];
+  problems: ConfigProblem[];
   /** How the kubelets of its pool agree, where all of its settings are known. */
   peers?: Agreement;
 }

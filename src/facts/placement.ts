@@ -14,15 +14,17 @@ export const belongsToNode = ({ metadata }: Pod): boolean =>
   metadata.ownerReferences?.some(({ kind }) => kind === 'Node' || adapterOf({ kind }).onePerNode) ?? false;
 
 /** By selector, affinity, cordon and taints alone, whatever runs on the node. */
-export const canLandOn = (spec: PodSpec, node: Node): boolean =>
+export const isSchedulableOn = (spec: PodSpec, node: Node): boolean =>
   matchesNodeAffinity(spec, node) &&
   untoleratedTaints(spec, node).length === 0 &&
   (!node.spec.unschedulable || toleratesCordon(spec));
 
 /** Undefined where the nodes are unknown. */
-export function landingNodes(ctx: PodContext): string[] | undefined {
+export function schedulableNodes(ctx: PodContext): string[] | undefined {
   const { spec } = podToSchedule(ctx);
   if (spec.nodeName) return [spec.nodeName];
   const { items, complete } = ctx.view.list('Node');
-  return complete ? items.filter((node) => canLandOn(spec, node)).map(({ metadata }) => metadata.name) : undefined;
+  return complete
+    ? items.filter((node) => isSchedulableOn(spec, node)).map(({ metadata }) => metadata.name)
+    : undefined;
 }

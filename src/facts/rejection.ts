@@ -12,6 +12,9 @@ const matchesOf = memoize((ctx): Rejection[] => {
   return error ? [matchError(ctx, REJECTIONS, error), matchError(ctx, QUOTA_ERRORS, error)] : [];
 });
 
+export const isQuotaRejection = (ctx: PodContext): boolean =>
+  matchesOf(ctx).some(({ row }) => row?.code.startsWith('quota/'));
+
 /** The controller's last error, where it leads to this code. */
 export const rejectionBy = (ctx: PodContext, code: string): Rejection | undefined =>
   matchesOf(ctx).find(({ row }) => row?.code === code);

@@ -1,5 +1,5 @@
 // Short ways to write the fixes and actions that many causes use. The rest are written as plain objects.
-import { namespaceOrDefault, type PodContext } from '../facts/context';
+import { namespaceOrDefault } from '../facts/context';
 import type { Models, PatchOf, Pod } from '../kube';
 import type { Action, FixPlan, Operation, PodPatch, Selection } from '../model/action';
 import { refTo } from '../model/refs';
@@ -33,15 +33,6 @@ export function askWhyPending(description: string, about: string, namespace?: st
   return { do: 'ask', description, command: 'why-pending', about, namespace };
 }
 
-/** @param script a constant, with `{}` for each value */
-export const runOnNode = (description: string, node: string, script: string, ...values: string[]): Operation => ({
-  do: 'run',
-  description,
-  script,
-  values,
-  node,
-});
-
 /** @param merge a JSON merge patch, which custom resources need and which replaces lists whole */
 export const patchObject = <Kind extends keyof Models>(
   description: string,
@@ -56,15 +47,6 @@ export const resync: Action = { do: 'resync' };
 
 export const editTemplate = (summary: string, patch: PodPatch): FixPlan =>
   fix('namespace', summary, { do: 'editTemplate', patch });
-
-/** The kubelet's and the runtime's log on the pod's node. */
-export function readRuntimeLog({ view, node }: PodContext): Operation[] {
-  if (!node) return [];
-  const runtime = view.optional.get('Node', node).value?.status.nodeInfo?.containerRuntimeVersion ?? '';
-  const known = ['containerd', 'crio', 'docker'].find((unit) => runtime.replace('-', '').startsWith(unit));
-  const units = ['kubelet', ...(known ? [known] : ['containerd', 'crio'])].map((unit) => `-u ${unit}`).join(' ');
-  return [runOnNode("Read the kubelet's and the runtime's log", node, `journalctl ${units} --since -15min`)];
-}
 
 export const readLog = (pod: Pod, container: string, previous: boolean): Operation => ({
   do: 'logs',

@@ -8,7 +8,8 @@ import type { Intent, KubeletTarget, Operation } from '../model/action';
 import { refTo } from '../model/refs';
 import type { View } from '../snapshot/view';
 import { listed } from '../text/prose';
-import { manual, patchObject, runOnNode } from './actions';
+import { manual, patchObject } from './actions';
+import { restartUnit } from './shell-commands';
 
 type Settings = Record<string, unknown>;
 
@@ -25,8 +26,8 @@ const fieldLines = (settings: Settings): string[] =>
   Object.entries(settings).map(([key, value]) => `${key}: ${inline(value)}`);
 
 export function restartKubelet({ name = 'the node', platform }: KubeletTarget, reloadUnits = false): Operation {
-  const restart = `systemctl restart ${platform === 'openshift-3' ? 'atomic-openshift-node' : 'kubelet'}`;
-  return runOnNode('Restart the kubelet', name, reloadUnits ? `systemctl daemon-reload && ${restart}` : restart);
+  const unit = platform === 'openshift-3' ? 'atomic-openshift-node' : 'kubelet';
+  return restartUnit('Restart the kubelet', name, unit, reloadUnits);
 }
 
 function inConfigFile(target: KubeletTarget, settings: Settings): Operation[] {
@@ -98,12 +99,12 @@ export function expandSetKubelet(
     if (target.platform === 'openshift-4') return inKubeletConfig(view, target, settings);
     return target.platform === 'openshift-3' ? inKubeletArguments(target, settings) : inConfigFile(target, settings);
   };
-  if (typeof node !== 'string') return onPlatform(node);
-  const object = view.get('Node', node).value;
+  if (typeof node === 'object') return onPlatform(node);
+  const object = node === undefined ? undefined : view.get('Node', node).value;
   const minor = minorOf(object?.status.nodeInfo?.kubeletVersion);
   if (object || tool !== 'oc')
     return onPlatform({ name: node, platform: object ? platformOfNode(object) : 'kubernetes', minor });
   // Without the Node, only the use of `oc` hints at the platform.
-  const where = `on OpenShift 4 in a KubeletConfig for the pool of ${node}, elsewhere in its kubelet's config file`;
+  const where = `on OpenShift 4 in a KubeletConfig for the pool of ${node ?? 'its node'}, elsewhere in its kubelet's config file`;
   return [manual(`Set ${listed(fieldLines(settings), 9)}: ${where}, and restart the kubelet`)];
 }

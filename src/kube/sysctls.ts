@@ -72,6 +72,9 @@ const SAFE = new Map<string, SafeSysctl>([
   ['net.ipv4.tcp_notsent_lowat', since(37, 4, 6)],
 ]);
 
+/** What is safe in this version is safe in every one. */
+export const OLDEST_MINOR = 0;
+
 /** An unknown version gets the benefit of the doubt. */
 export function isSafeForKubelet(name: string, minor = Infinity, kernelVersion = ''): boolean {
   const safe = SAFE.get(normaliseSysctl(name));

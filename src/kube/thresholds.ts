@@ -16,11 +16,11 @@ export function readAmount(text: string): Threshold | undefined {
 }
 
 /** The kubelet compares the text, so `100.0%` is not dropped. */
-export const isDropped = (text: string): boolean => text === '0%' || text === '100%';
+export const disablesThreshold = (text: string): boolean => text === '0%' || text === '100%';
 
 /** The threshold that a kubelet enforces for this value. Undefined where it would refuse the value, or drop it. */
 export function parseThreshold(text: string): Threshold | undefined {
-  const amount = isDropped(text) ? undefined : readAmount(text);
+  const amount = disablesThreshold(text) ? undefined : readAmount(text);
   if (!amount) return undefined;
   const isValid = 'percent' in amount ? amount.percent >= 0 && amount.percent <= 100 : amount.quantity > 0n;
   return isValid ? amount : undefined;

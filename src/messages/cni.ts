@@ -137,3 +137,13 @@ export const CNI_ERRORS = table<MessageRow & Partial<AdviceRow>>('sandbox/networ
     samples: ['listen tcp :50051: bind: address already in use'],
   },
 ]);
+
+/** A node's Ready condition, where it is False for lack of a network plugin. */
+export const NETWORK_NOT_READY = table('node/not-ready', [
+  {
+    match: /network|\bcni\b/i,
+    raw: true,
+    origin: 'kubelet: pkg/kubelet/kubelet.go',
+    samples: ['container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady'],
+  },
+]);

@@ -13,6 +13,10 @@ const status = (codes: string): RegExp =>
 
 const TRUST = "under /etc/containerd/certs.d or /etc/containers/certs.d (OpenShift: the cluster's additionalTrustedCA)";
 
+/** How the kubelet introduces a failed pull in an event. `PULL_ERRORS` then tells which failure it is. */
+export const PULL_FAILED =
+  /Failed to (pull|inspect) image|Failed to apply default image tag|pull policy of Never|with (ErrImagePull|InvalidImageName|ImageInspectError|RegistryUnavailable)/i;
+
 /**
  * In the words of containerd, CRI-O, Docker and the registries behind them. A kubelet tries each credential in turn
  * and lists every answer, so the rows are ranked: the 401 to a wrong credential says less than the 404 to the right one.

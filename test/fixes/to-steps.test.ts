@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { getObjects, runOnNode } from '../../src/fixes/actions';
+import { getObjects } from '../../src/fixes/actions';
 import { toSteps } from '../../src/fixes/to-steps';
 import { CommandLine } from '../../src/text/command-line';
 
@@ -34,7 +34,12 @@ test.for([
 
 test("a value in a node's script stays one word", () => {
   const value = `a'b {} $(echo c) $& "d"`;
-  const [command] = commands(runOnNode('Print', 'n', 'printf %s/%s {} {} | cat', value, 'e'));
+  const [command] = commands({
+    do: 'run',
+    description: 'Print',
+    script: 'printf %s/%s {} {} | cat',
+    values: [value, 'e'],
+  });
   expect(spawnSync('sh', ['-c', command], { encoding: 'utf8' }).stdout).toBe(`${value}/e`);
 });
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { kubeletProblems } from '../../src/causes/shared/kubelet-faults';
+import { kubeletProblems } from '../../src/causes/shared/kubelet-problems';
 import { kubeletOf } from '../../src/kubelet/effective';
 import { View } from '../../src/snapshot/view';
 import { plugin } from '../plugin';

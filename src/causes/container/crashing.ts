@@ -14,8 +14,8 @@ function crashOf(ctx: PodContext, status: ContainerStatus): Detection | undefine
   const exit = lastExit(status);
   if (!exit || (state?.running && (view.age(state.running.startedAt) ?? 0) >= RECOVERED)) return undefined;
   const isRestarted = !isTerminal(pod) && (restarts > 0 || state?.waiting !== undefined);
-  const mayEnd = (pod.spec.restartPolicy ?? 'Always') !== 'Always' || !isRestarted || state?.running;
-  if (exit.exitCode === 0 && mayEnd) return undefined;
+  const isCleanExitExpected = (pod.spec.restartPolicy ?? 'Always') !== 'Always' || !isRestarted || state?.running;
+  if (exit.exitCode === 0 && isCleanExitExpected) return undefined;
   const logs = [
     ...(state?.terminated ? [readLog(pod, name, false)] : []),
     ...(isRestarted ? [readLog(pod, name, true)] : []),
@@ -51,7 +51,8 @@ export default defineCause({
     const { pod, stage } = ctx;
     if (wasRejectedByKubelet(pod) || isTerminating(pod)) return undefined;
     const { containerStatuses = [], initContainerStatuses = [] } = pod.status;
-    const sidecars = stage || isTerminal(pod) ? [] : initContainerStatuses.filter((status) => isSidecarOf(ctx, status));
+    const isRunning = stage === undefined && !isTerminal(pod);
+    const sidecars = isRunning ? initContainerStatuses.filter((status) => isSidecarOf(ctx, status)) : [];
     return [...containerStatuses, ...sidecars].flatMap((status) => crashOf(ctx, status) ?? []);
   },
 });

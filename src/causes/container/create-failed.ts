@@ -19,6 +19,7 @@ function fixesFor(ctx: PodContext, { container, row }: StartError): FixPlan[] {
 function toDetection(ctx: PodContext, error: StartError): Detection {
   const { container, text, row } = error;
   const program = captured(PROGRAM, unescaped(text));
+  // `its image has no such program`, but at the start `its program "/app" is not executable`.
   const meaning = row?.meaning
     ?.replace('PROGRAM', () => (program ? `program ${JSON.stringify(program)}` : 'such program'))
     .replace(/^(such )?program/, 'its program');
@@ -39,8 +40,8 @@ export default defineCause({
   details: { container: "The container's name." },
   stage: 'containers',
   generic: true,
-  detect: (ctx) =>
+  detect: (ctx, code) =>
     startErrorsOf(ctx)
-      .filter(({ row }) => !row || row.code === 'container/create-failed')
+      .filter(({ row }) => !row || row.code === code)
       .map((error) => toDetection(ctx, error)),
 });

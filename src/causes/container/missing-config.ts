@@ -21,8 +21,8 @@ import {
 import type { Detection, Draft, FixPlan, PodContext, ReportedError } from '../authoring';
 
 interface Missing extends Reference {
-  /** The whole object is missing, and not just a key. */
-  whole: boolean;
+  /** Otherwise only a key is. */
+  isObjectMissing: boolean;
   error?: ReportedError;
 }
 
@@ -42,7 +42,7 @@ function stateOf({ view, pod }: PodContext, { kind, name, key }: Reference): Sta
 
 /** Fills in, from the spec, what the kubelet's message leaves out. */
 function reportedMissing(ctx: PodContext, needs: Reference[]): Missing[] {
-  const complete = (named: Reference, error: ReportedError): Missing => {
+  const fillFromSpec = (named: Reference, error: ReportedError): Missing => {
     const need = needs.find(
       ({ kind, name, key, volume, container }) =>
         kind === named.kind &&
@@ -50,11 +50,11 @@ function reportedMissing(ctx: PodContext, needs: Reference[]): Missing[] {
         (named.name ? name === named.name : volume === named.volume) &&
         (!named.key || key === named.key),
     );
-    return { ...need, ...named, name: need?.name ?? named.name, whole: named.key === undefined, error };
+    return { ...need, ...named, name: need?.name ?? named.name, isObjectMissing: named.key === undefined, error };
   };
   const ofVolumes = currentVolumeFailures(ctx).filter(isAboutConfig).map(errorOfEvent);
   return [...ofVolumes, ...startErrorsOf(ctx)].flatMap((error: ReportedError & { container?: string }) =>
-    referencesIn(error.text).map((named) => complete({ ...named, container: error.container }, error)),
+    referencesIn(error.text).map((named) => fillFromSpec({ ...named, container: error.container }, error)),
   );
 }
 
@@ -122,9 +122,9 @@ function mayBeMadeFirst({ pod }: PodContext, { container }: Missing): boolean {
 
 function toDetection(ctx: PodContext, all: [Missing, ...Missing[]]): Detection {
   const [missing] = all;
-  const { kind, name, error, whole, container } = missing;
-  const keys = whole ? [] : [...new Set(all.flatMap(({ key }) => (key ? [key] : [])))];
-  const { evidence = [], ...draft } = whole ? explainObject(ctx, missing) : explainKeys(ctx, missing, keys);
+  const { kind, name, error, isObjectMissing, container } = missing;
+  const keys = isObjectMissing ? [] : [...new Set(all.flatMap(({ key }) => (key ? [key] : [])))];
+  const { evidence = [], ...draft } = isObjectMissing ? explainObject(ctx, missing) : explainKeys(ctx, missing, keys);
   const culprits = name ? [refTo(inPodNamespace(ctx, kind, name))] : [];
   const mayAppear = !error && mayBeMadeFirst(ctx, missing);
   return withError(error, {
@@ -170,7 +170,7 @@ export default defineCause({
     const current = reported.filter((missing) => !missing.name || stateOf(ctx, missing) !== 'present');
     const derived = needs.flatMap((need): Missing[] => {
       const state = PUBLISHED.test(need.name) ? undefined : stateOf(ctx, need);
-      return state === 'no object' || state === 'no key' ? [{ ...need, whole: state === 'no object' }] : [];
+      return state === 'no object' || state === 'no key' ? [{ ...need, isObjectMissing: state === 'no object' }] : [];
     });
     const objects = groupBy([...current, ...derived], ({ kind, name }) => `${kind}/${name}`);
     const detections = [...objects.values()].map((all) => toDetection(ctx, all));

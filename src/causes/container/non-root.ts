@@ -46,9 +46,9 @@ export default defineCause({
     'refuses any USER given by name. A numeric runAsUser, or a numeric USER in the image, satisfies it.',
   details: { containers: 'The containers that are refused.', user: "The image's user, where it is a name." },
   stage: 'containers',
-  detect(ctx) {
+  detect(ctx, code) {
     const { spec } = ctx.pod;
-    const errors = startErrorsOf(ctx).filter(({ row }) => row?.code === 'container/non-root');
+    const errors = startErrorsOf(ctx).filter(({ row }) => row?.code === code);
     const contradictory = allContainers(spec).filter(({ securityContext }) => {
       const { runAsNonRoot, runAsUser } = { ...spec.securityContext, ...securityContext };
       return runAsNonRoot && runAsUser === 0;

@@ -11,9 +11,9 @@ export default defineCause({
   details: { field: 'The first field at fault.' },
   stage: 'creation',
   generic: true,
-  detect(ctx) {
+  detect(ctx, code) {
     // A request above its limit is invalid too, where no LimitRange set that limit.
-    const rejection = rejectionBy(ctx, 'create/invalid') ?? rejectionBy(ctx, 'create/limit-range');
+    const rejection = rejectionBy(ctx, code) ?? rejectionBy(ctx, 'create/limit-range');
     const field = rejection?.groups.field;
     if (!rejection || !field) return undefined;
     return withError(rejection, {

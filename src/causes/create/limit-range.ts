@@ -49,9 +49,9 @@ export default defineCause({
     'limit.',
   details: { violations: 'Each container and resource that is out of bounds. A bound on the pod has no container.' },
   stage: 'creation',
-  detect(ctx) {
+  detect(ctx, code) {
     const { pod, namespace } = ctx;
-    const rejection = rejectionBy(ctx, 'create/limit-range');
+    const rejection = rejectionBy(ctx, code);
     const { items, complete } = limitRangesOf(ctx);
     const bounds = boundsOf(items);
     const suspected = violationsOf(pod, bounds);

@@ -41,9 +41,9 @@ export default defineCause({
     'workload is accepted and its pods are rejected. Removing a RuntimeClass also removes its isolation or devices.',
   details: { kind: 'PriorityClass or RuntimeClass.', name: 'The name of the missing class.' },
   stage: 'creation',
-  detect(ctx) {
+  detect(ctx, code) {
     const { view, pod } = ctx;
-    const rejection = rejectionBy(ctx, 'create/missing-class');
+    const rejection = rejectionBy(ctx, code);
     const changes = [];
     for (const kind of KINDS) {
       const name = rejection?.groups[kind];

@@ -9,9 +9,9 @@ export default defineCause({
     "deletion that hangs waits for finalizers or for an API service that is down; the namespace's conditions say " +
     'which.',
   stage: 'creation',
-  detect(ctx) {
+  detect(ctx, code) {
     const { view, namespace: name } = ctx;
-    const rejection = rejectionBy(ctx, 'create/namespace-terminating');
+    const rejection = rejectionBy(ctx, code);
     const status = view.optional.get('Namespace', name).value?.status;
     if (status ? status.phase !== 'Terminating' : !rejection) return undefined;
     const waits = (status?.conditions ?? []).filter((condition) => condition.status === 'True');

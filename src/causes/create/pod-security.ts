@@ -1,6 +1,6 @@
 import { CHECKS, ENFORCE, enforcedPolicy, failedChecks, LEVELS, type Violation } from '../../admission/pod-security';
 import { projectUser } from '../../facts/project';
-import { rejectionBy, type Rejection } from '../../facts/rejection';
+import { isQuotaRejection, rejectionBy, type Rejection } from '../../facts/rejection';
 import { hardenContainers, lowerPodSecurity } from '../../fixes/pod-security';
 import { isDeployer } from '../../kube';
 import { defineCause, fix, listed, observed, quoteIfAny, resolved, secondary } from '../authoring';
@@ -21,8 +21,10 @@ function derivedViolations(ctx: PodContext, level: string, minor?: number): Viol
 }
 
 /** Quota is checked last, so a pod that it rejects has passed. */
-const mayBeRejected = ({ pod, createError, predicted, overdue }: PodContext): boolean =>
-  (createError ? !createError.text.includes('quota') : predicted || overdue) && !pod.partial && !isDeployer(pod);
+function mayBeRejected(ctx: PodContext): boolean {
+  const { pod, createError, predicted, overdue } = ctx;
+  return (createError ? !isQuotaRejection(ctx) : predicted || overdue) && !pod.partial && !isDeployer(pod);
+}
 
 const passesNow = ({ pod }: PodContext, { line, groups }: Rejection, level: string): boolean =>
   LEVELS.slice(0, LEVELS.indexOf(groups.level ?? '')).includes(level) &&
@@ -57,9 +59,9 @@ export default defineCause({
     'sysctl/policy.',
   details: { level: 'baseline or restricted.', checks: 'The names of the checks that the pod fails.' },
   stage: 'creation',
-  detect(ctx) {
+  detect(ctx, code) {
     const { view, namespace: name } = ctx;
-    const rejection = rejectionBy(ctx, 'create/pod-security');
+    const rejection = rejectionBy(ctx, code);
     if (rejection && !rejection.groups.level) return explainPodSecurityPolicy(ctx, rejection);
     if (!rejection && !mayBeRejected(ctx)) return undefined;
     const namespace = view.optional.get('Namespace', name).value;

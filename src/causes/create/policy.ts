@@ -10,8 +10,8 @@ export default defineCause({
   details: { policy: 'The ValidatingAdmissionPolicy.', binding: 'The binding that applies it here.' },
   stage: 'creation',
   generic: true,
-  detect(ctx) {
-    const rejection = rejectionBy(ctx, 'create/policy');
+  detect(ctx, code) {
+    const rejection = rejectionBy(ctx, code);
     if (!rejection) return undefined;
     const { policy: name = '', binding } = rejection.groups;
     const policy = { kind: 'ValidatingAdmissionPolicy', name };

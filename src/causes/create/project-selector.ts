@@ -12,9 +12,9 @@ export default defineCause({
     'An empty annotation lifts the default for one project.',
   details: { selector: "The project's node selector.", keys: 'The labels on which the two disagree.' },
   stage: 'creation',
-  detect(ctx) {
+  detect(ctx, code) {
     const { view, pod, namespace: name } = ctx;
-    const rejection = rejectionBy(ctx, 'create/project-selector');
+    const rejection = rejectionBy(ctx, code);
     // The cluster's default counts only for a namespace that is seen to have no selector of its own.
     const isNamespaceRead = view.optional.get('Namespace', name).state === 'found';
     const selector = rejection && isNamespaceRead ? projectSelectorOf(view, name) : annotatedSelector(view, name);

@@ -59,8 +59,8 @@ export default defineCause({
     "project's range. An administrator's dry run can pass, since the requester's own SCCs count too.",
   details: { fields: 'The fields that the usable SCCs object to.' },
   stage: 'creation',
-  detect(ctx) {
-    const rejection = rejectionBy(ctx, 'create/scc');
+  detect(ctx, code) {
+    const rejection = rejectionBy(ctx, code);
     const errors = rejection && fieldErrorsIn(rejection);
     if (!rejection || !errors) return undefined;
     const details = { fields: errors.map(({ field }) => field) };

@@ -31,9 +31,9 @@ export default defineCause({
     "by another chart. A new account has no rights, so create the application's role bindings too.",
   details: { serviceAccount: 'The name of the missing account.' },
   stage: 'creation',
-  detect(ctx) {
+  detect(ctx, code) {
     const { view, pod } = ctx;
-    const rejection = rejectionBy(ctx, 'create/service-account');
+    const rejection = rejectionBy(ctx, code);
     const { account, withoutToken } = rejection?.groups ?? {};
     if (withoutToken) {
       const check = 'Check that kube-controller-manager runs, and has a --service-account-private-key-file';

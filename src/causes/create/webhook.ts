@@ -29,8 +29,8 @@ export default defineCause({
     service: 'The Service behind it, as NAMESPACE/NAME.',
   },
   stage: 'creation',
-  detect(ctx) {
-    const rejection = rejectionBy(ctx, 'create/webhook');
+  detect(ctx, code) {
+    const rejection = rejectionBy(ctx, code);
     if (!rejection) return undefined;
     const { webhook: name = '', denied } = rejection.groups;
     const { configuration, failurePolicy, removed, service } = findWebhook(ctx, name, rejection.line);
@@ -52,6 +52,7 @@ export default defineCause({
       return resolved(`The webhook ${name} has ready endpoints again.`);
     const state = service && serviceState(ctx, service);
     const failure = state?.broken ? undefined : row;
+    const [access, advice] = failure?.advice ?? ['cluster', 'Bring back the pods behind'];
     const server = service ? `the Service ${qualifiedName(service)}` : "the webhook's server";
     const namespace = service?.namespace;
     const look = namespace ? [getObjects('Look at its pods', { resource: 'pods', namespace })] : [];
@@ -66,7 +67,7 @@ export default defineCause({
       blockedBy: [`webhook ${name}`],
       evidence: state ? [observed('endpointslices', state.text)] : [],
       fixes: [
-        fix('cluster', `${failure?.advice[1] ?? 'Bring back the pods behind'} ${server}`, ...look),
+        fix(access, `${advice} ${server}`, ...look),
         ...(ignore ? [fix('cluster', bypass, ignore, resync, restore)] : []),
       ],
     });

@@ -16,7 +16,8 @@ import { onPullError, PULL_DETAILS } from './shared/detect';
 
 interface PullSecrets {
   account: string;
-  own: string[];
+  /** Those that its spec or the kubelet's warning names. */
+  referenced: string[];
   missing: string[];
   /** The service account's, which a pod gets only when it is created, and only if it names none itself. */
   unused: string[];
@@ -25,7 +26,7 @@ interface PullSecrets {
 function pullSecretsOf({ pod, view, events }: PodContext): PullSecrets {
   const { namespace } = pod.metadata;
   const { serviceAccountName: account = 'default', imagePullSecrets = [] } = pod.spec;
-  const own = imagePullSecrets.map(({ name }) => name).filter(Boolean);
+  const inSpec = imagePullSecrets.map(({ name }) => name).filter(Boolean);
   const warning = events.findLast(({ reason }) => reason === 'FailedToRetrieveImagePullSecret')?.message ?? '';
   const reported = captured(/pull secrets \(([^()]+)\)/, warning)?.split(', ') ?? [];
   const isMissing = (name: string): boolean => {
@@ -33,18 +34,19 @@ function pullSecretsOf({ pod, view, events }: PodContext): PullSecrets {
     return state === 'absent' || (state === 'unknown' && reported.includes(name));
   };
   const ofAccount = view.optional.get('ServiceAccount', account, namespace).value?.imagePullSecrets ?? [];
-  const unused = pod.partial ? [] : ofAccount.map(({ name }) => name).filter((name) => !own.includes(name));
-  const named = [...new Set([...own, ...reported])];
-  return { account, own: named, missing: named.filter(isMissing), unused };
+  const unused = pod.partial ? [] : ofAccount.map(({ name }) => name).filter((name) => !inSpec.includes(name));
+  const referenced = [...new Set([...inSpec, ...reported])];
+  return { account, referenced, missing: referenced.filter(isMissing), unused };
 }
 
-function secretEvidence({ pod }: PodContext, { account, own, missing, unused }: PullSecrets): Evidence[] {
+function secretEvidence({ pod }: PodContext, { account, referenced, missing, unused }: PullSecrets): Evidence[] {
   const { namespace = 'its namespace' } = pod.metadata;
   const none = pod.partial ? '`describe` does not show its imagePullSecrets.' : 'The pod has no imagePullSecrets.';
-  const present = own.filter((name) => !missing.includes(name));
-  const why = own.length > 0 ? 'a pod that names its own does not get those' : 'it was added after the pod was created';
+  const present = referenced.filter((name) => !missing.includes(name));
+  const why =
+    referenced.length > 0 ? 'a pod that names its own does not get those' : 'it was added after the pod was created';
   return [
-    own.length === 0 && none,
+    referenced.length === 0 && none,
     missing.length > 0 && `Its imagePullSecrets name ${listed(missing)}, which ${namespace} does not have.`,
     present.length > 0 &&
       `Its imagePullSecrets (${listed(present)}) do not get it in: expired, or for another registry or repository.`,
@@ -53,7 +55,7 @@ function secretEvidence({ pod }: PodContext, { account, own, missing, unused }: 
 }
 
 function secretFixes({ view, namespace }: PodContext, registry: string, secrets: PullSecrets): FixPlan[] {
-  const { own, missing, unused } = secrets;
+  const { referenced, missing, unused } = secrets;
   const description = 'with your --docker-username and --docker-password.';
   function create(name: string): Action {
     return { do: 'createPullSecret', description, target: { kind: 'Secret', namespace, name }, registry };
@@ -69,10 +71,12 @@ function secretFixes({ view, namespace }: PodContext, registry: string, secrets:
     const near = nearNames(absent, names, 1).map((name) => use([name]));
     return [...near, fix('namespace', `Create the pull secret ${absent}`, create(absent))];
   }
-  if (unused.length > 0 && own.length > 0) return [use(unused)];
+  if (unused.length > 0 && referenced.length > 0) return [use(unused)];
   if (unused.length > 0) return [fix('namespace', `Replace the pod, so that it gets ${listed(unused)}`, replacePod)];
-  if (own.length > 0)
-    return [fix('namespace', `Put credentials for ${registry} that may read this image into ${listed(own, 3, 'or')}`)];
+  if (referenced.length > 0)
+    return [
+      fix('namespace', `Put credentials for ${registry} that may read this image into ${listed(referenced, 3, 'or')}`),
+    ];
   const name = 'registry-login';
   return [fix('namespace', `Give it imagePullSecrets for ${registry}`, create(name), ...use([name]).actions)];
 }
@@ -110,12 +114,12 @@ export default defineCause({
   stage: 'image',
   detect: onPullError((ctx, { image, registry }) => {
     const secrets = pullSecretsOf(ctx);
-    const { account, own, missing } = secrets;
+    const { account, referenced, missing } = secrets;
     const reason = missing.length > 0 ? `, and its pull secret ${listed(missing)} does not exist` : '';
     const checkName = 'Check the name: registries also deny access to a repository that does not exist';
     return {
       summary: `${registry} denies access to ${image}${reason}.`,
-      details: { pullSecrets: own, missingSecrets: missing },
+      details: { pullSecrets: referenced, missingSecrets: missing },
       culprits: missing.map((name) => refTo(inPodNamespace(ctx, 'Secret', name))),
       evidence: secretEvidence(ctx, secrets),
       fixes: [

@@ -1,6 +1,7 @@
 import { describeSlots, queueEvidence } from '../../evidence/pull-queue';
 import { queueOn, type Queue } from '../../facts/pull-queue';
 import { isHung, type Pull } from '../../facts/pulls';
+import { inspectImageLocally, pullImage } from '../../fixes/shell-commands';
 import { allContainers } from '../../kube';
 import {
   askWhyPending,
@@ -13,22 +14,19 @@ import {
   ownerNoun,
   plural,
   qualifiedName,
-  runOnNode,
   typedName,
 } from '../authoring';
-import type { Action, Evidence, FixPlan, PodContext } from '../authoring';
+import type { Evidence, FixPlan, PodContext } from '../authoring';
 import { pullEvidence, QUEUE_DETAILS, queueFields, queuePositionOf } from './shared/queue';
-import { freeTheQueue, pullInParallel, restartKubelet, useCachedImage } from './shared/queue-fixes';
+import { cancelPulls, freeTheQueue, pullInParallel, skipPullQueue } from './shared/queue-fixes';
 
 function retryFixes(ctx: PodContext, queue: Queue, { image }: Pull): FixPlan[] {
   if (!allContainers(ctx.pod.spec).some((container) => container.image === image))
-    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', restartKubelet(queue))];
-  const tryOnNode = runOnNode('See whether the node can pull it at all', queue.node, 'crictl pull {}', image);
-  const description = 'Try the image from your own machine; a very large one may only need more time';
-  const tryHere: Action = { do: 'run', description, script: 'skopeo inspect {}', values: [`docker://${image}`] };
+    return [fix('node', 'Cancel the pull of its old image, which a new image does not do', cancelPulls(queue))];
+  const [tryHere, tryOnNode] = [inspectImageLocally(image), pullImage(queue.node, image)];
   return [
     fix('namespace', `Check that the registry serves ${image}, or point ${ownerNoun(ctx)} at one that does`, tryHere),
-    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, restartKubelet(queue)),
+    fix('node', 'Find out why the node gets no answer, then start the pull afresh', tryOnNode, cancelPulls(queue)),
   ];
 }
 
@@ -56,20 +54,20 @@ export default defineCause({
   detect(ctx) {
     const { view, stuckAfter } = ctx;
     const position = queuePositionOf(ctx);
-    if (!position || position.holders.length > 0 || !isHung(view, position.own, stuckAfter)) return undefined;
-    const { own, queue, behind } = position;
+    if (!position || position.ahead.length > 0 || !isHung(view, position.pull, stuckAfter)) return undefined;
+    const { pull, queue, behind } = position;
     const names = behind.map(({ ref }) => qualifiedName(ref));
     const holdsUp = names.length > 0 ? ` It holds up ${plural(names.length, 'other pod')}: ${listed(names, 3)}.` : '';
     return {
       ...queueFields(ctx, position),
-      summary: `The pull of ${own.image} has neither finished nor failed in ${formatDuration(view.age(own.since) ?? 0)}.${holdsUp}`,
-      confidence: own.event && queue.slots === Infinity ? 'confirmed' : 'likely',
-      evidence: [slotEvidence(ctx, queue), pullEvidence(ctx, own)],
+      summary: `The pull of ${pull.image} has neither finished nor failed in ${formatDuration(view.age(pull.since) ?? 0)}.${holdsUp}`,
+      confidence: pull.event && queue.slots === Infinity ? 'confirmed' : 'likely',
+      evidence: [slotEvidence(ctx, queue), pullEvidence(ctx, pull)],
       fixes: [
-        ...useCachedImage(ctx, queue, own),
+        ...skipPullQueue(ctx, queue, pull),
         ...(queue.complete && queue.slots !== undefined ? [] : keepOffNode(ctx, queue.node)),
-        ...retryFixes(ctx, queue, own),
-        ...(behind.length > 0 ? [freeTheQueue(ctx, queue, own)] : []),
+        ...retryFixes(ctx, queue, pull),
+        ...(behind.length > 0 ? [freeTheQueue(ctx, queue, pull)] : []),
         ...(queue.slots === undefined ? [] : pullInParallel(queue)),
       ],
     };
@@ -78,6 +76,7 @@ export default defineCause({
     const queue = queueOn(view, node.metadata.name, undefined, true);
     const [head] = queue.pulls;
     if (!head || !isHung(view, head, stuckAfter)) return undefined;
+    // Where it is unknown how many pulls run at once, no pod is said to be held up.
     const behind = queue.pulls.slice(queue.slots ?? Infinity);
     const { ref } = behind[0] ?? head;
     const holdsUp = behind.length > 0 ? `, and holds up ${plural(behind.length, 'other pod')}` : '';

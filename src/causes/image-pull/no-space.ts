@@ -1,4 +1,5 @@
-import { defineCause, fix, nodeNoun, nodeRefs, observed, runOnNode, tryAnotherNode, type Action } from '../authoring';
+import { pruneImages } from '../../fixes/shell-commands';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, tryAnotherNode, type Action } from '../authoring';
 import { onPullError, PULL_DETAILS } from './shared/detect';
 
 export default defineCause({
@@ -14,7 +15,7 @@ export default defineCause({
     const cleanUp: Action[] = node
       ? [
           { do: 'ask', description: 'See what fills the disk', command: 'node-conditions', about: node },
-          runOnNode('Remove unused images', node, 'crictl rmi --prune'),
+          pruneImages('Remove unused images', node),
         ]
       : [];
     const why = 'A pull needs room for the packed and the unpacked layers, and frees it when it fails.';

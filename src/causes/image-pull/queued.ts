@@ -2,7 +2,7 @@ import { queueEvidence } from '../../evidence/pull-queue';
 import { isHung } from '../../facts/pulls';
 import { defineCause, keepOffNode, qualifiedName } from '../authoring';
 import { pullEvidence, QUEUE_DETAILS, queueFields, queuePositionOf } from './shared/queue';
-import { freeTheQueue, pullInParallel, useCachedImage } from './shared/queue-fixes';
+import { freeTheQueue, pullInParallel, skipPullQueue } from './shared/queue-fixes';
 
 export default defineCause({
   code: 'image-pull/queued',
@@ -17,18 +17,18 @@ export default defineCause({
   detect(ctx) {
     const { view, pod, stuckAfter } = ctx;
     const position = queuePositionOf(ctx);
-    const head = position?.holders[0];
-    if (!head || !position.holders.every((pull) => isHung(view, pull, stuckAfter))) return undefined;
-    const { queue, holders, own } = position;
+    const head = position?.ahead[0];
+    if (!head || !position.ahead.every((other) => isHung(view, other, stuckAfter))) return undefined;
+    const { queue, ahead, pull } = position;
     const whose = head.pod ? qualifiedName(head.ref) : `${qualifiedName(head.ref)}, a pod that has since been deleted`;
     return {
       ...queueFields(ctx, position),
-      summary: `Its image pull is waiting behind ${holders.length > 1 ? `${holders.length} hung pulls, the oldest that of` : 'the hung pull of'} ${whose}.`,
+      summary: `Its image pull is waiting behind ${ahead.length > 1 ? `${ahead.length} hung pulls, the oldest that of` : 'the hung pull of'} ${whose}.`,
       confidence: 'likely',
-      culprits: holders.map(({ ref }) => ref),
-      evidence: [queueEvidence(view, queue, pod), pullEvidence(ctx, own)],
+      culprits: ahead.map(({ ref }) => ref),
+      evidence: [queueEvidence(view, queue, pod), pullEvidence(ctx, pull)],
       fixes: [
-        ...useCachedImage(ctx, queue, own),
+        ...skipPullQueue(ctx, queue, pull),
         ...keepOffNode(ctx, queue.node),
         freeTheQueue(ctx, queue, head),
         ...pullInParallel(queue),

@@ -14,6 +14,7 @@ export default defineCause({
   detect: onPullError((ctx, error) => {
     const { image, registry, text, row } = error;
     const status = captured(/\b(5\d\d) \(?[A-Z]|(?:status|code|registry):? (5\d\d)\b/, withoutNames(text));
+    // A 5xx means that the registry was reached, whichever row matched.
     const { meaning, advice } = status ? {} : row;
     return {
       summary: meaning

@@ -1,4 +1,5 @@
-import { defineCause, fix, nodeNoun, observed, runOnNode, tryAnotherNode } from '../authoring';
+import { pruneImages } from '../../fixes/shell-commands';
+import { defineCause, fix, nodeNoun, observed, tryAnotherNode } from '../authoring';
 import { onPullError, PULL_DETAILS } from './shared/detect';
 import { useRunningImage } from './shared/fixes';
 
@@ -18,7 +19,7 @@ export default defineCause({
         fixes: [fix('namespace', 'Use a newer build, or push it again in the OCI or Docker schema 2 format')],
       };
     const hint = "If other nodes fail too, the image or a proxy is at fault; if not, this node's image store is.";
-    const prune = runOnNode('Remove them', node, 'crictl rmi --prune');
+    const prune = ctx.node ? [pruneImages('Remove them', ctx.node)] : [];
     return {
       summary: `The runtime on ${node} cannot read or unpack ${image}.`,
       evidence: [observed('node', hint)],
@@ -26,7 +27,7 @@ export default defineCause({
         ...useRunningImage(ctx, container),
         fix('namespace', 'Build and push the image again'),
         ...tryAnotherNode(ctx),
-        fix('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, prune),
+        fix('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, ...prune),
       ],
     };
   }),

@@ -1,7 +1,7 @@
 import { kubeletName, type Kubelet } from '../../kubelet/kubelet';
 import { formatValue, isSame } from '../../kubelet/values';
 import { defineCause, fix, getObjects, listed, type Action } from '../authoring';
-import { FAULT_DETAILS } from './shared/detect';
+import { PROBLEM_DETAILS } from './shared/detect';
 
 const SEE_ROLLOUT = getObjects('See whether the pool is still rolling out', { resource: 'machineconfigpools' });
 
@@ -15,7 +15,7 @@ export default defineCause({
     'reported, or all of them where no group is the largest. Addresses, certificates, labels and other values ' +
     "that belong to one node are not drift, nor are reservations that follow the machine's size or defaults that " +
     'differ between versions.',
-  details: FAULT_DETAILS,
+  details: PROBLEM_DETAILS,
   detectInKubelet({ kubelet, peers }) {
     // A group is compared with the largest. Where none is the largest, each is compared with another.
     const [largest = [], second = []] = peers?.groups ?? [];

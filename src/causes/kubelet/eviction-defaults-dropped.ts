@@ -1,9 +1,9 @@
-import { isDropped, parseThreshold } from '../../kube';
+import { disablesThreshold, parseThreshold } from '../../kube';
 import { SIGNALS } from '../../kubelet/checks/eviction';
 import { defaultThresholds } from '../../kubelet/table';
 import { mapIn } from '../../kubelet/values';
 import { defineCause, listed } from '../authoring';
-import { FAULT_DETAILS, withOwnCheck } from './shared/detect';
+import { PROBLEM_DETAILS, withOwnCheck } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/eviction-defaults-dropped',
@@ -12,14 +12,15 @@ export default defineCause({
     'evictionHard replaces the default thresholds as a whole: with only memory.available in it, nothing stops the ' +
     'disk from filling. From 1.26 a kubelet with no config file has no default thresholds at all. Name every ' +
     'signal, or from 1.33 set mergeDefaultEvictionSettings in the main file.',
-  details: FAULT_DETAILS,
+  details: PROBLEM_DETAILS,
   detectInKubelet: withOwnCheck(({ effective, minor, likelyMinor, platform, files }) => {
     const setting = effective.get('evictionHard');
     if (!setting || setting.assumed) return [];
     const [hard, defaults] = [mapIn(effective, 'evictionHard'), defaultThresholds(likelyMinor)];
     const lost = Object.entries(defaults).filter(([signal]) => !Object.hasOwn(hard, signal));
-    // Without the version, it is not known that this one ever was a default.
-    if (lost.every(([signal]) => signal === 'imagefs.inodesFree' && minor === undefined)) return [];
+    // Without the version, it is not known that imagefs.inodesFree ever was a default.
+    const certainlyLost = lost.filter(([signal]) => signal !== 'imagefs.inodesFree' || minor !== undefined);
+    if (certainlyLost.length === 0) return [];
 
     const named = Object.keys(hard);
     const lead =
@@ -32,7 +33,7 @@ export default defineCause({
       unknown.map(({ path, value }) => [path.join(), String(value)] as const),
     );
     const valid = [...unindented, ...Object.entries(hard)].filter(
-      ([signal, amount]) => SIGNALS.includes(signal) && (parseThreshold(amount) ?? isDropped(amount)),
+      ([signal, amount]) => SIGNALS.includes(signal) && (parseThreshold(amount) ?? disablesThreshold(amount)),
     );
     const set = { evictionHard: { ...defaults, ...Object.fromEntries(valid) } };
     return [{ code: 'eviction-defaults-dropped', fields: ['evictionHard'], source: setting.source, text, advice, set }];

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/eviction-invalid',
@@ -9,6 +9,6 @@ export default defineCause({
     'threshold needs a grace period, and a hard one must fit into the node. The kubelet exits over anything else, ' +
     'and a dead kubelet has no /configz: read its files or its journal with `--from`. OpenShift does not validate ' +
     'these values, so a bad KubeletConfig reaches the node.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/eviction-risky',
@@ -9,6 +9,6 @@ export default defineCause({
     'is what must stay free, so `90%` evicts almost at once. A soft threshold at or below the hard one never gets ' +
     "its turn, and one above the node's capacity is always met. Image GC that starts after eviction comes too " +
     'late.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/ignored-argument',
@@ -10,6 +10,6 @@ export default defineCause({
     'and is not. From 1.11 it exits with `unknown command`. Quotes around a value become part of that value.\n\n' +
     'The quotes usually come from a script or a template that quoted for a shell which never ran. Remove them ' +
     'where the command line is made.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

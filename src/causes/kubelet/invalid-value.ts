@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/invalid-value',
@@ -8,6 +8,6 @@ export default defineCause({
     'The value has the wrong type or is out of range, or two settings exclude each other: image GC thresholds in ' +
     'the wrong order, parallel pulls while pulls are serial, a reservation that is enforced without its cgroup or ' +
     'exceeds the node. It is only a warning where the other setting may be in a config file that was not read.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/not-in-effect',
@@ -10,6 +10,6 @@ export default defineCause({
     'OpenShift 4 the KubeletConfig may select no pool, be replaced by a newer one for the same pool, or wait for ' +
     'a paused or degraded pool.\n\n' +
     "/flagz and the journal's FLAG lines never show a file's values, so they are held against flags only.",
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

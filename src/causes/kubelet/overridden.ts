@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/overridden',
@@ -7,6 +7,6 @@ export default defineCause({
   explain:
     'Flags win over the file and its drop-ins, so editing that field changes nothing. A map flag replaces the ' +
     "file's whole map; only feature gates merge. Of a key that is in a file twice, the last wins.",
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

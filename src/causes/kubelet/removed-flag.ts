@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/removed-flag',
@@ -8,6 +8,6 @@ export default defineCause({
     'An unknown flag is fatal, so a flag that is left in kubeadm-flags.env or a unit stops the kubelet at the ' +
     'upgrade that removes it. Ask with `--kubelet-version` before you upgrade. Where the version is not known, ' +
     'this is a note.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

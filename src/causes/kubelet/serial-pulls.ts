@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, withOwnCheck } from './shared/detect';
+import { PROBLEM_DETAILS, withOwnCheck } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/serial-pulls',
@@ -8,7 +8,7 @@ export default defineCause({
     'This is the default, except on OpenShift 4. One pull that hangs then holds up every other pull on the node, ' +
     'in every namespace. Set serializeImagePulls to false, and from 1.27 cap the pulls with ' +
     'maxParallelImagePulls.',
-  details: FAULT_DETAILS,
+  details: PROBLEM_DETAILS,
   detectInKubelet: withOwnCheck(({ effective }) => {
     const { value, assumed, source } = effective.get('serializeImagePulls') ?? {};
     if (value !== true || assumed) return [];

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/start-failed',
@@ -7,6 +7,6 @@ export default defineCause({
   explain:
     'No other code covers the error, which may be swap, a container runtime that does not answer or a missing ' +
     'certificate. The finding quotes it.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/sysctl-invalid',
@@ -8,6 +8,6 @@ export default defineCause({
     'Only namespaced sysctls can be allowed: `kernel.shm*`, `kernel.msg*`, `kernel.sem`, `fs.mqueue.*` and ' +
     '`net.*`. With an entry such as `vm.max_map_count`, `kernel.*` or `*` the kubelet exits. Set such a sysctl on ' +
     'the node itself, with sysctl.d or, on OpenShift, a Tuned profile.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

@@ -1,5 +1,5 @@
 import { defineCause } from '../authoring';
-import { FAULT_DETAILS, reportFaults } from './shared/detect';
+import { PROBLEM_DETAILS, reportProblems } from './shared/detect';
 
 export default defineCause({
   code: 'kubelet/unknown-field',
@@ -7,6 +7,6 @@ export default defineCause({
   explain:
     'The kubelet logs one line about it, and starts without it. The finding names the likeliest field. A field ' +
     'that a running kubelet reports and the plugin does not know is shown, and is no fault.',
-  details: FAULT_DETAILS,
-  detectInKubelet: reportFaults,
+  details: PROBLEM_DETAILS,
+  detectInKubelet: reportProblems,
 });

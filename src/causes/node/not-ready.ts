@@ -1,9 +1,12 @@
 import { conditionFailure } from '../../evidence/filter-failure';
+import { readKubeletLog } from '../../fixes/shell-commands';
 import { conditionOf, formatDuration, isRunningAnything, isTerminal } from '../../kube';
+import { NETWORK_NOT_READY } from '../../messages/cni';
+import { matchMessage } from '../../messages/match';
 import { adapterOf } from '../../workloads';
-import { defineCause, fix, listed, manual, observed, quote, refTo, replacePod, runOnNode } from '../authoring';
+import { defineCause, fix, listed, manual, observed, quote, refTo, replacePod } from '../authoring';
 import type { Action, Detection, FixPlan, NodeContext, PodContext } from '../authoring';
-import { kubeletProblems } from '../shared/kubelet-faults';
+import { kubeletProblems } from '../shared/kubelet-problems';
 import { LIST_NODES } from './shared/pressure-fixes';
 
 /** Undefined for a node that is ready, or that has never reported. */
@@ -12,9 +15,9 @@ function detectOnNode({ view, node }: NodeContext): Detection | undefined {
   const { name } = node.metadata;
   if (!ready || ready.status === 'True') return undefined;
   const age = view.age(ready.lastTransitionTime);
-  const fatal = kubeletProblems(view.optional, name).find(({ details }) => details?.stopsKubelet === true);
+  const fatal = kubeletProblems(view.optional, name).find(({ details }) => details.stopsKubelet);
   const state = ready.status === 'Unknown' ? 'has not been heard from' : 'has not been ready';
-  const readLog = runOnNode("Read the kubelet's last words", name, 'journalctl -u kubelet -n 50 --no-pager');
+  const readLog = readKubeletLog(name);
   const investigate = fix('node', `Find out from the kubelet's log what is wrong, if ${name} is up at all`, readLog);
   return {
     summary: `${name} ${state}${age === undefined ? '' : ` for ${formatDuration(age)}`}.${fatal ? ` ${fatal.summary}` : ''}`,
@@ -29,16 +32,16 @@ function detectOnNode({ view, node }: NodeContext): Detection | undefined {
   };
 }
 
-function cannotBeScheduled(ctx: PodContext): Detection | undefined {
+function explainUnschedulable(ctx: PodContext): Detection | undefined {
   const failure = conditionFailure(ctx, 'Ready');
   if (!failure) return undefined;
-  const { nodes, evidence, ...ranking } = failure;
+  const { nodes, evidence, ...filterFields } = failure;
   const node = nodes[0] === undefined ? undefined : ctx.view.get('Node', nodes[0]).value;
   const first = node && detectOnNode({ ...ctx, node });
   const all = `${listed(nodes, 3) || 'nodes that could take it'} ${nodes.length === 1 ? 'is' : 'are'} not ready.`;
   return {
     ...(first ?? { blockedBy: ['nodes'], fixes: [fix('cluster', 'Bring those nodes back', LIST_NODES)] }),
-    ...ranking,
+    ...filterFields,
     summary: `It cannot be scheduled: ${first && nodes.length === 1 ? first.summary : all}`,
     stage: 'scheduling',
     evidence: [...(first?.evidence ?? []), ...evidence],
@@ -54,7 +57,7 @@ function reschedule({ pod, controller, owner, exists }: PodContext): FixPlan | u
   return fix('namespace', 'Replace the pod, so that it is scheduled to a node that works', owner ? force : replacePod);
 }
 
-function nodeIsGone(ctx: PodContext, name: string): Detection {
+function explainMissingNode(ctx: PodContext, name: string): Detection {
   const unpin = manual('With no nodeName the scheduler picks a node');
   return {
     summary: `Its node, ${name}, does not exist.`,
@@ -84,13 +87,13 @@ export default defineCause({
   detect(ctx) {
     const { view, pod } = ctx;
     if (isTerminal(pod)) return undefined;
-    if (!ctx.node) return cannotBeScheduled(ctx);
+    if (!ctx.node) return explainUnschedulable(ctx);
     const stage = ctx.exists ? ctx.stage : 'admission';
     const { state, value: node } = view.optional.get('Node', ctx.node);
-    if (state === 'absent') return { stage, ...nodeIsGone(ctx, ctx.node) };
+    if (state === 'absent') return { stage, ...explainMissingNode(ctx, ctx.node) };
     // A pod on the host's network needs no network plugin, and is often the one that installs it.
     const ready = node && conditionOf(node, 'Ready');
-    const lacksPlugin = ready?.status === 'False' && /network|\bcni\b/i.test(ready.message ?? '');
+    const lacksPlugin = ready?.status === 'False' && matchMessage(NETWORK_NOT_READY, ready.message ?? '');
     if (pod.spec.hostNetwork && lacksPlugin) return undefined;
     const found = node && detectOnNode({ ...ctx, node });
     if (!found) return undefined;

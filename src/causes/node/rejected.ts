@@ -46,7 +46,7 @@ function explainRejection(ctx: PodContext, error: KubeletError): Detection | und
   const { meaning = reason, ending, isPredicate, setting, advice = [] } = row ?? {};
   const node = nodeNoun(ctx);
   const shortage = shortageIn(groups);
-  const value = setting && ctx.node && kubeletOf(ctx.view, node).value?.[setting];
+  const value = setting && ctx.node && kubeletOf(ctx.view, ctx.node).value?.[setting];
   const mayBePinned = placedBy(ctx) !== 'scheduler';
   const lower = shortage && mayBePinned ? lowerRequest(ctx, shortage) : [];
   const unpin = isPredicate && mayBePinned && ctx.node ? [UNPIN] : [];
@@ -78,10 +78,10 @@ function describeObstacle(obstacle: Obstacle): string {
 
 /** What the kubelet will say to a pod that bypasses the scheduler. */
 function predictRejection(ctx: PodContext): Detection | undefined {
-  const { view, pod, node: name, exists, rollout } = ctx;
+  const { view, pod, node: name, exists, plannedRollout } = ctx;
   const node = name && !exists && !pod.partial ? view.get('Node', name).value : undefined;
   if (!name || !node || node.partial) return undefined;
-  const leaving = [pod, ...(rollout?.replaces ?? [])];
+  const leaving = [pod, ...(plannedRollout?.replaces ?? [])];
   const staying = view.podsOn(name).items.filter((other) => !leaving.some((old) => isSamePod(old, other)));
   const obstacle = kubeletObstacle(view, pod, node, staying);
   if (!obstacle) return undefined;

@@ -5,30 +5,31 @@ import type { Detection, PodContext } from '../authoring';
 import { consumersOf } from './shared/consumers';
 import { consumerEvidence, figures, originOf, shortBy, shortfallEvidence } from './shared/exceeded-evidence';
 import { askForLess, freesRoom, raiseQuota, replaceWithoutSurge, stopAnother } from './shared/exceeded-fixes';
-import { roomIn, shortagesOf, type Shortage } from './shared/shortage';
+import { podsThatFit, exceededQuotasOf, type ExceededQuota } from './shared/exceeded-quotas';
 
-function summaryOf({ pod, missing, predicted }: PodContext, shortage: Shortage, isRollout: boolean): string {
-  const { quota, shortfalls, room } = shortage;
-  const resources = shortfalls.filter((one) => roomIn(one) === room).map(({ resource }) => resource);
+function summaryOf({ pod, missing, predicted }: PodContext, exceeded: ExceededQuota, isRollout: boolean): string {
+  const { quota, shortfalls, fitting } = exceeded;
+  const resources = shortfalls.filter((one) => podsThatFit(one) === fitting).map(({ resource }) => resource);
   const excess = `would exceed ${listed(resources, 3)} in ${quota.noun}`;
   if (isRollout) return `The rollout needs a new pod beside the old ones, which ${excess}.`;
-  if (room > 0) return `Only ${room} of its ${missing} new pods would fit: more ${excess}.`;
+  if (fitting > 0) return `Only ${fitting} of its ${missing} new pods would fit: more ${excess}.`;
   if (isDeployer(pod)) return `The deployer pod ${pod.metadata.name} cannot be created: it ${excess}.`;
   if (missing > 1) return `${missing} of its pods cannot be created: they ${excess}.`;
   return `Its ${predicted ? '' : 'next '}pod cannot be created: it ${excess}.`;
 }
 
-function explainShortage(ctx: PodContext, shortage: Shortage): Detection | [] {
-  const { missing, createError, rollout } = ctx;
-  const { quota, shortfalls, isReported, surge = false, templateFits } = shortage;
+function explainExceeded(ctx: PodContext, exceeded: ExceededQuota): Detection | [] {
+  const { missing, createError, plannedRollout } = ctx;
+  const { quota, shortfalls, isReported, surge = false, templateFits } = exceeded;
   const [first] = shortfalls;
   if (!first) return [];
   const consumers = consumersOf(ctx, quota, first.resource);
   const others = consumers.filter(({ revision }) => revision !== 'new').map(({ ref }) => ref);
   const leaving = consumers.flatMap(({ pods }) => pods).filter(isTerminating);
-  const old = rollout?.replaces ?? consumers.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
+  const old =
+    plannedRollout?.replaces ?? consumers.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
   const staying = old.filter((pod) => !isTerminating(pod));
-  const noSurge = rollout && !surge ? [] : replaceWithoutSurge(ctx, shortage, staying);
+  const noSurge = plannedRollout && !surge ? [] : replaceWithoutSurge(ctx, exceeded, staying);
 
   const origin = originOf(ctx, first);
   const asksLess = templateFits === true && shortfalls.some(({ resource }) => quotaFieldOf(resource));
@@ -36,17 +37,17 @@ function explainShortage(ctx: PodContext, shortage: Shortage): Detection | [] {
   const whyMore = `a webhook adds to it${mayBeResolved ? ', or a default was lowered since' : ''}`;
   const mismatch = observed('pod template', `The template asks for less than the refused pod did: ${whyMore}.`);
   const explains = isReported ? createError : undefined;
-  const resources = shortfalls.map((one) => ({ ...figures(one), shortfall: shortBy(one, shortage.count) }));
+  const resources = shortfalls.map((one) => ({ ...figures(one), shortfall: shortBy(one, exceeded.count) }));
   return {
-    summary: summaryOf(ctx, shortage, surge || noSurge.length > 0),
+    summary: summaryOf(ctx, exceeded, surge || noSurge.length > 0),
     explains,
     confidence: mayBeResolved ? 'likely' : 'confirmed',
-    state: !rollout && leaving.length > 0 && freesRoom(shortage, leaving, 1) ? 'waiting' : 'blocking',
+    state: !plannedRollout && leaving.length > 0 && freesRoom(exceeded, leaving, 1) ? 'waiting' : 'blocking',
     blockedBy: [quota.ref],
     details: { quota: quota.ref.name, missingPods: missing, resources },
     culprits: [...others.slice(0, 5), quota.ref],
     evidence: [
-      shortfallEvidence(shortage),
+      shortfallEvidence(exceeded),
       ...(asksLess ? [mismatch] : origin),
       ...consumerEvidence(quota, first.resource, consumers),
       ...(explains ? [secondary(quoteError(explains))] : []),
@@ -54,9 +55,9 @@ function explainShortage(ctx: PodContext, shortage: Shortage): Detection | [] {
     fixes: [
       ...(mayBeResolved ? [fix('namespace', 'Make it try again, if a default was lowered', resync)] : []),
       ...noSurge,
-      ...askForLess(ctx, shortage),
-      ...stopAnother(ctx, shortage, consumers),
-      raiseQuota(shortage),
+      ...askForLess(ctx, exceeded),
+      ...stopAnother(ctx, exceeded, consumers),
+      raiseQuota(exceeded),
     ],
   };
 }
@@ -76,9 +77,9 @@ export default defineCause({
     resources:
       'For each resource that is short: resource, need (of one pod), used, hard, and shortfall (for all missing pods).',
   },
-  detect(ctx) {
-    const detections = shortagesOf(ctx).flatMap((shortage) => explainShortage(ctx, shortage));
-    const name = rejectionBy(ctx, 'quota/exceeded')?.groups.quota;
+  detect(ctx, code) {
+    const detections = exceededQuotasOf(ctx).flatMap((exceeded) => explainExceeded(ctx, exceeded));
+    const name = rejectionBy(ctx, code)?.groups.quota;
     const hasRoom = name !== undefined && !detections.some(({ explains }) => explains);
     return hasRoom ? [resolved(`Quota ${name} has room for the pod now.`), ...detections] : detections;
   },

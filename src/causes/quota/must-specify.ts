@@ -14,7 +14,7 @@ import type { Evidence, FixPlan, PodContext } from '../authoring';
 import { derivedOmissions, reportedOmission, type Omission } from './shared/omissions';
 import { addLimitRange, startingValues } from './shared/starting-values';
 
-const labelsOf = ({ pod }: PodContext, names: string[]): string[] =>
+const displayNames = ({ pod }: PodContext, names: string[]): string[] =>
   names.map((name) => (pod.spec.initContainers?.some((one) => one.name === name) ? `${name} (init)` : name));
 
 /** Who lacks the values: the deployer pod, containers of the template, or an injected one. */
@@ -32,8 +32,8 @@ function offender(
       fixes: [editContainers(ctx, 'Set them in spec.strategy.resources', changes)],
     };
   }
-  const labels = listed(labelsOf(ctx, names), 3);
-  const who = labels ? `Container${names.length > 1 ? 's' : ''} ${labels}` : 'A container of its pod';
+  const list = listed(displayNames(ctx, names), 3);
+  const who = list ? `Container${names.length > 1 ? 's' : ''} ${list}` : 'A container of its pod';
   const known = allContainers(pod.spec).map(({ name }) => name);
   if (names.length === 0 ? !pod.partial : names.some((name) => !known.includes(name))) {
     const hint =
@@ -55,8 +55,8 @@ export default defineCause({
     "however much room is left. A LimitRange's defaults fill them in.\n\nA DeploymentConfig's first pod, the deployer, " +
     'takes its resources from `spec.strategy.resources`, not from the pod template.',
   details: { quota: "The quota's name.", missing: 'For each resource, the containers that lack it.' },
-  detect(ctx) {
-    const error = rejectionBy(ctx, 'quota/must-specify');
+  detect(ctx, code) {
+    const error = rejectionBy(ctx, code);
     const { quota: name = '', fields = '' } = error?.groups ?? {};
     const reported = error && reportedOmission(ctx, name, fields);
     const derived = derivedOmissions(ctx);
@@ -67,7 +67,11 @@ export default defineCause({
     const names = [...new Set(omissions.flatMap(({ lacking }) => [...lacking.values()].flat()))];
     const { who, hint, fixes } = offender(ctx, omissions, names);
     const rows = omissions.flatMap(({ quota, lacking }) =>
-      [...lacking].map(([resource, containers]) => [quota.ref.name, resource, labelsOf(ctx, containers).join(', ')]),
+      [...lacking].map(([resource, containers]) => [
+        quota.ref.name,
+        resource,
+        displayNames(ctx, containers).join(', '),
+      ]),
     );
     const table: Evidence = {
       source: typedName(first.quota.ref),

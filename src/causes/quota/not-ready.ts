@@ -1,6 +1,6 @@
 import { rejectionBy } from '../../facts/rejection';
 import { defineCause, fix, getObjects, manual, resolved, resync, withError } from '../authoring';
-import { hasUsageFor, isDeletedOr, quotaNamed } from './shared/quotas';
+import { hasUsageFor, quotaIsGoneOrSatisfies, quotaNamed } from './shared/quotas';
 
 export default defineCause({
   code: 'quota/not-ready',
@@ -10,11 +10,11 @@ export default defineCause({
     'Pods are rejected while a hard limit has no `status.used`, as in a new quota for a moment. If it lasts, the ' +
     'quota controller in kube-controller-manager is down, or is stalled by an aggregated API that does not answer.',
   details: { quota: "The quota's name." },
-  detect(ctx) {
-    const error = rejectionBy(ctx, 'quota/not-ready');
+  detect(ctx, code) {
+    const error = rejectionBy(ctx, code);
     if (!error) return undefined;
     const { quota: name = '', resources } = error.groups;
-    if (isDeletedOr(ctx, name, (quota) => hasUsageFor(quota, resources?.split(','))))
+    if (quotaIsGoneOrSatisfies(ctx, name, (quota) => hasUsageFor(quota, resources?.split(','))))
       return resolved("The quota's usage has been computed now.");
     const quota = quotaNamed(ctx, name);
     const look = getObjects('Look for an API that is not available', { resource: 'apiservices' });

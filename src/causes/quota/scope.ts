@@ -12,9 +12,9 @@ export default defineCause({
     'it. GKE does so for `system-node-critical` and `system-cluster-critical`. Add such a quota, or use another ' +
     'class.',
   details: { priorityClasses: 'The reserved priority classes.' },
-  detect(ctx) {
+  detect(ctx, code) {
     const { pod, namespace } = ctx;
-    const error = rejectionBy(ctx, 'quota/scope');
+    const error = rejectionBy(ctx, code);
     if (!error) return undefined;
     const { scopes = '', resource } = error.groups;
     const isCovered = quotasOf(ctx).items.some(({ spec, hard }) =>

@@ -19,6 +19,7 @@ const RANGE = 'from 1k to 1P bits a second';
 
 function isInRange(value: string): boolean {
   const quantity = parseQuantity(value);
+  // The kubelet rounds up, so 999.5 passes as 1k.
   return quantity !== undefined && quantity > fromUnits(999) && quantity <= fromUnits(1e15);
 }
 
@@ -51,10 +52,10 @@ export default defineCause({
     'server does not check them, so the pod fails only when its network is set up. Editing the annotation on the ' +
     'pod is accepted and has no effect, and a plain delete hangs for minutes: force-delete the pod and create it again.',
   details: { annotations: 'The values at fault, by annotation.' },
-  detect(ctx) {
+  detect(ctx, code) {
     const { view, pod, node } = ctx;
     const error = sandboxErrorOf(ctx);
-    const isReported = error?.code === 'sandbox/bandwidth';
+    const isReported = error?.code === code;
     const annotations = Object.entries(pod.metadata.annotations ?? {}).filter(([key]) => ANNOTATIONS.includes(key));
     const bad = annotations.filter(([, value]) => !isInRange(value));
     if (!isReported && (bad.length === 0 || pod.spec.hostNetwork)) return undefined;

@@ -5,7 +5,7 @@ import { allContainers, formatQuantity, fromUnits, MEBIBYTE, parseQuantity, toUn
 import type { Container, Quantity } from '../../kube';
 import { MEMORY_LIMIT_ERRORS } from '../../messages/sandbox';
 import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
-import type { Detection, FixPlan, PodContext } from '../authoring';
+import type { Detection, FixPlan, PodContext, ReportedError } from '../authoring';
 import { forSandboxError } from '../shared/sandbox-error';
 
 /** No runtime starts a container in less. */
@@ -22,7 +22,9 @@ const limitedBelow = ({ pod }: PodContext, most: Quantity): Container[] =>
 function inMebibytes(written: string | undefined): string | undefined {
   const amount = parseQuantity(written) ?? 0n;
   if (amount <= 0n || amount > fromUnits(64 * 1024)) return undefined;
-  return `${String(amount < fromUnits(32) ? amount : amount / 1000n)}Mi`;
+  // A Quantity counts thousandths. Nobody means under 32Mi, so a smaller number was written with m.
+  const hadMilliSuffix = amount < fromUnits(32);
+  return `${String(hadMilliSuffix ? amount : amount / 1000n)}Mi`;
 }
 
 function raiseLimits(ctx: PodContext, containers: Container[]): FixPlan {
@@ -47,15 +49,22 @@ function describeLimit(container: Container): string {
   return /\d$/.test(written) ? `${size}: it has no unit` : size;
 }
 
-function detect(ctx: PodContext): Detection | undefined {
-  const [impossible, tight] = [limitedBelow(ctx, IMPOSSIBLE), limitedBelow(ctx, TIGHT)];
-  const current = sandboxErrorOf(ctx);
-  const sandbox = current?.code === 'sandbox/runtime' ? current : undefined;
-  const matches = [...(sandbox ? [sandbox] : []), ...startErrorsOf(ctx)]
+/** The errors that name the limit and, beside a tight limit, those that only hint at it. */
+function memoryErrors(ctx: PodContext, errors: ReportedError[]) {
+  const hasTightLimit = limitedBelow(ctx, TIGHT).length > 0;
+  return errors
     .map(({ source, text }) => matchError(ctx, MEMORY_LIMIT_ERRORS, { source, text }))
-    .filter(({ row }) => row && (!row.indirect || tight.length > 0));
-  const error = matches[0] ?? (impossible.length > 0 ? sandbox : undefined);
-  const containers = impossible.length > 0 || !error ? impossible : tight;
+    .filter(({ row }) => row && (!row.indirect || hasTightLimit));
+}
+
+function detect(ctx: PodContext): Detection | undefined {
+  const sandboxError = sandboxErrorOf(ctx);
+  const runtimeError = sandboxError?.code === 'sandbox/runtime' ? sandboxError : undefined;
+  const matches = memoryErrors(ctx, [...(runtimeError ? [runtimeError] : []), ...startErrorsOf(ctx)]);
+  const impossible = limitedBelow(ctx, IMPOSSIBLE);
+  // An impossible limit needs no error, and accounts for any that the runtime gives. A tight one needs a match.
+  const error = matches[0] ?? (impossible.length > 0 ? runtimeError : undefined);
+  const containers = impossible.length === 0 && error ? limitedBelow(ctx, TIGHT) : impossible;
   const [first] = containers;
   if (!error && !first) return undefined;
   const rule = "The kernel kills a container's first process when it exceeds the limit.";
@@ -69,8 +78,8 @@ function detect(ctx: PodContext): Detection | undefined {
     evidence: [error ? quoteError(error) : observed('spec', rule)],
     fixes: [raiseLimits(ctx, containers)],
   };
-  return sandbox && error?.text === sandbox.text
-    ? forSandboxError(ctx, sandbox, detection)
+  return runtimeError && error?.text === runtimeError.text
+    ? forSandboxError(ctx, runtimeError, detection)
     : { ...detection, stage: 'containers', explains: error };
 }
 

@@ -1,5 +1,6 @@
+import { listAddressLeases } from '../../fixes/shell-commands';
 import { captured } from '../../messages/match';
-import { defineCause, fix, nodeNoun, nodeRefs, observed, plural, runOnNode, tryAnotherNode } from '../authoring';
+import { defineCause, fix, nodeNoun, nodeRefs, observed, plural, tryAnotherNode } from '../authoring';
 import type { PodContext } from '../authoring';
 import { onSandboxError } from './shared/detect';
 import { pluginIn } from './shared/plugin';
@@ -41,8 +42,7 @@ export default defineCause({
   detect: onSandboxError((ctx, { text, row }) => {
     const { advice, confidence, leases } = row ?? {};
     const range = captured(RANGE, text.replace(/\s+/g, ' '))?.replace(/[,.:]$/, '');
-    const list =
-      ctx.node && leases ? [runOnNode('List the addresses that are held', ctx.node, 'grep -r . {}', leases)] : [];
+    const list = ctx.node && leases ? [listAddressLeases(ctx.node, leases)] : [];
     return {
       summary: `${nodeNoun(ctx)} has no IP address left for the pod${range ? ` in ${range}` : ''}.`,
       confidence,

@@ -20,16 +20,16 @@ export default defineCause({
     'A cordon or a drain sets `spec.unschedulable`, and the node shows as SchedulingDisabled. Upgrades and autoscalers cordon nodes too, and undo it themselves, so check who did it before you uncordon.',
   details: { nodes: 'The cordoned nodes, where they could be read.' },
   stage: 'scheduling',
-  detect: onFilterFailure(({ ctx, failure, places, isOneNode }) => {
+  detect: onFilterFailure(({ ctx, failure, nodesPhrase, isSingular }) => {
     const nodes = failure.results.map(({ info }) => info.node);
     const look = getObjects('Look for SchedulingDisabled', { resource: 'nodes' });
     return {
-      summary: `${places}, which it could otherwise use, ${isOneNode ? 'is' : 'are'} cordoned.`,
+      summary: `${nodesPhrase}, which it could otherwise use, ${isSingular ? 'is' : 'are'} cordoned.`,
       details: { nodes: namesOf(failure.results) },
-      blockedBy: [places],
+      blockedBy: [nodesPhrase],
       culprits: nodes.map(refTo),
       evidence: nodes.slice(0, 3).flatMap((node) => describeCordon(ctx, node)),
-      fixes: [fix('cluster', `Uncordon ${isOneNode ? 'it' : 'them'} once the maintenance is over`, look)],
+      fixes: [fix('cluster', `Uncordon ${isSingular ? 'it' : 'them'} once the maintenance is over`, look)],
     };
   }),
 });

@@ -3,7 +3,7 @@ import { fitErrorOf, missingDeviceClaim } from '../../facts/scheduling/queue';
 import { deviceClaimsOf } from '../../scheduler/filters/dynamic-resources';
 import { defineCause, fix, getObjects, listed, observed } from '../authoring';
 import type { Detection, PodContext, Ref } from '../authoring';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { detectFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 
 function explainMissing(ctx: PodContext, claim: string, absent: Ref): Detection {
   const { kind, name } = absent;
@@ -22,21 +22,21 @@ function explainMissing(ctx: PodContext, claim: string, absent: Ref): Detection 
   };
 }
 
-function draft({ pod, ctx, failure, places }: FilterContext): FindingDraft {
+function draft({ pod, ctx, failure, nodesPhrase }: FilterContext): FilterDraft {
   const isAllocated = failure.results.length > 0 || failure.reasons.every(({ variant }) => variant === 'allocated');
   const concerned = deviceClaimsOf(ctx.view, pod).filter(({ allocation }) => !!allocation === isAllocated);
   const claims = concerned.map(({ name }) => name);
   const which = claims.length > 0 ? `claim ${listed(claims)}` : 'its claims';
   if (isAllocated)
     return {
-      summary: `The devices of ${which} are already allocated, and cannot be used from ${places}.`,
+      summary: `The devices of ${which} are already allocated, and cannot be used from ${nodesPhrase}.`,
       details: { claims },
       fixes: [fix('namespace', 'Give the pod a claim of its own, or let it onto the node that has the devices')],
     };
   const classes = listed([...new Set(concerned.flatMap((claim) => claim.classes))]);
   const look = getObjects('See which devices the nodes publish', { resource: 'resourceslices' });
   return {
-    summary: `No free devices${classes ? ` of class ${classes}` : ''} satisfy ${which} on ${places}.`,
+    summary: `No free devices${classes ? ` of class ${classes}` : ''} satisfy ${which} on ${nodesPhrase}.`,
     details: { claims },
     fixes: [
       fix('namespace', 'Ask for fewer or other devices, or stop a pod that holds some'),
@@ -52,8 +52,8 @@ export default defineCause({
     "Each entry of `spec.resourceClaims` needs its ResourceClaim or template, and each request its DeviceClass. An allocated claim ties the pod to the nodes of its devices. Only the scheduler's message tells whether an unallocated claim can be satisfied.",
   details: { claims: 'The claims or templates in question.' },
   stage: 'scheduling',
-  detect(ctx) {
+  detect(ctx, code) {
     const { name = '', absent } = missingDeviceClaim(ctx) ?? {};
-    return absent ? explainMissing(ctx, name, absent) : detectFilterFailure(ctx, 'scheduling/devices', draft);
+    return absent ? explainMissing(ctx, name, absent) : detectFilterFailure(ctx, code, draft);
   },
 });

@@ -9,12 +9,12 @@ export default defineCause({
     'Two pods cannot have the same host port and protocol on one node, unless both bind different addresses. With `hostNetwork`, each `containerPort` is a host port. A terminating pod holds its ports until it is gone.',
   details: { ports: 'The ports that are taken; all of its host ports where that is unknown.' },
   stage: 'scheduling',
-  detect: onFilterFailure(({ pod, failure, holders, areSiblings, places }) => {
+  detect: onFilterFailure(({ pod, failure, holders, areSiblings, nodesPhrase }) => {
     const ports = portsOf(pod, failure);
     const which = listed(ports, 3, failure.results.length > 0 ? 'and' : 'or');
     const byWhom = holders.length > 0 ? `, by ${podNames(holders)}` : '';
     return {
-      summary: `${which ? `Host port ${which}` : 'A host port that it needs'} is taken on ${places}${byWhom}.`,
+      summary: `${which ? `Host port ${which}` : 'A host port that it needs'} is taken on ${nodesPhrase}${byWhom}.`,
       details: { ports },
       culprits: holders.map(refTo),
       evidence: [

@@ -13,16 +13,18 @@ export default defineCause({
     const diagnosis = diagnoseScheduling(ctx);
     if (!diagnosis) return undefined;
     const { fitError, cluster, pod, failures } = diagnosis;
-    const isReported = fitError?.reasons.some(({ kind }) => kind === 'no-nodes');
-    const isEmpty = cluster.hasAllNodes
-      ? cluster.nodes.length === 0 && (isReported ?? (ctx.predicted && !isGated(pod)))
-      : isReported;
-    if (!isEmpty && !(isReported && failures.length === 0 && ctx.overdue)) return undefined;
+    const isReported = fitError?.reasons.some(({ kind }) => kind === 'no-nodes') ?? false;
+    const wouldBeReported = !fitError && ctx.predicted && !isGated(pod);
+    const seesSomeNode = cluster.hasAllNodes && cluster.nodes.length > 0;
+    const isConfirmed = !seesSomeNode && (isReported || (wouldBeReported && cluster.hasAllNodes));
+    // There are nodes, but the scheduler's report is all that explains the wait.
+    const isOnlyReported = isReported && failures.length === 0 && ctx.overdue;
+    if (!isConfirmed && !isOnlyReported) return undefined;
     const autoscaler = autoscalerEventOf(ctx);
     const list = getObjects('List the nodes', { resource: 'nodes' });
     return {
       summary: 'The scheduler has no node to put it on.',
-      confidence: isEmpty ? 'confirmed' : 'likely',
+      confidence: isConfirmed ? 'confirmed' : 'likely',
       state: isScalingUp(ctx) ? 'waiting' : 'blocking',
       blockedBy: ['cluster'],
       evidence: [

@@ -53,8 +53,10 @@ export default defineCause({
     if (!exists || pod.partial || !awaitsScheduler(ctx) || isSeen || isGated(pod)) return undefined;
     const scheduler = pod.spec.schedulerName || DEFAULT_SCHEDULER;
     const isDefault = scheduler === DEFAULT_SCHEDULER;
-    // A scheduler is also silent while the pod waits for its device claims.
-    if ((isDefault && (!overdue || pod.spec.resourceClaims?.length)) || missingDeviceClaim(ctx)) return undefined;
+    const isTooEarly = isDefault && !overdue;
+    // A scheduler that runs is silent too while the pod waits for its device claims, so silence shows nothing then.
+    const mayAwaitDevices = (isDefault && pod.spec.resourceClaims?.length) || missingDeviceClaim(ctx);
+    if (isTooEarly || mayAwaitDevices) return undefined;
     const lease = leaseOf(ctx, scheduler);
     const isTypo = nearNames(scheduler, [DEFAULT_SCHEDULER]).length > 0 || scheduler === 'kube-scheduler';
     return {
@@ -62,6 +64,8 @@ export default defineCause({
         ? 'The default scheduler has not looked at it.'
         : `It names the scheduler ${scheduler}, which has not looked at it.`,
       confidence: lease.isDown ? 'confirmed' : 'likely',
+      // Not `inferred`, which gives way to any other blocker: with no scheduler, no other fix would start the pod.
+      basis: 'derived',
       state: 'waiting',
       details: { scheduler },
       blockedBy: [scheduler],

@@ -7,7 +7,7 @@ import { requiredNodeAffinity, termsOf } from '../../scheduler/filters/node-affi
 import { nearLabels, valuesOf } from '../../scheduler/near-labels';
 import { defineCause, fix, getObjects, listed, manual, observed, replacePod } from '../authoring';
 import type { Action, FixPlan, Pod, PodContext } from '../authoring';
-import { onFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { onFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 
 const isMetBy = (requirement: Requirement, { node: { metadata } }: NodeInfo): boolean =>
   meets(requirement, requirement.key === 'metadata.name' ? { 'metadata.name': metadata.name } : metadata.labels);
@@ -40,15 +40,16 @@ function clearInjected({ owner, namespace }: PodContext, injected: InjectedSelec
   return fix('cluster', "Clear the project's node selector, if its pods may run anywhere", clear, again);
 }
 
-function asReported({ pod, fitError, failure, places, isOneNode }: FilterContext): FindingDraft {
+function asReported({ pod, fitError, failure, nodesPhrase, isSingular }: FilterContext): FilterDraft {
   const selection = describeSelection(pod) || 'node selector or node affinity';
   const selector = formatSelector({ matchLabels: pod.spec.nodeSelector });
   const flags = selector ? ['-l', selector] : ['--show-labels'];
   const list = getObjects('List the nodes', { resource: 'nodes' }, ...flags);
-  const which = fitError?.reasons.length === 1 ? 'No node matches' : `${places} ${isOneNode ? 'does' : 'do'} not match`;
+  const which =
+    fitError?.reasons.length === 1 ? 'No node matches' : `${nodesPhrase} ${isSingular ? 'does' : 'do'} not match`;
   return {
     summary: failure.reasons.some(({ variant }) => variant === 'enforced')
-      ? `${places} ${isOneNode ? 'is' : 'are'} excluded by a node affinity that the scheduler's profile adds.`
+      ? `${nodesPhrase} ${isSingular ? 'is' : 'are'} excluded by a node affinity that the scheduler's profile adds.`
       : `${which} its ${selection}.`,
     fixes: [
       fix('namespace', 'Check those labels for a slip, and correct or remove them'),

@@ -1,7 +1,7 @@
 import { domainNoun, formatTerm, podNames } from '../../evidence/obstacles';
 import { ofKind, podsIn, type Obstacle } from '../../scheduler';
 import { affinityTerms, termMatcher } from '../../scheduler/filters/inter-pod-affinity';
-import { defineCause, fix, listed, observedIf, refTo, type Action } from '../authoring';
+import { askWhyPending, defineCause, fix, listed, observedIf, refTo } from '../authoring';
 import { onFilterFailure } from '../shared/filter-failure';
 
 function describePartners({ term, lacksLabel, partners }: Obstacle<'pod-affinity'>, namespace: string): string {
@@ -22,27 +22,27 @@ export default defineCause({
     selector: 'The labels of the pods that the rule is about.',
   },
   stage: 'scheduling',
-  detect: onFilterFailure(({ pod, ctx, obstacles, places }) => {
+  detect: onFilterFailure(({ pod, ctx, obstacles, nodesPhrase }) => {
     const [seen] = ofKind(obstacles, 'pod-affinity').sort((a, b) => Number(a.lacksLabel) - Number(b.lacksLabel));
     const terms = affinityTerms(pod);
     const term = seen?.term ?? terms[0];
     const start = fix('namespace', 'Start the pod that it wants to be near, or correct the rule');
-    if (!term) return { summary: `Its pod affinity rules out ${places}.`, fixes: [start] };
+    if (!term) return { summary: `Its pod affinity rules out ${nodesPhrase}.`, fixes: [start] };
     const matches = termMatcher(ctx.view.optional, term, pod);
     const waiting = podsIn(ctx.view.optional, pod.metadata.namespace).items.filter(
       (other) => !other.spec.nodeName && other.metadata.name !== pod.metadata.name && matches(other),
     );
     const { namespace } = ctx;
-    const state = seen ? describePartners(seen, namespace) : `that rules out ${places}`;
+    const state = seen ? describePartners(seen, namespace) : `that rules out ${nodesPhrase}`;
     const about = waiting[0]?.metadata.name;
-    const ask: Action = { do: 'ask', description: 'Ask about it', command: 'why-pending', about, namespace };
+    const ask = about && askWhyPending('Ask about it', about, namespace);
     return {
       summary: `It must share a ${domainNoun(term)} with a pod labelled ${(terms.length > 1 ? terms : [term]).map(formatTerm).join(' and ')}, and ${state}.`,
       details: { topologyKey: term.topologyKey, selector: formatTerm(term) },
       culprits: [...(seen?.partners ?? []), ...waiting].map(refTo),
       evidence: observedIf(waiting.length > 0, 'replay', `${podNames(waiting)} would do, but has no node yet either.`),
       // The rule is more often right than not, so relaxing it does not lead.
-      leadingFixes: [about ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
+      leadingFixes: [ask ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
       fixes: [],
     };
   }),

@@ -15,7 +15,7 @@ export default defineCause({
     selector: 'The labels of the pods that the rule is about.',
   },
   stage: 'scheduling',
-  detect: onFilterFailure(({ pod, failure, obstacles, places, areSiblings, ...filter }) => {
+  detect: onFilterFailure(({ pod, failure, obstacles, nodesPhrase, areSiblings, ...filter }) => {
     const seen = ofKind(obstacles, 'pod-anti-affinity', 'existing-anti-affinity');
     const holders = filter.holders.toSorted((a, b) => Number(isTerminating(b)) - Number(isTerminating(a)));
     const terms = antiAffinityTerms(pod);
@@ -36,7 +36,7 @@ export default defineCause({
     const such = podNames(holders, 4);
     const theirs = holders.length > 0 ? `The anti-affinity of ${podNames(holders)}` : "Another pod's anti-affinity";
     return {
-      summary: isOwnRule ? `${rule} rules out ${places}.` : `${theirs} keeps it off ${places}.`,
+      summary: isOwnRule ? `${rule} rules out ${nodesPhrase}.` : `${theirs} keeps it off ${nodesPhrase}.`,
       details: { topologyKey: term?.topologyKey, selector: term && selector },
       culprits: holders.map(refTo),
       evidence: [

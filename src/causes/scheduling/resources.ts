@@ -6,9 +6,9 @@ import { amountOf, isExtended, requestOf } from '../../scheduler/lower-request';
 import { nearKeys } from '../../scheduler/near-labels';
 import { defineCause, fix, getObjects, listed, observedIf, plural, qualifiedName, refTo } from '../authoring';
 import type { Action, Evidence, Pod } from '../authoring';
-import { onFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { onFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 
-type Shortage = Obstacle<'resources'> & { info: NodeInfo };
+type InsufficientResource = Obstacle<'resources'> & { info: NodeInfo };
 
 const MAX_HOLDERS = 3;
 
@@ -46,7 +46,7 @@ function breakdown({ spec, metadata }: Pod, resource: string): Evidence[] {
   ];
 }
 
-function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested }: Shortage): FindingDraft {
+function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested }: InsufficientResource): FilterDraft {
   const details = { resource, requested: formatQuantity(requested, resource) };
   const namesWhere = (test: (amount?: Quantity) => boolean): string[] =>
     nodes.filter(({ allocatable }) => test(allocatable.get(resource))).map(({ name }) => name);
@@ -77,17 +77,27 @@ function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested
   };
 }
 
-function tooLarge({ pod, cluster }: FilterContext, all: Shortage[], largest: Shortage): FindingDraft {
+function tooLarge(
+  { pod, cluster }: FilterContext,
+  shortNodes: InsufficientResource[],
+  largest: InsufficientResource,
+): FilterDraft {
   const { resource, requested, allocatable } = largest;
   const node = largest.info.name;
-  const exact = (quantity: Quantity): string => formatQuantity(quantity, resource);
+  const formatExact = (quantity: Quantity): string => formatQuantity(quantity, resource);
   const [asked, most] = [formatRounded(requested, resource, 'up'), formatRounded(allocatable, resource)];
   const fitsElsewhere = cluster.nodes.some((other) => (other.allocatable.get(resource) ?? 0n) >= requested);
   const lacksUnit = resource === 'cpu' && requested >= 100_000n && !asked.endsWith('m');
-  const size = all.length > 1 ? `the largest, ${node}, has ${most}` : `${node} has ${most}`;
+  const size = shortNodes.length > 1 ? `the largest, ${node}, has ${most}` : `${node} has ${most}`;
   return {
     summary: `It requests ${asked} ${resource}, more than any node ${fitsElsewhere ? 'that it can use ' : ''}has even when empty: ${size}.`,
-    details: { resource, requested: exact(requested), allocatable: exact(allocatable), node, shape: 'too-large' },
+    details: {
+      resource,
+      requested: formatExact(requested),
+      allocatable: formatExact(allocatable),
+      node,
+      shape: 'too-large',
+    },
     evidence: [
       ...observedIf(lacksUnit, 'pod', `That is ${asked} whole cores. Was ${asked}m meant?`),
       ...breakdown(pod, resource),
@@ -99,30 +109,40 @@ function tooLarge({ pod, cluster }: FilterContext, all: Shortage[], largest: Sho
   };
 }
 
-function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shortage[], best: Shortage): FindingDraft {
-  const { resource, requested, info } = best;
-  const exact = (quantity: Quantity): string => formatQuantity(quantity, resource);
+function noRoom(
+  { pod, results, failure, obstacles }: FilterContext,
+  shortNodes: InsufficientResource[],
+  mostFree: InsufficientResource,
+): FilterDraft {
+  const { resource, requested, info } = mostFree;
+  const formatExact = (quantity: Quantity): string => formatQuantity(quantity, resource);
   const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
-  const total = all.reduce((sum, one) => sum + freeOf(one), 0n);
-  const isFragmented = total >= requested && all.every((one) => one.exact);
-  const free = `${best.exact ? '' : 'at most '}${amount(freeOf(best))}`;
-  const nodes = `the ${all.length} nodes that it could ${candidateNodes(results).length > all.length ? 'otherwise ' : ''}use`;
+  const total = shortNodes.reduce((sum, one) => sum + freeOf(one), 0n);
+  const isFragmented = total >= requested && shortNodes.every((one) => one.exact);
+  const free = `${mostFree.exact ? '' : 'at most '}${amount(freeOf(mostFree))}`;
+  const nodes = `the ${shortNodes.length} nodes that it could ${candidateNodes(results).length > shortNodes.length ? 'otherwise ' : ''}use`;
   const state = isFragmented
     ? `no one node has that much free: of ${amount(total)} in all, ${info.name} has most, ${free}`
-    : `${nodes} are full${freeOf(best) ? `: ${info.name} has most free, ${free}` : ''}`;
+    : `${nodes} are full${freeOf(mostFree) ? `: ${info.name} has most free, ${free}` : ''}`;
   const holders = holdersOn(info, resource);
   const largest = listed(holders.map(({ pod: holder, held }) => `${qualifiedName(refTo(holder))} (${amount(held)})`));
-  const isPart = all.length < failure.results.length;
+  const isPart = shortNodes.length < failure.results.length;
   const fullness = isFragmented ? 'fragmented' : 'full';
   const shape = isPart ? 'mixed' : fullness;
   const others = listed([...new Set(ofKind(obstacles, 'resources').map((one) => one.resource))]);
-  const lacking = formatRounded(requested + best.used - best.allocatable, resource, 'up');
+  const lacking = formatRounded(requested + mostFree.used - mostFree.allocatable, resource, 'up');
   const hint = `Requests count, not use. The largest on ${info.name}: ${largest}.`;
   return {
     summary: isPart
       ? `No one node has enough free of all that it requests: each lacks some of ${others}.`
-      : `It requests ${formatRounded(requested, resource, 'up')} ${resource}, but ${all.length > 1 ? state : `${info.name} has ${freeOf(best) ? `only ${free}` : 'none'} free`}.`,
-    details: { resource, requested: exact(requested), free: exact(freeOf(best)), node: info.name, shape },
+      : `It requests ${formatRounded(requested, resource, 'up')} ${resource}, but ${shortNodes.length > 1 ? state : `${info.name} has ${freeOf(mostFree) ? `only ${free}` : 'none'} free`}.`,
+    details: {
+      resource,
+      requested: formatExact(requested),
+      free: formatExact(freeOf(mostFree)),
+      node: info.name,
+      shape,
+    },
     blockedBy: [resource, refTo(info.node)],
     culprits: holders.map((holder) => refTo(holder.pod)),
     evidence: [...breakdown(pod, resource), ...observedIf(largest, `node/${info.name}`, hint)],
@@ -132,17 +152,17 @@ function noRoom({ pod, results, failure, obstacles }: FilterContext, all: Shorta
 
 const SEE_NODES: Action = { do: 'ask', description: 'See what each node has left', command: 'node-conditions' };
 
-function noSlots({ places, isOneNode }: FilterContext, { allocatable }: Shortage): FindingDraft {
+function noSlots({ nodesPhrase, isSingular }: FilterContext, { allocatable }: InsufficientResource): FilterDraft {
   const most = formatQuantity(allocatable, 'pods');
   return {
-    summary: `${places} already ${isOneNode ? 'runs as many pods as it' : 'run as many pods as they'} may (maxPods: ${most}).`,
+    summary: `${nodesPhrase} already ${isSingular ? 'runs as many pods as it' : 'run as many pods as they'} may (maxPods: ${most}).`,
     details: { resource: 'pods', allocatable: most, shape: 'full' },
     blockedBy: ['pods'],
     fixes: [fix('cluster', "Remove pods, add a node, or raise the kubelet's maxPods", SEE_NODES)],
   };
 }
 
-function asReported({ pod, failure }: FilterContext): FindingDraft {
+function asReported({ pod, failure }: FilterContext): FilterDraft {
   const short = failure.reasons.toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0));
   const lacks = short.map(({ resource = 'resources', count = 1 }) => {
     const asked = scheduledRequests(pod).get(resource);
@@ -186,23 +206,24 @@ export default defineCause({
   stage: 'scheduling',
   detect: onFilterFailure((filter) => {
     const { failure, cluster, results } = filter;
-    const shortages = failure.results.flatMap(({ obstacles, info }) =>
+    const insufficient = failure.results.flatMap(({ obstacles, info }) =>
       ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
     );
-    const exceeds = (all: Shortage[]): number =>
-      all.filter(({ requested, allocatable }) => requested > allocatable).length;
-    const [all = []] = [...groupBy(shortages, ({ resource }) => resource).values()].sort(
+    const exceeds = (shortNodes: InsufficientResource[]): number =>
+      shortNodes.filter(({ requested, allocatable }) => requested > allocatable).length;
+    const [shortNodes = []] = [...groupBy(insufficient, ({ resource }) => resource).values()].sort(
       (a, b) => b.length - a.length || exceeds(b) - exceeds(a),
     );
-    const [best] = all.toSorted((a, b) => Number(freeOf(b) - freeOf(a)));
-    const [largest] = all.toSorted((a, b) => Number(b.allocatable - a.allocatable));
-    if (!best || !largest || (failure.reasons[0]?.count ?? 0) > all.length) return asReported(filter);
-    const isEverywhere = all.length === failure.results.length;
-    if (best.resource === 'pods' && isEverywhere) return noSlots(filter, best);
+    const [mostFree] = shortNodes.toSorted((a, b) => Number(freeOf(b) - freeOf(a)));
+    const [largest] = shortNodes.toSorted((a, b) => Number(b.allocatable - a.allocatable));
+    if (!mostFree || !largest || (failure.reasons[0]?.count ?? 0) > shortNodes.length) return asReported(filter);
+    const isEverywhere = shortNodes.length === failure.results.length;
+    if (mostFree.resource === 'pods' && isEverywhere) return noSlots(filter, mostFree);
     const isComplete = cluster.hasAllNodes && isEverywhere && !results.some(isFeasible);
     if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return notOffered(filter, largest);
-    const isTooSmall = ({ info }: NodeResult): boolean => (info.allocatable.get(best.resource) ?? 0n) < best.requested;
+    const isTooSmall = ({ info }: NodeResult): boolean =>
+      (info.allocatable.get(mostFree.resource) ?? 0n) < mostFree.requested;
     const exceedsAll = isComplete && candidateNodes(results).every(isTooSmall);
-    return exceedsAll ? tooLarge(filter, all, largest) : noRoom(filter, all, best);
+    return exceedsAll ? tooLarge(filter, shortNodes, largest) : noRoom(filter, shortNodes, mostFree);
   }),
 });

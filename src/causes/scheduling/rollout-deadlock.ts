@@ -45,6 +45,7 @@ export default defineCause({
     'A rolling update removes old pods only as far as `maxUnavailable` allows. The default 25% is none for up to three replicas. If an old pod holds the host port, claim, room or anti-affinity slot that the new one needs, neither moves. Deleting the old pod may not help, since its ReplicaSet replaces it.\n\nIt is no deadlock if the old pod is terminating, or if the controller can still proceed.',
   details: {
     maxUnavailable: 'How many pods the strategy lets be unavailable.',
+    // The key is part of the released JSON.
     wall: 'The code of what the old pods hold.',
   },
   stage: 'scheduling',

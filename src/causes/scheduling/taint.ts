@@ -2,7 +2,7 @@ import { checkedFixes } from '../../fixes/checked-fixes';
 import { formatTaint, groupBy, isControlPlaneTaint, stateBehind, type Taint } from '../../kube';
 import { ofKind } from '../../scheduler';
 import { defineCause, fix, getObjects, listed, observed, refTo, type FixPlan } from '../authoring';
-import { onFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { onFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 
 const TAINT_COLUMNS = 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key';
 const LIST_TAINTS = getObjects("List the nodes' taints", { resource: 'nodes' }, '-o', TAINT_COLUMNS);
@@ -19,13 +19,13 @@ function taintsOf({ failure, obstacles }: FilterContext): Taint[] {
     .map(([first]) => first);
 }
 
-function explainUnnamed({ places, isOneNode }: FilterContext): FindingDraft {
+function explainUnnamed({ nodesPhrase, isSingular }: FilterContext): FilterDraft {
   const text =
     "The scheduler does not name it. It may be disk or memory pressure, a node that is not ready, a reserved pool, or just the control plane's.";
   const advice =
     'Look up the taint; one that starts with node.kubernetes.io/ is a fault of the node, and must not be tolerated';
   return {
-    summary: `${places} ${isOneNode ? 'has' : 'have'} a taint that the pod does not tolerate.`,
+    summary: `${nodesPhrase} ${isSingular ? 'has' : 'have'} a taint that the pod does not tolerate.`,
     evidence: [observed('replay', text)],
     fixes: [fix('cluster', advice, LIST_TAINTS)],
   };
@@ -48,13 +48,13 @@ export default defineCause({
   details: { taints: 'The taints, the commonest first. Absent where they are unknown.' },
   stage: 'scheduling',
   detect: onFilterFailure((filter) => {
-    const { failure, places, isOneNode } = filter;
+    const { failure, nodesPhrase, isSingular } = filter;
     const taints = taintsOf(filter);
     const [taint] = taints;
     if (!taint) return explainUnnamed(filter);
     const names = taints.map(nameOf);
     const common = {
-      summary: `It does not tolerate the ${taints.length > 1 ? 'taints' : 'taint'} ${listed(names, 3)} on ${places}${isOneNode || failure.results.length < 3 ? '' : ' that it could use'}.`,
+      summary: `It does not tolerate the ${taints.length > 1 ? 'taints' : 'taint'} ${listed(names, 3)} on ${nodesPhrase}${isSingular || failure.results.length < 3 ? '' : ' that it could use'}.`,
       details: { taints: names },
       culprits: failure.results.map(({ info }) => refTo(info.node)),
     };

@@ -2,11 +2,11 @@ import { domainNoun, reasonsClause } from '../../evidence/obstacles';
 import { ofKind, type NodeResult, type Obstacle } from '../../scheduler';
 import { hardConstraints } from '../../scheduler/filters/pod-topology-spread';
 import { defineCause, fix, listed, observed, observedIf, plural, refTo } from '../authoring';
-import { onFilterFailure, type FindingDraft } from '../shared/filter-failure';
+import { onFilterFailure, type FilterDraft } from '../shared/filter-failure';
 
 const SOFTEN = fix('namespace', 'Set whenUnsatisfiable: ScheduleAnyway on the constraint');
 
-function skewed(results: NodeResult[], { constraint, counts, least }: Obstacle<'spread'>): FindingDraft {
+function skewed(results: NodeResult[], { constraint, counts, least }: Obstacle<'spread'>): FilterDraft {
   const { topologyKey, maxSkew = 1, minDomains = 1, nodeTaintsPolicy } = constraint;
   const noun = domainNoun(constraint);
   const sorted = [...counts].sort(([, a], [, b]) => a - b);
@@ -48,14 +48,14 @@ export default defineCause({
     pods: 'The number of matching pods in each domain.',
   },
   stage: 'scheduling',
-  detect: onFilterFailure(({ pod, results, failure, obstacles, places, isOneNode }) => {
+  detect: onFilterFailure(({ pod, results, failure, obstacles, nodesPhrase, isSingular }) => {
     const [[skew], [unlabelled]] = [ofKind(obstacles, 'spread'), ofKind(obstacles, 'spread-label')];
     if (skew) return skewed(results, skew);
     const keys = (unlabelled ? [unlabelled.constraint] : hardConstraints(pod)).map(({ topologyKey }) => topologyKey);
     const key = listed(keys, 3, 'or') || 'its topology key';
     if (unlabelled ?? failure.reasons.every(({ kind }) => kind === 'spread-label')) {
       return {
-        summary: `It is spread by the label ${key}, which ${places} ${isOneNode ? 'lacks' : 'lack'}.`,
+        summary: `It is spread by the label ${key}, which ${nodesPhrase} ${isSingular ? 'lacks' : 'lack'}.`,
         details: { topologyKey: keys[0] },
         fixes: [SOFTEN, fix('cluster', `Give the nodes the label ${key}`)],
       };
@@ -63,7 +63,7 @@ export default defineCause({
     const rule =
       'It has to go where the fewest of its kind are, and a domain counts even if its nodes are full or tainted.';
     return {
-      summary: `On ${places} it would skew its spread over ${key} too far.`,
+      summary: `On ${nodesPhrase} it would skew its spread over ${key} too far.`,
       details: { topologyKey: keys[0] },
       evidence: [observed('replay', rule)],
       fixes: [SOFTEN, fix('cluster', 'Make room in the domain that has the fewest')],

@@ -6,7 +6,7 @@ import { conflictingPods } from '../../facts/scheduling/conflicting-pods';
 import { diagnoseScheduling, failuresToReport, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
 import { isSibling } from '../../facts/scheduling/rollout';
 import { checkedFixes } from '../../fixes/checked-fixes';
-import { obstaclesOf, type FailureName, type FilterFailure, type Obstacle } from '../../scheduler';
+import { obstaclesOf, type FilterFailure, type Obstacle } from '../../scheduler';
 import { describeObjects, fix, observed, plural, refTo } from '../authoring';
 import type { Detection, FixPlan, Pod, PodContext } from '../authoring';
 import type { Draft } from '../cause';
@@ -22,26 +22,30 @@ export interface FilterContext extends SchedulingDiagnosis {
   /** Those are all replicas of its own workload. */
   areSiblings: boolean;
   /** `n1 and n2`, or `3 nodes` where only the scheduler's count is known. */
-  places: string;
-  isOneNode: boolean;
+  nodesPhrase: string;
+  /** That phrase takes a singular verb. */
+  isSingular: boolean;
 }
 
-/** What is particular to one filter. Its fixes are advice, and follow those that the replay has checked. */
-export interface FindingDraft extends Draft {
+/**
+ * What is particular to one filter. Its fixes are fallback advice: each is shown only where the replay has checked no
+ * fix with the same access, and not while the pod merely waits.
+ */
+export interface FilterDraft extends Omit<Draft, 'confidence' | 'stage'> {
   /** Advice that comes even before the checked fixes. */
   leadingFixes?: FixPlan[];
   /** `fixes` already has the checked fixes, in an order of its own. */
   includesChecked?: boolean;
 }
 
-type Drafter = (filter: FilterContext) => FindingDraft;
+type Drafter = (filter: FilterContext) => FilterDraft;
 
-function placesOf({ results, reasons }: FilterFailure): Pick<FilterContext, 'places' | 'isOneNode'> {
+function nodesPhraseOf({ results, reasons }: FilterFailure): Pick<FilterContext, 'nodesPhrase' | 'isSingular'> {
   const count = Math.max(results.length, ...reasons.map((reason) => reason.count ?? 0));
-  if (count === 0) return { places: 'every node', isOneNode: true };
+  if (count === 0) return { nodesPhrase: 'every node', isSingular: true };
   const named = count === 1 ? reasons.flatMap(({ nodes }) => nodes)[0] : undefined;
-  const places = count === results.length && count <= 2 ? nodeNames(results) : named || plural(count, 'node');
-  return { places, isOneNode: count === 1 };
+  const nodesPhrase = count === results.length && count <= 2 ? nodeNames(results) : named || plural(count, 'node');
+  return { nodesPhrase, isSingular: count === 1 };
 }
 
 /** A checked fix removes all that is wrong on its node, so it goes with the first of that node's failures only. */
@@ -51,14 +55,14 @@ function withoutEarlierNodes(diagnosis: SchedulingDiagnosis, failure: FilterFail
   return { ...failure, results: failure.results.filter((result) => !earlier.has(result)) };
 }
 
-export function detectFilterFailure(ctx: PodContext, code: FailureName, toDraft: Drafter): Detection | undefined {
+export function detectFilterFailure(ctx: PodContext, code: string, toDraft: Drafter): Detection | undefined {
   const diagnosis = diagnoseScheduling(ctx);
   const failure = diagnosis && failuresToReport(diagnosis).find(({ name }) => name === code);
   if (!failure) return undefined;
   const holders = conflictingPods(diagnosis, failure);
   const areSiblings = holders.length > 0 && holders.every((other) => isSibling(ctx, other));
   const obstacles = obstaclesOf(failure);
-  const draft = toDraft({ ...diagnosis, ...placesOf(failure), failure, obstacles, holders, areSiblings });
+  const draft = toDraft({ ...diagnosis, ...nodesPhraseOf(failure), failure, obstacles, holders, areSiblings });
   const { summary, evidence = [], culprits = [], leadingFixes = [], includesChecked, ...rest } = draft;
   const shared = failureEvidence(diagnosis, failure);
   const checked = includesChecked ? [] : checkedFixes(diagnosis, withoutEarlierNodes(diagnosis, failure));
@@ -90,6 +94,5 @@ export function detectFilterFailure(ctx: PodContext, code: FailureName, toDraft:
 
 /** Detects the failure of the filter that has the cause's code. */
 export function onFilterFailure(toDraft: Drafter) {
-  return (ctx: PodContext, code: string): Detection | undefined =>
-    detectFilterFailure(ctx, code as FailureName, toDraft);
+  return (ctx: PodContext, code: string): Detection | undefined => detectFilterFailure(ctx, code, toDraft);
 }

@@ -17,12 +17,12 @@ export default defineCause({
     "With `hostNetwork` a `net.*` sysctl would change the node's own network, and with `hostIPC` an IPC sysctl its " +
     'own IPC. Both are refused, also for safe and for allowlisted sysctls: by the kubelet, and from 1.29 by the API server.',
   details: { sysctls: 'The sysctls.', field: 'hostNetwork or hostIPC.' },
-  detect(ctx) {
+  detect(ctx, code) {
     const { pod, createError, exists } = ctx;
     const rejection = createError ? rejectionIn(ctx, createError) : kubeletRejection(ctx);
     return NAMESPACES.flatMap(([field, namespace]) => {
       const isShared = ({ name }: { name: string }): boolean => namespaceOf(name) === namespace;
-      const error = rejection?.row?.code === 'sysctl/host-namespace' && isShared(rejection) ? rejection : undefined;
+      const error = rejection?.row?.code === code && isShared(rejection) ? rejection : undefined;
       const requested = pod.spec[field] ? requestedSysctls(ctx).filter(isShared) : [];
       const names = (requested.length > 0 || !error ? requested : [error]).map(({ name }) => name);
       if (names.length === 0) return [];

@@ -28,8 +28,8 @@ export default defineCause({
     'sandbox, the kernel answers "invalid argument", and the pod stays in ContainerCreating, on old clusters with ' +
     'only "Error syncing pod". The values of the common sysctls are checked here, so no event is needed.',
   details: { sysctls: 'The rejected values, by name.' },
-  detect(ctx) {
-    const failed = failedWrite(ctx, 'sysctl/invalid-value');
+  detect(ctx, code) {
+    const failed = failedWrite(ctx, code);
     const bad = requestedSysctls(ctx).filter(
       (sysctl) => isInvalidValue(sysctl) || (failed && isSameSysctl(sysctl.name, failed.name)),
     );

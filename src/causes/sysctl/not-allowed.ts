@@ -1,5 +1,5 @@
 import { errorOfEvent } from '../../facts/errors';
-import { landingNodes } from '../../facts/placement';
+import { schedulableNodes } from '../../facts/placement';
 import { moveToNodes } from '../../fixes/move-pod';
 import {
   allowlistCovers,
@@ -10,13 +10,14 @@ import {
   isSameSysctl,
   isTerminal,
   minorOf,
+  OLDEST_MINOR,
 } from '../../kube';
 import { kubeletOf } from '../../kubelet/effective';
 import type { View } from '../../snapshot/view';
 import { adapterOf } from '../../workloads';
 import { defineCause, fix, listed, nodeNoun, observed, observedIf, plural, replacePod, withError } from '../authoring';
 import type { Detection, Node, PodContext } from '../authoring';
-import { kubeletProblems } from '../shared/kubelet-faults';
+import { kubeletProblems } from '../shared/kubelet-problems';
 import { kubeletRejection, rejectionIn, type SysctlRejection } from './shared/errors';
 import { removeSysctls } from './shared/fixes';
 import { requestedSysctls } from './shared/requested';
@@ -51,7 +52,7 @@ const askNodes = (view: View, nodes: readonly Node[], sysctls: string[]) =>
     refused: refusedOn(view, node.metadata.name, sysctls),
   }));
 
-function otherNodes({ view }: PodContext, refusing: string, sysctls: string[]) {
+function otherNodes({ view }: PodContext, refusing: string | undefined, sysctls: string[]) {
   const nodes = view.list('Node').items.filter(({ metadata }) => metadata.name !== refusing);
   const asked = askNodes(view.optional, nodes, sysctls).filter(({ refused }) => refused);
   const allowing = asked.filter(({ refused }) => refused?.length === 0);
@@ -66,28 +67,33 @@ function otherNodes({ view }: PodContext, refusing: string, sysctls: string[]) {
   };
 }
 
-/** The evidence and fixes for a node that refuses some of the requested sysctls. */
-function refusal(ctx: PodContext, node: string, refused: string[], requested: string[]): Omit<Detection, 'summary'> {
+/** The evidence and fixes for a node that refuses some of the requested sysctls. A paste may not name the node. */
+function refusal(
+  ctx: PodContext,
+  node: string | undefined,
+  refused: string[],
+  requested: string[],
+): Omit<Detection, 'summary'> {
   const { view, pod } = ctx;
-  const settings = kubeletOf(view, node).value;
+  const settings = node === undefined ? undefined : kubeletOf(view, node).value;
   const allowlist = settings?.allowedUnsafeSysctls ?? [];
   const allowing = otherNodes(ctx, node, requested);
   // An allowlist may have been asked for in an argument that was ignored, or that has not been rolled out.
-  const ignored = kubeletProblems(view.optional, node).find(
-    ({ severity, details }) =>
-      severity === 'blocker' && Array.isArray(details?.fields) && details.fields.includes('allowedUnsafeSysctls'),
+  const ignored = (node === undefined ? [] : kubeletProblems(view.optional, node)).find(
+    ({ severity, details }) => severity === 'blocker' && details.fields.includes('allowedUnsafeSysctls'),
   );
+  const noun = node ?? nodeNoun(ctx);
   const allow = fix(
     'node',
-    `Add ${listed(refused, 3)} to allowedUnsafeSysctls on ${node}${settings ? '' : ', keeping what is there'}`,
+    `Add ${listed(refused, 3)} to allowedUnsafeSysctls on ${noun}${settings ? '' : ', keeping what is there'}`,
     { do: 'setKubelet', node, settings: { allowedUnsafeSysctls: [...allowlist, ...refused] } },
     ...(isTerminal(pod) ? [replacePod] : []),
   );
-  const current = `allowedUnsafeSysctls on ${node} is ${allowlist.join(', ') || 'empty'}.`;
+  const current = `allowedUnsafeSysctls on ${noun} is ${allowlist.join(', ') || 'empty'}.`;
   return {
     details: { node, sysctls: refused, allowedOn: allowing.names },
     evidence: [
-      ...observedIf(settings, `node/${node}`, current),
+      ...observedIf(settings, `node/${noun}`, current),
       ...(ignored
         ? [observed(ignored.code, `An allowlist was asked for, but is not in effect. ${ignored.summary}`)]
         : []),
@@ -102,13 +108,13 @@ function refusal(ctx: PodContext, node: string, refused: string[], requested: st
 }
 
 function onItsNode(ctx: PodContext, requested: string[], rejection?: SysctlRejection): Detection | undefined {
-  const [view, node] = [ctx.view, nodeNoun(ctx)];
+  const { view, node } = ctx;
   const error = rejection?.row?.code === 'sysctl/not-allowed' && isNamespaced(rejection.name) ? rejection : undefined;
   const withReported = (names: string[]): string[] =>
     error ? [error.name, ...names.filter((name) => !isSameSysctl(name, error.name))] : names;
-  const now = refusedOn(view, node, withReported(requested));
-  const isListed = (name: string) => allowlistCovers(kubeletOf(view, node).value?.allowedUnsafeSysctls ?? [], name);
-  if (error && now?.length === 0 && isListed(error.name))
+  const now = node === undefined ? undefined : refusedOn(view, node, withReported(requested));
+  const isAcceptedNow = node !== undefined && now?.length === 0;
+  if (error && isAcceptedNow && allowlistCovers(kubeletOf(view, node).value?.allowedUnsafeSysctls ?? [], error.name))
     return withError(error, {
       summary: `${node} refused ${error.name}, and has allowed it since. A refused pod is never tried again.`,
       details: { node, sysctls: [error.name] },
@@ -119,28 +125,29 @@ function onItsNode(ctx: PodContext, requested: string[], rejection?: SysctlRejec
   if (refused.length === 0) return undefined;
   return withError(error, {
     ...refusal(ctx, node, refused, withReported(requested)),
-    summary: `${node} refuses the unsafe sysctl${refused.length > 1 ? 's' : ''} ${listed(refused)}, which its kubelet's allowedUnsafeSysctls does not list.`,
+    summary: `${nodeNoun(ctx)} refuses the unsafe sysctl${refused.length > 1 ? 's' : ''} ${listed(refused)}, which its kubelet's allowedUnsafeSysctls does not list.`,
   });
 }
 
-/** The scheduler ignores sysctls, so the pod may land on any node that it selects. */
-function whereItMayLand(ctx: PodContext, requested: string[]): Detection | undefined {
+/** The scheduler ignores sysctls, so the pod may go to any node that it selects. */
+function onSchedulableNodes(ctx: PodContext, requested: string[]): { certain?: Detection; possible?: Detection } {
   const { view, controller } = ctx;
-  if (requested.every((name) => isSafeForKubelet(name, 0))) return undefined;
-  const names = new Set(landingNodes(ctx));
+  if (requested.every((name) => isSafeForKubelet(name, OLDEST_MINOR))) return {};
+  const names = new Set(schedulableNodes(ctx));
   const candidates = view.optional.list('Node').items.filter(({ metadata }) => names.has(metadata.name));
   const results = askNodes(view, candidates, requested);
   const refusing = results.filter(({ refused }) => refused?.length);
   const [first] = refusing;
-  if (!first?.refused) return undefined;
+  if (!first?.refused) return {};
   const isCertain = refusing.length === results.length || (controller && adapterOf(controller).onePerNode);
   const where = refusing.map(({ name }) => name);
-  return {
+  const detection: Detection = {
     ...refusal(ctx, first.name, first.refused, requested),
     summary: `${isCertain ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${listed(where, 3)} does not list ${listed(first.refused)}.`,
     severity: isCertain ? 'blocker' : 'warning',
     confidence: results.length === candidates.length ? 'confirmed' : 'likely',
   };
+  return isCertain ? { certain: detection } : { possible: detection };
 }
 
 /** A StatefulSet deletes a refused pod at once, so only the events of earlier pods with the same name show it. */
@@ -184,7 +191,8 @@ export default defineCause({
       .filter(isNamespaced);
     const rejection = kubeletRejection(ctx);
     if (requested.length === 0 && !rejection) return undefined;
-    const found = ctx.node || rejection ? onItsNode(ctx, requested, rejection) : whereItMayLand(ctx, requested);
-    return found && found.severity !== 'warning' ? found : (fromEarlierPod(ctx, requested) ?? found);
+    if (ctx.node || rejection) return onItsNode(ctx, requested, rejection) ?? fromEarlierPod(ctx, requested);
+    const { certain, possible } = onSchedulableNodes(ctx, requested);
+    return certain ?? fromEarlierPod(ctx, requested) ?? possible;
   },
 });

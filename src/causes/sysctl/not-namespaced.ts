@@ -16,8 +16,8 @@ export default defineCause({
     'as for an unlisted one, but putting them on its allowlist stops the kubelet. Some `net.*` sysctls pass the ' +
     "kubelet and then turn out to be missing or read-only in the pod's network namespace. Set them on the node.",
   details: { sysctls: 'The sysctls.' },
-  detect(ctx) {
-    const failed = failedWrite(ctx, 'sysctl/not-namespaced');
+  detect(ctx, code) {
+    const failed = failedWrite(ctx, code);
     if (failed) {
       return forSandboxError(ctx, failed, {
         summary: `The kernel has no ${failed.name} that a pod can set: it is misspelt, or exists only for the whole node.`,

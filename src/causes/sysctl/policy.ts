@@ -1,7 +1,7 @@
 import { enforcedPolicy } from '../../admission/pod-security';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
 import { lowerPodSecurity } from '../../fixes/pod-security';
-import { isSafeForPolicy, normaliseSysctl } from '../../kube';
+import { isSafeForPolicy, normaliseSysctl, OLDEST_MINOR } from '../../kube';
 import { defineCause, editTemplate, fix, listed, manual, observed, quoteError, resync, withError } from '../authoring';
 import type { Action, Detection, PodContext } from '../authoring';
 import { removeSysctls } from './shared/fixes';
@@ -10,17 +10,17 @@ const UNUSABLE_SCC = /,? ?provider "[\w.-]{1,253}": Forbidden: not usable by use
 
 const sysctlNoun = (names: string[]): string => `the sysctl${names.length > 1 ? 's' : ''} ${listed(names)}`;
 
-/** A label that was lowered since the rejection is for create/pod-security to report. */
 function byPodSecurity(ctx: PodContext, rejection?: Rejection): Detection | undefined {
   const { view, pod, namespace } = ctx;
   const sysctls = pod.spec.securityContext?.sysctls ?? [];
   const reported = /forbidden sysctls \(([^()]*)\)/.exec(rejection?.groups.checks ?? '')?.[1]?.split(', ');
   const error = reported && rejection;
-  if (!reported && sysctls.every(({ name }) => isSafeForPolicy(name, 0))) return undefined;
+  if (!reported && sysctls.every(({ name }) => isSafeForPolicy(name, OLDEST_MINOR))) return undefined;
   // With no label, the cluster's default applies, which only a rejection shows.
   const labels = view.get('Namespace', namespace).value?.metadata.labels;
   const { level = error?.groups.level, minor } = enforcedPolicy(labels);
   const names = reported ?? sysctls.map(({ name }) => name).filter((name) => !isSafeForPolicy(name, minor));
+  // A label that was lowered since the rejection is for create/pod-security to report.
   if (level === undefined || level === 'privileged' || names.length === 0) return undefined;
   const isSpelling =
     sysctls.length > 0 && names.every((name) => name.includes('/') && isSafeForPolicy(normaliseSysctl(name), minor));
@@ -84,12 +84,12 @@ export default defineCause({
   },
   stage: 'creation',
   detect(ctx) {
-    const [scc, podSecurity] = [rejectionBy(ctx, 'create/scc'), rejectionBy(ctx, 'create/pod-security')];
+    const [scc, psaOrPsp] = [rejectionBy(ctx, 'create/scc'), rejectionBy(ctx, 'create/pod-security')];
     // Up to 1.24, a PodSecurityPolicy named a sysctl in the same words as an SCC does.
-    const entries = (scc ?? podSecurity)?.line.matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g) ?? [];
+    const entries = (scc ?? psaOrPsp)?.line.matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g) ?? [];
     const names = [...new Set([...entries].flatMap(([, name]) => name ?? []))];
     if (scc && names.length > 0) return byScc(ctx, scc, names);
-    if (podSecurity && names.length > 0) return byPodSecurityPolicy(ctx, podSecurity, names);
-    return byPodSecurity(ctx, podSecurity);
+    if (psaOrPsp && names.length > 0) return byPodSecurityPolicy(ctx, psaOrPsp, names);
+    return byPodSecurity(ctx, psaOrPsp);
   },
 });

@@ -12,8 +12,8 @@ export default defineCause({
     'or its controller is not running. A machine with no free slot is volume/limit.',
   details: { volume: VOLUME_DETAIL },
   stage: 'volumes',
-  detect: (ctx) =>
-    explainEachError(ctx, 'volume/attach', (_, { source, text, volume }) => {
+  detect: (ctx, code) =>
+    explainEachError(ctx, code, (_, { source, text, volume }) => {
       const { row } = matchError(ctx, ATTACH_ERRORS, { source, text });
       const [access, advice] = row?.advice ?? ['cluster', "Read the logs of the storage driver's controller pod"];
       return {

@@ -51,22 +51,22 @@ export default defineCause({
     'made by controllers, and are not missing before their pod exists.',
   details: { claim: "The claim's name." },
   stage: 'volumes',
-  detect(ctx) {
+  detect(ctx, code) {
     const uses = claimUsesOf(ctx);
-    const error = claimError(ctx, 'volume/claim-missing');
+    const error = claimError(ctx, code);
     const reported = error?.groups.claim;
-    const explain = (name: string, isDeleted: boolean, use?: ClaimUse): Detection =>
+    const explain = (name: string, isTerminating: boolean, use?: ClaimUse): Detection =>
       withError(name === reported ? error : undefined, {
-        ...(isDeleted ? explainDeleted(ctx, name) : explainAbsent(ctx, name, use)),
+        ...(isTerminating ? explainDeleted(ctx, name) : explainAbsent(ctx, name, use)),
         stage: !ctx.exists && name === reported ? 'creation' : claimStage(ctx),
         details: { claim: name },
         culprits: [{ kind: 'PersistentVolumeClaim', namespace: ctx.pod.metadata.namespace, name }],
       });
     const derived = uses.flatMap((use) => {
       const { name, found, generated, volume } = use;
-      const isDeleted = Boolean(found.value?.metadata.deletionTimestamp);
+      const isTerminating = Boolean(found.value?.metadata.deletionTimestamp);
       const shouldExist = !generated || (ctx.exists && ctx.overdue && !volume.ephemeral);
-      return isDeleted || (found.state === 'absent' && shouldExist) ? explain(name, isDeleted, use) : [];
+      return isTerminating || (found.state === 'absent' && shouldExist) ? explain(name, isTerminating, use) : [];
     });
     // The message counts only for a claim that could not be read.
     const use = uses.find(({ name }) => name === reported);

@@ -21,7 +21,7 @@ import { detectDelayedClaim } from './shared/delayed-claim';
 import { freeReleased, mismatches, nearVolumes } from './shared/static-volumes';
 
 /** Why a claim is not bound. Its summary is the end of the sentence "Its claim is not bound: …". */
-type Reason = Pick<Detection, 'summary'> & Partial<Detection>;
+type WhyUnbound = Pick<Detection, 'summary'> & Partial<Detection>;
 
 const BETA_CLASS = 'volume.beta.kubernetes.io/storage-class';
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
@@ -54,7 +54,7 @@ function useClass({ generated }: ClaimUse, claim: Claim, name: string): FixPlan 
 }
 
 /** With no class to provision from, only a volume that exists can serve it. */
-function withoutProvisioner(ctx: PodContext, claim: Claim, why: Reason): Reason | undefined {
+function withoutProvisioner(ctx: PodContext, claim: Claim, why: WhyUnbound): WhyUnbound | undefined {
   const { items, complete } = ctx.view.list('PersistentVolume');
   if (items.some((volume) => mismatches(claim, volume).length === 0)) return undefined;
   const isCertain = complete || lastEvent(ctx, claim, 'ProvisioningFailed', 'FailedBinding');
@@ -69,7 +69,7 @@ function withoutProvisioner(ctx: PodContext, claim: Claim, why: Reason): Reason 
   };
 }
 
-function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | undefined {
+function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): WhyUnbound | undefined {
   const name = classNameOf(claim);
   const classes = ctx.view.list('StorageClass').items;
   const names = classes.map(({ metadata }) => metadata.name);
@@ -89,7 +89,7 @@ function withoutClass(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | un
   return withoutProvisioner(ctx, claim, { summary, evidence, fixes });
 }
 
-function withNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | undefined {
+function withNamedVolume(ctx: PodContext, claim: Claim, name: string): WhyUnbound | undefined {
   const { state, value: volume } = ctx.view.get('PersistentVolume', name);
   const culprits = [{ kind: 'PersistentVolume', name }];
   if (state === 'absent' || claim.status.phase === 'Lost') {
@@ -106,7 +106,7 @@ function withNamedVolume(ctx: PodContext, claim: Claim, name: string): Reason | 
   };
 }
 
-function withProvisioner(ctx: PodContext, claim: Claim, provisioner: string | undefined): Reason | undefined {
+function withProvisioner(ctx: PodContext, claim: Claim, provisioner: string | undefined): WhyUnbound | undefined {
   if (isPlanned(claim)) return undefined;
   const { view, stuckAfter } = ctx;
   const failure = lastEvent(ctx, claim, 'ProvisioningFailed', 'FailedBinding', 'VolumeMismatch');
@@ -150,7 +150,7 @@ function withProvisioner(ctx: PodContext, claim: Claim, provisioner: string | un
   };
 }
 
-function bypassesScheduler(node: string): Reason {
+function bypassesScheduler(node: string): WhyUnbound {
   const spec = { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': node } };
   return {
     summary: 'its class waits for the scheduler to choose a node, and spec.nodeName bypasses the scheduler',
@@ -158,7 +158,14 @@ function bypassesScheduler(node: string): Reason {
   };
 }
 
-function reasonFor(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | undefined {
+/** Where the class is unknown, it may, unless the scheduler reports an unbound claim and no event says that it waits. */
+function mayWaitForFirstConsumer(ctx: PodContext, claim: Claim, storageClass: StorageClass | undefined): boolean {
+  if (storageClass) return storageClass.volumeBindingMode === 'WaitForFirstConsumer';
+  if (lastEvent(ctx, claim, 'WaitForFirstConsumer', 'WaitForPodScheduled')) return true;
+  return !claimError(ctx, 'volume/claim-unbound');
+}
+
+function whyUnbound(ctx: PodContext, use: ClaimUse, claim: Claim): WhyUnbound | undefined {
   const { view, node } = ctx;
   if (claim.status.phase === 'Bound' || claim.metadata.deletionTimestamp) return undefined;
   if (claim.spec.volumeName) return withNamedVolume(ctx, claim, claim.spec.volumeName);
@@ -167,11 +174,8 @@ function reasonFor(ctx: PodContext, use: ClaimUse, claim: Claim): Reason | undef
   const storageClass = classes.items.find(getsDefault ? isDefault : (one) => one.metadata.name === classNameOf(claim));
   if (!storageClass && classes.complete) return withoutClass(ctx, use, claim);
   const isSelected = claim.metadata.annotations?.[SELECTED_NODE] !== undefined;
-  const waitsForPod = storageClass
-    ? storageClass.volumeBindingMode === 'WaitForFirstConsumer'
-    : (lastEvent(ctx, claim, 'WaitForFirstConsumer', 'WaitForPodScheduled') ??
-      !claimError(ctx, 'volume/claim-unbound'));
-  if (waitsForPod && !isSelected) return storageClass && node ? bypassesScheduler(node) : undefined;
+  if (mayWaitForFirstConsumer(ctx, claim, storageClass) && !isSelected)
+    return storageClass && node ? bypassesScheduler(node) : undefined;
   if (storageClass?.provisioner !== NO_PROVISIONER) return withProvisioner(ctx, claim, storageClass?.provisioner);
   const summary = `its class ${storageClass.metadata.name} makes no volumes, and no existing one fits`;
   return withoutProvisioner(ctx, claim, { summary });
@@ -187,13 +191,13 @@ export default defineCause({
     'provisioner that is at work is a note until --stuck-after has passed.',
   details: { claim: "The claim's name.", storageClass: 'The class that it asks for.' },
   stage: 'volumes',
-  detect(ctx) {
+  detect(ctx, code) {
     const uses = claimUsesOf(ctx);
-    const error = claimError(ctx, 'volume/claim-unbound');
+    const error = claimError(ctx, code);
     const stage = claimStage(ctx);
     const derived = uses.flatMap((use): Detection | [] => {
       const claim = use.found.state === 'absent' ? use.template : use.found.value;
-      const reason = claim && reasonFor(ctx, use, claim);
+      const reason = claim && whyUnbound(ctx, use, claim);
       if (!reason || (reason.state === 'waiting' && !ctx.exists)) return [];
       const { summary, culprits = [], evidence = [], fixes = [] } = reason;
       const phase = observed('claim', `The claim is ${claim.status.phase ?? 'yet to be created'}.`);

@@ -7,7 +7,7 @@ import { adapterOf } from '../../workloads';
 import { ownersOf } from '../../workloads/owners';
 import { defineCause, fix, listed, nodeNoun, observed, refTo } from '../authoring';
 import type { Action, Detection, FixPlan, Pod, PodContext } from '../authoring';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { detectFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 import { claimUsesOf, type ClaimUse } from './shared/claims';
 import { explainEachError, listAttachments, volumeNoun } from './shared/errors';
 
@@ -36,9 +36,9 @@ function fixesFor({ view, owner, pod }: PodContext, holder: Pod | undefined, nam
     const stop = `Stop ${listed(names)}; in a Deployment, strategy Recreate does that on each rollout`;
     return [{ ...fix('namespace', stop), disruptive: true }, SHARE];
   }
-  const isSibling = controllerOf(holder)?.name === controllerOf(pod)?.name || (owner.spec.replicas ?? 1) > 1;
-  const patch = { spec: { ...(isSibling && { replicas: 1 }), ...recreate } };
-  const summary = `${isSibling ? 'Run one replica, and stop' : 'Stop'} the old pod before the new one starts, with strategy Recreate`;
+  const hasSeveralReplicas = controllerOf(holder)?.name === controllerOf(pod)?.name || (owner.spec.replicas ?? 1) > 1;
+  const patch = { spec: { ...(hasSeveralReplicas && { replicas: 1 }), ...recreate } };
+  const summary = `${hasSeveralReplicas ? 'Run one replica, and stop' : 'Stop'} the old pod before the new one starts, with strategy Recreate`;
   const change: Action = { do: 'editOwner', description: `Change the ${owner.kind}`, patch, disruptive: true };
   return [fix('namespace', summary, change), SHARE];
 }
@@ -84,7 +84,7 @@ function deriveFromClaim(ctx: PodContext, { name, found }: ClaimUse): Detection[
 }
 
 /** A ReadWriteOncePod claim, or a directly mounted disk, keeps the pod from being scheduled. */
-function explainExclusive({ pod, failure, obstacles, holders }: FilterContext): FindingDraft {
+function explainExclusive({ pod, failure, obstacles, holders }: FilterContext): FilterDraft {
   const [seen] = ofKind(obstacles, 'exclusive-claim', 'disk-conflict');
   const isDisk = (seen ?? failure.reasons[0])?.kind === 'disk-conflict';
   const claims = listed(seen?.kind === 'exclusive-claim' ? [seen.claim] : claimNamesOf(pod), 3, 'or');
@@ -108,12 +108,13 @@ export default defineCause({
     'update of a Deployment then waits for ever: the new pod needs the volume, and the old one stays until the new ' +
     'one is ready. After a node dies, its volumes are detached 6 minutes after its pods are deleted. A ' +
     'ReadWriteOncePod claim admits one pod, and keeps a second from being scheduled.',
-  details: { holders: 'The pods that use the volume.', claim: 'The ReadWriteOncePod claim.' },
+  details: { holders: 'The pods that use the volume.' },
   stage: 'volumes',
-  detect(ctx) {
-    const unschedulable = ctx.node ? undefined : detectFilterFailure(ctx, 'volume/in-use', explainExclusive);
+  detect(ctx, code) {
+    const unschedulable = ctx.node ? undefined : detectFilterFailure(ctx, code, explainExclusive);
     if (unschedulable) return unschedulable;
-    if (volumeErrorsOf(ctx).length > 0) return explainEachError(ctx, 'volume/in-use', explainError);
+    // The claims are examined only in place of an event that has expired, so not while any volume has an error.
+    if (volumeErrorsOf(ctx).length > 0) return explainEachError(ctx, code, explainError);
     const mayWait = ctx.exists && ctx.overdue && mayBeAt(ctx, 'volumes');
     return mayWait ? claimUsesOf(ctx).flatMap((use) => deriveFromClaim(ctx, use)) : undefined;
   },

@@ -2,17 +2,17 @@ import type { VolumeError } from '../../facts/volume-errors';
 import { ofKind } from '../../scheduler';
 import { defineCause, fix, getObjects, nodeNoun, nodeRefs, tryAnotherNode } from '../authoring';
 import type { Draft, PodContext } from '../authoring';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { detectFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 import { explainEachError, volumeNoun } from './shared/errors';
 
 const SEE_ATTACHMENTS = getObjects('See what is attached where', { resource: 'volumeattachments' });
 
-function explain({ obstacles, places }: FilterContext): FindingDraft {
+function explain({ obstacles, nodesPhrase }: FilterContext): FilterDraft {
   const [seen] = ofKind(obstacles, 'volume-limit');
   return {
     summary: seen
-      ? `Its volumes would take ${places} past the limit of ${seen.limit} attached ${seen.driver} volumes.`
-      : `${places} cannot attach any more volumes.`,
+      ? `Its volumes would take ${nodesPhrase} past the limit of ${seen.limit} attached ${seen.driver} volumes.`
+      : `${nodesPhrase} cannot attach any more volumes.`,
     details: seen && { driver: seen.driver, limit: seen.limit, attached: seen.attached },
     blockedBy: ['cluster'],
     fixes: [fix('cluster', 'Add a node, or move pods with volumes off one', SEE_ATTACHMENTS)],
@@ -25,6 +25,7 @@ function explainOnNode(ctx: PodContext, { volume }: VolumeError): Draft {
   const advice = `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`;
   return {
     summary: `${node} cannot attach ${volumeNoun(ctx, volume)}: it has as many disks as it can take.`,
+    // In place of the usual `volume`, which is not among this code's details.
     details: undefined,
     blockedBy: nodeRefs(ctx),
     culprits: nodeRefs(ctx),
@@ -39,8 +40,6 @@ export default defineCause({
     'A CSI driver publishes, in each CSINode object, how many volumes that node can attach. Distinct volumes count, and in recent releases also those that are still attached although their pods are gone. The limit usually follows from the machine type.',
   details: { driver: 'The CSI driver.', limit: "The first such node's limit.", attached: 'How many that node has.' },
   stage: 'volumes',
-  detect: (ctx) =>
-    ctx.exists && ctx.node
-      ? explainEachError(ctx, 'volume/limit', explainOnNode)
-      : detectFilterFailure(ctx, 'volume/limit', explain),
+  detect: (ctx, code) =>
+    ctx.exists && ctx.node ? explainEachError(ctx, code, explainOnNode) : detectFilterFailure(ctx, code, explain),
 });

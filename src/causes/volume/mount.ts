@@ -79,5 +79,5 @@ export default defineCause({
   details: { volume: VOLUME_DETAIL },
   stage: 'volumes',
   generic: true,
-  detect: (ctx) => explainTimeout(ctx) ?? explainEachError(ctx, 'volume/mount', explainError),
+  detect: (ctx, code) => explainTimeout(ctx) ?? explainEachError(ctx, code, explainError),
 });

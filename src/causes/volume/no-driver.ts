@@ -7,14 +7,14 @@ import { explainEachError, VOLUME_DETAIL } from './shared/errors';
 function explainError(ctx: PodContext, { text, volume }: VolumeError): Draft {
   const node = nodeNoun(ctx);
   const driver = captured(/driver name (\S+) not found|(?:does not contain|not supported by) driver (\S+)/, text);
-  const csiNode = ctx.node ? ctx.view.optional.get('CSINode', node).value : undefined;
+  const csiNode = ctx.node ? ctx.view.optional.get('CSINode', ctx.node).value : undefined;
   const names = csiNode?.spec.drivers?.map(({ name }) => name) ?? [];
   const [near] = nearNames(driver ?? '', names, 1);
   const isRegistered = driver !== undefined && !text.includes('no CSIDriver object') && names.includes(driver);
   const rename = near && !isRegistered ? [fix('cluster', `Name the driver ${near} in the volume`)] : [];
   const culprits = [...(driver ? [{ kind: 'CSIDriver', name: driver }] : []), ...nodeRefs(ctx)];
-  const onNode = ['-A', '--field-selector', `spec.nodeName=${node}`];
-  const look = getObjects("Look for the driver's pod on the node", { resource: 'pods' }, ...onNode);
+  const onNode = ctx.node ? ['--field-selector', `spec.nodeName=${ctx.node}`] : ['-o', 'wide'];
+  const look = getObjects("Look for the driver's pod on the node", { resource: 'pods' }, '-A', ...onNode);
   const run = `Run the driver's node plugin on ${node}: its DaemonSet must tolerate the node's taints, and use the kubelet's real root folder`;
   return {
     summary: `${driver ? `The CSI driver ${driver}` : 'The driver of its volume'} ${isRegistered ? 'was' : 'is'} not registered on ${node}.`,
@@ -36,5 +36,5 @@ export default defineCause({
     '/var/lib/kubelet on a distribution that uses another folder. A new node shows this for a short while.',
   details: { volume: VOLUME_DETAIL, driver: "The driver's name." },
   stage: 'volumes',
-  detect: (ctx) => explainEachError(ctx, 'volume/no-driver', explainError),
+  detect: (ctx, code) => explainEachError(ctx, code, explainError),
 });

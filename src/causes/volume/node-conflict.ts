@@ -3,7 +3,7 @@ import type { VolumeError } from '../../facts/volume-errors';
 import { claimsOf, ofKind, type Obstacle } from '../../scheduler';
 import { defineCause, describeObjects, fix, listed, nodeNoun, refTo } from '../authoring';
 import type { Action, Draft, PodContext } from '../authoring';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../shared/filter-failure';
+import { detectFilterFailure, type FilterContext, type FilterDraft } from '../shared/filter-failure';
 import { explainEachError, volumeNoun } from './shared/errors';
 
 const START_AFRESH = fix(
@@ -14,13 +14,13 @@ const START_AFRESH = fix(
 const locate = (names: string[]): Action[] =>
   names.length > 0 ? [describeObjects('See where it is', { resource: 'pv', names })] : [];
 
-function asReported({ pod, ctx, places }: FilterContext): FindingDraft {
+function asReported({ pod, ctx, nodesPhrase }: FilterContext): FilterDraft {
   const claims = claimsOf(ctx.view.optional, pod);
   const names = claims.map(({ name }) => name);
   const volumes = claims.flatMap(({ claim }) => claim?.spec.volumeName ?? []);
   const whose = names.length > 0 ? `The volume of claim ${listed(names, 3, 'or')}` : 'One of its volumes';
   return {
-    summary: `${whose} is tied to a zone or node, and cannot be used from ${places}.`,
+    summary: `${whose} is tied to a zone or node, and cannot be used from ${nodesPhrase}.`,
     details: { volume: volumes.length === 1 ? volumes[0] : undefined },
     fixes: [START_AFRESH, fix('cluster', 'Make a node available where the volume is', ...locate(volumes))],
   };
@@ -28,7 +28,7 @@ function asReported({ pod, ctx, places }: FilterContext): FindingDraft {
 
 const conflictsIn = ({ obstacles }: { obstacles: Obstacle[] }) => ofKind(obstacles, 'volume-affinity', 'volume-zone');
 
-function explain(filter: FilterContext): FindingDraft {
+function explain(filter: FilterContext): FilterDraft {
   const conflicts = conflictsIn(filter);
   const [first] = conflicts;
   if (!first) return asReported(filter);
@@ -45,7 +45,7 @@ function explain(filter: FilterContext): FindingDraft {
   const summary = `Its volume ${name} (claim ${claim}) needs a node with ${needs}`;
   const addNode = fix('cluster', `Add or bring back a node with ${needs}`);
   if (near.length === 0) {
-    const rest = filter.cluster.hasAllNodes ? 'and no node has that' : `which rules out ${filter.places}`;
+    const rest = filter.cluster.hasAllNodes ? 'and no node has that' : `which rules out ${filter.nodesPhrase}`;
     return { ...draft, summary: `${summary}, ${rest}.`, fixes: [START_AFRESH, addNode] };
   }
   const isSelectedAway = near.every(({ obstacles }) => obstacles.some(({ kind }) => kind === 'node-affinity'));
@@ -76,8 +76,6 @@ export default defineCause({
     "A bound volume's node affinity, or its zone label, ties every pod that mounts it to those nodes. The pod is stuck when they are gone, or are not the ones that it selects, or when two of its volumes are in different places. A storage class with `volumeBindingMode: WaitForFirstConsumer` makes new volumes where the pod can run.",
   details: { claim: 'The claim.', volume: 'Its PersistentVolume.', needs: 'The node labels that the volume needs.' },
   stage: 'volumes',
-  detect: (ctx) =>
-    ctx.exists && ctx.node
-      ? explainEachError(ctx, 'volume/node-conflict', explainOnNode)
-      : detectFilterFailure(ctx, 'volume/node-conflict', explain),
+  detect: (ctx, code) =>
+    ctx.exists && ctx.node ? explainEachError(ctx, code, explainOnNode) : detectFilterFailure(ctx, code, explain),
 });

@@ -35,5 +35,5 @@ export default defineCause({
     'Kubernetes 1.33 reports it in an event; on older releases it is inferred, and only likely.',
   details: { volume: VOLUME_DETAIL },
   stage: 'volumes',
-  detect: (ctx) => inferChange(ctx) ?? explainEachError(ctx, 'volume/slow-ownership', explainChange),
+  detect: (ctx, code) => inferChange(ctx) ?? explainEachError(ctx, code, explainChange),
 });

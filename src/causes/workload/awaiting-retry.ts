@@ -2,7 +2,7 @@ import type { CreateError } from '../../facts/context';
 import { defineCause, fix, formatDuration, observed, quoteError, resync } from '../authoring';
 import type { Detection, PodContext } from '../authoring';
 
-/** The ranking asks for this where the cause of the controller's last error says that it is resolved. */
+/** For when the cause of the controller's last error says that it is resolved. */
 export function explainBackOff({ view, controller }: PodContext, error: CreateError, change: string): Detection {
   const age = view.age(error.time);
   const text = `The last refusal${age === undefined ? '' : `, ${formatDuration(age)} ago,`} is out of date, and the next try can be up to 17 minutes away:`;
@@ -13,6 +13,7 @@ export function explainBackOff({ view, controller }: PodContext, error: CreateEr
   };
 }
 
+// It depends on the other findings, so it has no `detect`: diagnose/pod.ts calls the function above.
 export default defineCause({
   code: 'workload/awaiting-retry',
   stage: 'creation',

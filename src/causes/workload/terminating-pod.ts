@@ -1,6 +1,7 @@
 import { openPullIn } from '../../facts/pulls';
 import { podsOfWorkload } from '../../facts/workload-pods';
 import { conditionOf, isTerminal, isTerminating, MINUTE, parseTime } from '../../kube';
+import type { View } from '../../snapshot/view';
 import { adapterOf } from '../../workloads';
 import { defineCause, fix, formatDuration, listed, observed, patchObject, quoteEvent, refTo } from '../authoring';
 import type { Action, Evidence, FixPlan, Pod, PodContext } from '../authoring';
@@ -12,13 +13,17 @@ function predecessors(ctx: PodContext): Pod[] {
   return isAwaited ? podsOfWorkload(ctx).filter(isTerminating).filter(isAwaited) : [];
 }
 
+/** 0 once it has ended, and where the time now is unknown. */
+const gracePeriodLeft = ({ now }: View, { metadata }: Pod): number =>
+  now === undefined ? 0 : Math.max(0, (parseTime(metadata.deletionTimestamp) ?? 0) - now);
+
 function whyItStays({ view }: PodContext, old: Pod): Evidence {
   const { finalizers = [], deletionTimestamp, deletionGracePeriodSeconds: grace } = old.metadata;
-  const left = (parseTime(deletionTimestamp) ?? 0) - (view.now ?? Infinity);
+  const left = gracePeriodLeft(view, old);
   const because = (text: string): Evidence => observed(`pod/${old.metadata.name}`, text);
-  if (finalizers.length > 0 && left <= 0) return because(`It is held by the finalizer ${listed(finalizers)}.`);
+  if (finalizers.length > 0 && left === 0) return because(`It is held by the finalizer ${listed(finalizers)}.`);
   const name = old.spec.nodeName;
-  const node = name && left <= 0 ? view.get('Node', name) : undefined;
+  const node = name && left === 0 ? view.get('Node', name) : undefined;
   const ready = node?.value && conditionOf(node.value, 'Ready')?.status;
   const events = view.eventsOf(old).items;
   const pull = openPullIn(events);
@@ -60,8 +65,7 @@ export default defineCause({
     const [old] = pods;
     if (!old) return undefined;
     const names = pods.map(({ metadata }) => metadata.name);
-    const isInGrace =
-      (parseTime(old.metadata.deletionTimestamp) ?? 0) > (ctx.view.now ?? 0) && old.status.phase !== 'Pending';
+    const isInGrace = gracePeriodLeft(ctx.view, old) > 0 && old.status.phase !== 'Pending';
     return {
       summary: `The ${ctx.owner?.kind ?? 'controller'} waits for ${listed(names, 2)} to finish terminating.`,
       state: 'waiting',

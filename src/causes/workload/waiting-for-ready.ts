@@ -17,21 +17,23 @@ export default defineCause({
   detect(ctx) {
     const { exists, predicted, controller, view } = ctx;
     if (exists || predicted || !controller || !adapterOf(controller).isOrdered(controller)) return undefined;
-    const [pod] = podsOfWorkload(ctx)
+    const [unready] = podsOfWorkload(ctx)
       .filter((earlier) => isControlledBy(earlier, controller) && ordinalOf(earlier) < ordinalOf(ctx.pod))
       .filter((earlier) => !isConditionTrue(earlier, 'Ready') && !isTerminating(earlier) && !isTerminal(earlier))
       .sort((a, b) => ordinalOf(a) - ordinalOf(b));
-    if (!pod || !hasStarted(pod)) return undefined;
-    const { name } = pod.metadata;
-    const status = pod.status.containerStatuses?.find(({ ready }) => !ready);
+    if (!unready || !hasStarted(unready)) return undefined;
+    const { name } = unready.metadata;
+    const status = unready.status.containerStatuses?.find(({ ready }) => !ready);
     const exit = status && lastExit(status);
-    const probe = view.eventsOf(pod).items.findLast(({ reason }) => reason === 'Unhealthy');
+    const probe = view.eventsOf(unready).items.findLast(({ reason }) => reason === 'Unhealthy');
     const state = status
       ? `Its container ${status.name} ${exit ? describeExit(exit) : 'runs, and is not ready'}.`
       : 'One of its readiness gates is not met.';
-    const target = refTo(pod);
+    const target = refTo(unready);
     const deletion: Action = { do: 'delete', description: 'Delete it', target, mode: 'no-wait', disruptive: true };
-    const logs = status ? [readLog(pod, status.name, exit !== undefined && status.state?.running !== undefined)] : [];
+    const logs = status
+      ? [readLog(unready, status.name, exit !== undefined && status.state?.running !== undefined)]
+      : [];
     return {
       summary: `The StatefulSet creates ${ctx.pod.metadata.name} only once ${name} is Ready.`,
       state: 'waiting',
@@ -39,7 +41,7 @@ export default defineCause({
       culprits: [target],
       evidence: [observed(`pod/${name}`, state), ...(probe ? [quoteEvent(probe)] : [])],
       fixes: [
-        ...(adapterOf(controller).isOutdated(pod, controller)
+        ...(adapterOf(controller).isOutdated(unready, controller)
           ? [fix('namespace', `Delete ${name}, which is from an older template`, deletion)]
           : []),
         fix('namespace', `Find out why ${name} is not Ready`, ...logs),

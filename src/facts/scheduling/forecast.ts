@@ -3,7 +3,7 @@ import { claimsOf, isFeasible, placeReplicas, priorityOf, readCluster, replay, w
 import type { Cluster, NodeResult } from '../../scheduler';
 import type { Edit } from '../../scheduler/edits';
 import type { PodContext } from '../context';
-import { canLandOn, isOnePerNode, podToSchedule } from '../placement';
+import { isSchedulableOn, isOnePerNode, podToSchedule } from '../placement';
 import type { FilterResults } from './filter-results';
 
 /** How the replicas of a manifest would fare. */
@@ -45,7 +45,7 @@ function without(cluster: Cluster, pods: readonly Pod[]): Cluster {
 function forecastDaemons(ctx: PodContext, pod: Pod, start: Cluster): FilterResults {
   const isOwn = (other: Pod): boolean =>
     other.metadata.namespace === pod.metadata.namespace && controllerOf(other)?.name === controllerOf(pod)?.name;
-  const wanted = start.nodes.filter(({ node, pods }) => canLandOn(pod.spec, node) && !pods.some(isOwn));
+  const wanted = start.nodes.filter(({ node, pods }) => isSchedulableOn(pod.spec, node) && !pods.some(isOwn));
   const names = new Set(wanted.map(({ name }) => name));
   const judge = (cluster: Cluster, edit: Edit): NodeResult[] =>
     replay({ ...pod, spec: edit(pod.spec) }, cluster).filter(({ info }) => names.has(info.name));
@@ -63,7 +63,7 @@ function forecastReplicas(ctx: PodContext, replica: ReplicaAt, before: Cluster, 
   const { placed, cluster, left } = placeReplicas(replica, wanted, start);
   const forecast = { wanted, placed, start, place };
   if (left) return { ctx, pod: left, cluster, results: replay(left, cluster), forecast };
-  const surge = ctx.rollout?.mustSurge && wanted > 0 ? replay(first, before) : undefined;
+  const surge = ctx.plannedRollout?.mustSurge && wanted > 0 ? replay(first, before) : undefined;
   const deadlocked = { ...forecast, placed: 0, deadlocked: true };
   return surge && !surge.some(isFeasible)
     ? { ctx, pod: first, cluster: before, results: surge, forecast: deadlocked }
@@ -77,9 +77,9 @@ export function forecastManifest(ctx: PodContext): FilterResults | undefined {
   const read = readCluster(ctx.view, pod);
   if (!read) return undefined;
   let before = read;
-  for (const { pod: earlier, count, replaces } of ctx.rollout?.earlier ?? [])
+  for (const { pod: earlier, count, replaces } of ctx.plannedRollout?.earlier ?? [])
     before = placeReplicas(() => earlier, count, without(before, replaces)).cluster;
-  const start = without(before, ctx.rollout?.replaces ?? []);
+  const start = without(before, ctx.plannedRollout?.replaces ?? []);
   const found = isOnePerNode(ctx) ? forecastDaemons(ctx, pod, start) : forecastReplicas(ctx, replica, before, start);
   const { forecast: outcome } = found;
   if (!outcome || outcome.placed === outcome.wanted || pod.spec.preemptionPolicy === 'Never') return found;

@@ -33,12 +33,14 @@ export function isSibling({ owner, pod }: PodContext, other: Pod): boolean {
 /** Mirrors reconcileOldReplicaSets in the Deployment controller. */
 export function blockedRolloutOf(replayed: ComparedResults): BlockedRollout | undefined {
   const { ctx } = replayed;
-  const { owner: workload, pod, rollout } = ctx;
+  const { owner: workload, pod, plannedRollout } = ctx;
   const update = workload && !workload.partial ? adapterOf(workload).rollingUpdate?.(workload) : undefined;
   if (!update || !workload) return undefined;
   const own = neighboursOf(replayed).filter((other) => isSibling(ctx, other) && !isTerminating(other));
-  const fresh = rollout ? [] : own.filter((other) => revisionOf(other) === revisionOf(pod));
-  const old = rollout ? [...rollout.replaces] : own.filter((other) => revisionOf(other) !== revisionOf(pod));
+  const fresh = plannedRollout ? [] : own.filter((other) => revisionOf(other) === revisionOf(pod));
+  const old = plannedRollout
+    ? [...plannedRollout.replaces]
+    : own.filter((other) => revisionOf(other) !== revisionOf(pod));
   const replicas = workload.spec.replicas ?? workload.status.desiredNumberScheduled ?? 1;
   const maxUnavailable = maxUnavailableOf(update, replicas);
   const isStarting = fresh.some((other) => !isConditionTrue(other, 'Ready'));

@@ -2,12 +2,12 @@ import { nearNames } from '../../text/prose';
 import type { KubeletArguments, Stray } from '../arguments';
 import type { Kubelet } from '../kubelet';
 import { currentKey, definitionOfFlag, DEFINITIONS, fieldInAnyCase, NEWEST, OLDEST, type Definition } from '../table';
-import { invalidKind, type Fault } from './fault';
+import { invalidKind, type ConfigProblem } from './problem';
 
 /** From this version a word that is no flag stops the kubelet. Before it, the word is passed over in silence. */
 const STRICT_FROM = 11;
 
-function describeStray({ kind, text, flag = '' }: Stray): [problem: string, advice: string] {
+function describeStray({ kind, text, flag = '' }: Stray): [phrase: string, advice: string] {
   const name = `--${flag}`;
   switch (kind) {
     case 'quoted':
@@ -44,22 +44,22 @@ function refusesQuotes(definition: Definition | undefined): boolean {
   return definition?.type !== 'opaque' && (definition?.type !== 'list' || definition.key !== 'clusterDNS');
 }
 
-function strayFault(stray: Stray, minor?: number): Fault {
+function strayProblem(stray: Stray, minor?: number): ConfigProblem {
   const { kind, flag, source } = stray;
   const definition = definitionOfFlag(flag);
   const fields = definition ? [currentKey(definition.key)] : [];
   const stops =
     kind === 'quoted-value' ? refusesQuotes(definition) : kind === 'one-dash' || (minor ?? 0) >= STRICT_FROM;
-  const [problem, advice] = describeStray(stray);
+  const [phrase, advice] = describeStray(stray);
   const outcome =
     minor === undefined
       ? '; kubelets up to 1.10 ignore it, and later ones will not start'
       : ', and is silently ignored';
-  const text = stops || kind === 'quoted-value' ? problem : problem + outcome;
+  const text = stops || kind === 'quoted-value' ? phrase : phrase + outcome;
   return { code: 'ignored-argument', fields, source, text, advice, stops };
 }
 
-function unknownFlag(name: string, source: string, minor: number | undefined, isRunning: boolean): Fault {
+function unknownFlag(name: string, source: string, minor: number | undefined, isRunning: boolean): ConfigProblem {
   const current = DEFINITIONS.flatMap(({ flag, removed }) => (flag && !removed ? flag : []));
   const intended = fieldInAnyCase(name.replaceAll('-', '')) ?? definitionOfFlag(nearNames(name, current, 1)[0]);
   const isCovered = minor !== undefined && minor >= OLDEST && minor <= NEWEST;
@@ -83,7 +83,11 @@ export function replaceFlag(name: string, flag?: string, field?: string): string
   return `Remove --${name}${field ? `, and set ${field} in the config file` : ''}`;
 }
 
-function versionFault(definition: Definition, source: string, { minor, likelyMinor, platform }: Kubelet): Fault[] {
+function versionProblem(
+  definition: Definition,
+  source: string,
+  { minor, likelyMinor, platform }: Kubelet,
+): ConfigProblem[] {
   const { key, field, flag = '', removed = Infinity, flagSince = 0, successor } = definition;
   const base = { fields: [currentKey(key)], source, stops: minor !== undefined };
   if (minor !== undefined && minor < flagSince) {
@@ -95,22 +99,27 @@ function versionFault(definition: Definition, source: string, { minor, likelyMin
   return [{ ...base, code: 'removed-flag', text, advice, severity: base.stops ? 'blocker' : 'note' }];
 }
 
-function invalidFault({ definition, text: given, expected, source }: KubeletArguments['invalid'][number]): Fault {
+function invalidProblem({
+  definition,
+  text: given,
+  expected,
+  source,
+}: KubeletArguments['invalid'][number]): ConfigProblem {
   const { key, flag = '' } = definition;
   const text = `--${flag} takes ${expected}, ${given === undefined ? 'and has none' : `not "${given}"`}`;
   return { code: invalidKind(key), fields: [key], source, text, advice: `Give --${flag} ${expected}`, stops: true };
 }
 
-export function checkArguments(kubelet: Kubelet): Fault[] {
+export function checkArguments(kubelet: Kubelet): ConfigProblem[] {
   const { declared, process, logged, minor } = kubelet;
   return [process, declared, logged?.line].flatMap((line) => {
     if (!line) return [];
     const isRunning = line === process && kubelet.version === undefined;
     return [
-      ...line.strays.map((stray) => strayFault(stray, minor)),
+      ...line.strays.map((stray) => strayProblem(stray, minor)),
       ...[...line.unknown].map(([name, source]) => unknownFlag(name, source, minor, isRunning)),
-      ...[...line.given].flatMap(([definition, source]) => versionFault(definition, source, kubelet)),
-      ...line.invalid.map(invalidFault),
+      ...[...line.given].flatMap(([definition, source]) => versionProblem(definition, source, kubelet)),
+      ...line.invalid.map(invalidProblem),
     ];
   });
 }

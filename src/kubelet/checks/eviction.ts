@@ -1,9 +1,9 @@
-import { isDropped, parseDuration, parseThreshold, readAmount } from '../../kube';
+import { disablesThreshold, parseDuration, parseThreshold, readAmount } from '../../kube';
 import { nearNames } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';
 import { mapIn, type Values } from '../values';
-import { restsOnGuess, type Fault } from './fault';
+import { restsOnGuess, type ConfigProblem } from './problem';
 
 export const SIGNALS = [
   'memory.available',
@@ -32,7 +32,7 @@ const unreadable = (text: string): Flaw => ['is neither a quantity such as 500Mi
 const positive = (text: string): string | undefined => (parseThreshold(text.slice(1)) ? text.slice(1) : undefined);
 
 function thresholdFlaw(text: string, minor: number): Flaw | undefined {
-  if (isDropped(text) && minor >= 10) return undefined;
+  if (disablesThreshold(text) && minor >= 10) return undefined;
   const amount = readAmount(text);
   if (!amount) return unreadable(text);
   const size = 'quantity' in amount ? amount.quantity : amount.percent;
@@ -61,7 +61,11 @@ const FLAWS: Record<string, (text: string, minor: number) => Flaw | undefined> =
   evictionMinimumReclaim: reclaimFlaw,
 };
 
-function signalFault(key: string, signal: string, minor = Infinity): Pick<Fault, 'text' | 'advice'> | undefined {
+function signalProblem(
+  key: string,
+  signal: string,
+  minor = Infinity,
+): Pick<ConfigProblem, 'text' | 'advice'> | undefined {
   const remove = `Remove ${signal} from ${key}`;
   if (SIGNALS.includes(signal)) {
     const isTooNew = signal.startsWith('containerfs.') && minor < 29;
@@ -73,15 +77,15 @@ function signalFault(key: string, signal: string, minor = Infinity): Pick<Fault,
   return { text: `${key} has "${signal}", which is not an eviction signal`, advice };
 }
 
-export const misindented = (field: string, parent: string): Pick<Fault, 'text' | 'advice'> => ({
+export const misindented = (field: string, parent: string): Pick<ConfigProblem, 'text' | 'advice'> => ({
   text: `${field} is indented under ${parent}`,
   advice: `Move ${field} to the top level`,
 });
 
-function checkMap(values: Values, key: string, { minor, likelyMinor }: Kubelet): Fault[] {
+function checkMap(values: Values, key: string, { minor, likelyMinor }: Kubelet): ConfigProblem[] {
   const base = { code: 'eviction-invalid' as const, fields: [key], source: values.get(key)?.source, stops: true };
-  return Object.entries(mapIn(values, key)).flatMap(([signal, amount]): Fault[] => {
-    const wrong = signalFault(key, signal, minor);
+  return Object.entries(mapIn(values, key)).flatMap(([signal, amount]): ConfigProblem[] => {
+    const wrong = signalProblem(key, signal, minor);
     if (wrong) return [{ ...base, ...wrong }];
     const [flaw, better] = FLAWS[key]?.(amount, likelyMinor) ?? [];
     if (flaw === undefined) return [];
@@ -94,11 +98,11 @@ function checkMap(values: Values, key: string, { minor, likelyMinor }: Kubelet):
   });
 }
 
-function checkGrace(values: Values): Fault[] {
+function checkGrace(values: Values): ConfigProblem[] {
   if (!values.has('evictionSoftGracePeriod')) return [];
   const graces = mapIn(values, 'evictionSoftGracePeriod');
   return Object.entries(mapIn(values, 'evictionSoft'))
-    .filter(([signal, text]) => SIGNALS.includes(signal) && !isDropped(text) && !Object.hasOwn(graces, signal))
+    .filter(([signal, text]) => SIGNALS.includes(signal) && !disablesThreshold(text) && !Object.hasOwn(graces, signal))
     .map(([signal]) => ({
       code: 'eviction-invalid',
       fields: ['evictionSoft', 'evictionSoftGracePeriod'],
@@ -111,7 +115,7 @@ function checkGrace(values: Values): Fault[] {
 }
 
 /** The kubelet's ParseThresholdConfig. */
-export const checkEviction = (values: Values, kubelet: Kubelet): Fault[] => [
+export const checkEviction = (values: Values, kubelet: Kubelet): ConfigProblem[] => [
   ...Object.keys(FLAWS).flatMap((key) => checkMap(values, key, kubelet)),
   ...checkGrace(values),
 ];

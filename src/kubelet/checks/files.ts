@@ -6,7 +6,7 @@ import type { Kubelet } from '../kubelet';
 import { definitionOf, definitionOfFlag, DEFINITIONS, NEWEST } from '../table';
 import { asRecord, formatValue, isSame, isZero, textIn } from '../values';
 import { misindented, SIGNALS } from './eviction';
-import { invalidKind, type Fault } from './fault';
+import { invalidKind, type ConfigProblem } from './problem';
 import { RESERVABLE, RESERVATIONS } from './values';
 
 const API_VERSION = 'kubelet.config.k8s.io/v1beta1';
@@ -46,7 +46,11 @@ export function guessField(path: string[], value?: unknown, file?: ConfigFile): 
   return isGate ? { key: 'featureGates', advice: `Indent ${name} under featureGates` } : undefined;
 }
 
-function unknownField(file: ConfigFile, { path, value }: ConfigFile['unknown'][number], minor?: number): Fault[] {
+function unknownField(
+  file: ConfigFile,
+  { path, value }: ConfigFile['unknown'][number],
+  minor?: number,
+): ConfigProblem[] {
   const key = path.join('.');
   const base = { code: 'unknown-field', source: file.source } as const;
   const since = path.some((name) => name.includes('.')) ? undefined : definitionOf(key)?.since;
@@ -65,7 +69,7 @@ function unknownField(file: ConfigFile, { path, value }: ConfigFile['unknown'][n
   return [{ ...base, fields: guess ? [guess.key] : [], text, advice, severity, likely: mayBeNew }];
 }
 
-function invalidField({ source }: ConfigFile, { key, value, expected }: ConfigFile['invalid'][number]): Fault {
+function invalidField({ source }: ConfigFile, { key, value, expected }: ConfigFile['invalid'][number]): ConfigProblem {
   const base = { code: invalidKind(key), source, stops: true };
   const inside = Object.keys(asRecord(value)).find(definitionOf);
   if (inside) return { ...base, fields: [key, inside], ...misindented(inside, key) };
@@ -73,29 +77,29 @@ function invalidField({ source }: ConfigFile, { key, value, expected }: ConfigFi
   return { ...base, fields: [key], text, advice: `Correct ${key}` };
 }
 
-function checkHeader({ format, config = {}, file: source }: KubeletConfigSource, isDropIn: boolean): Fault[] {
+function checkHeader({ format, config = {}, file: source }: KubeletConfigSource, isDropIn: boolean): ConfigProblem[] {
   const { apiVersion, kind } = config;
   if (format !== 'config' || (apiVersion === API_VERSION && kind === 'KubeletConfiguration')) return [];
   const text = `${baseName(source)} lacks the apiVersion and kind without which a kubelet refuses a file`;
   const advice = `Start the file with "apiVersion: ${API_VERSION}" and "kind: KubeletConfiguration"`;
-  const fault: Fault = { code: 'invalid-value', fields: [], source, text, advice };
+  const problem: ConfigProblem = { code: 'invalid-value', fields: [], source, text, advice };
   const mayBeExcerpt = !isDropIn && apiVersion === undefined && kind === undefined;
-  return [mayBeExcerpt ? { ...fault, severity: 'note', likely: true } : { ...fault, stops: true }];
+  return [mayBeExcerpt ? { ...problem, severity: 'note', likely: true } : { ...problem, stops: true }];
 }
 
-function checkRepeated({ file: source, repeated: key }: KubeletConfigSource): Fault[] {
+function checkRepeated({ file: source, repeated: key }: KubeletConfigSource): ConfigProblem[] {
   if (key === undefined) return [];
   const [text, advice] = [`${key} is in the file twice, and only the last counts`, `Join the two ${key} entries`];
   return [{ code: 'overridden', fields: definitionOf(key) ? [key] : [], source, text, advice }];
 }
 
 /** Files that are in order, and that the kubelet never opens. */
-function checkUnread({ configs, process, declared, logged, minor = Infinity, merged }: Kubelet): Fault[] {
-  const unread = ({ config = {}, file }: KubeletConfigSource, why: string, advice: string): Fault => {
+function checkUnread({ configs, process, declared, logged, minor = Infinity, merged }: Kubelet): ConfigProblem[] {
+  const unread = ({ config = {}, file }: KubeletConfigSource, why: string, advice: string): ConfigProblem => {
     const text = `the kubelet does not read ${baseName(file)}: ${why}`;
     return { code: 'not-in-effect', fields: Object.keys(config).filter(definitionOf), source: file, text, advice };
   };
-  const needsFlag = (source: KubeletConfigSource, flag: string): Fault[] => {
+  const needsFlag = (source: KubeletConfigSource, flag: string): ConfigProblem[] => {
     const isKnown = (process ?? declared)?.whole || logged?.all.has(flag);
     if (!isKnown || !merged.has(flag) || textIn(merged, flag)) return [];
     return [{ ...unread(source, `it has no ${flag}`, `Start it with ${flag}`), severity: 'warning', likely: true }];
@@ -112,8 +116,8 @@ function checkUnread({ configs, process, declared, logged, minor = Infinity, mer
   ];
 }
 
-function checkOverridden({ fromFiles, merged, platform }: Kubelet): Fault[] {
-  return [...fromFiles].flatMap(([key, { value, origin, source = '' }]): Fault[] => {
+function checkOverridden({ fromFiles, merged, platform }: Kubelet): ConfigProblem[] {
+  return [...fromFiles].flatMap(([key, { value, origin, source = '' }]): ConfigProblem[] => {
     const flag = merged.get(key);
     // OpenShift 4 passes these two as flags over its own file.
     const isByDesign = platform === 'openshift-4' && (key === 'systemReserved' || key === 'logging.verbosity');
@@ -128,7 +132,7 @@ function checkOverridden({ fromFiles, merged, platform }: Kubelet): Fault[] {
   });
 }
 
-export function checkFiles(kubelet: Kubelet): Fault[] {
+export function checkFiles(kubelet: Kubelet): ConfigProblem[] {
   const { files, configs, minor } = kubelet;
   const sources = configs.main ? [configs.main, ...configs.dropIns] : configs.dropIns;
   return [

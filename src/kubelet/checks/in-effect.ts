@@ -3,7 +3,7 @@ import { baseName } from '../config-layers';
 import type { Kubelet } from '../kubelet';
 import { currentKey, definitionOf, flagDefaultOf } from '../table';
 import { asRecord, formatValue, isSame, isZero, textIn, type Value, type Values } from '../values';
-import type { Fault } from './fault';
+import type { ConfigProblem } from './problem';
 
 /** What the files say outright, without the defaults that the kubelet would add. */
 function requestedInFiles({ files, fromFiles }: Kubelet): Values {
@@ -53,13 +53,13 @@ function differences(key: string, request: Value, actual: unknown): [what: strin
     .map((name) => [`${key} ${name}`, formatValue('', entry(value, name)), formatValue('', entry(actual, name))]);
 }
 
-export function unmetRequests(requests: Values, actual: Values): Fault[] {
+export function unmetRequests(requests: Values, actual: Values): ConfigProblem[] {
   return [...requests].flatMap(([key, request]) => {
     const found = actual.get(key) ?? actual.get(currentKey(key));
     if (!found || found.assumed || !isComparable(key, request, actual)) return [];
     const isBeaten = found.origin === 'flag' && request.origin !== 'flag';
     const flag = `--${definitionOf(key)?.flag ?? ''}`;
-    return differences(key, request, found.value).map(([what, asked, got]): Fault => ({
+    return differences(key, request, found.value).map(([what, asked, got]): ConfigProblem => ({
       code: 'not-in-effect',
       fields: [currentKey(key)],
       source: request.source,
@@ -79,7 +79,7 @@ function flagsInEffect({ process, declared, logged, likelyMinor }: Kubelet): Val
 }
 
 /** One kubelet's own inputs against each other. Logged flags never show a file's values, so they are held against flags only. */
-export function checkInEffect(kubelet: Kubelet): Fault[] {
+export function checkInEffect(kubelet: Kubelet): ConfigProblem[] {
   const requests = [...requestedSettings(kubelet, false)];
   const isObserved = ([key]: [string, Value]): boolean => kubelet.observed?.has(key) === true;
   const flags = requests.filter((request) => request[1].origin === 'flag' && !isObserved(request));

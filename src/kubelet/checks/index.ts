@@ -2,7 +2,7 @@ import type { Kubelet } from '../kubelet';
 import type { Values } from '../values';
 import { checkArguments } from './arguments';
 import { checkEviction } from './eviction';
-import type { Fault } from './fault';
+import type { ConfigProblem } from './problem';
 import { checkFiles } from './files';
 import { checkInEffect, requestedSettings, unmetRequests } from './in-effect';
 import { checkJournal } from './journal';
@@ -10,17 +10,17 @@ import { checkCapacity, checkRisks } from './risks';
 import { checkSysctls } from './sysctls';
 import { checkValues } from './values';
 
-const checkSettings = (values: Values, kubelet: Kubelet): Fault[] =>
+const checkSettings = (values: Values, kubelet: Kubelet): ConfigProblem[] =>
   [checkEviction, checkSysctls, checkValues, checkCapacity].flatMap((check) => check(values, kubelet));
 
 /** What is wrong with files and arguments in themselves, whatever the node runs. */
-export const checkWritten = (kubelet: Kubelet): Fault[] => [
+export const checkWritten = (kubelet: Kubelet): ConfigProblem[] => [
   ...checkArguments(kubelet),
   ...checkFiles(kubelet),
   ...checkSettings(kubelet.merged, kubelet),
 ];
 
-export function checkKubelet(kubelet: Kubelet): Fault[] {
+export function checkKubelet(kubelet: Kubelet): ConfigProblem[] {
   const { observed, effective, hasAccepted, files, declared, process } = kubelet;
   const isWritten = !observed || files.length > 0 || (declared ?? process) !== undefined;
   // A kubelet that runs is the better judge of what it accepts.
@@ -35,7 +35,7 @@ export function checkKubelet(kubelet: Kubelet): Fault[] {
 }
 
 /** What `--expect` names against what the kubelet has. It may be a fragment, so nothing rests on what it lacks. */
-export const checkExpected = (expected: Kubelet, kubelet: Kubelet): Fault[] => [
+export const checkExpected = (expected: Kubelet, kubelet: Kubelet): ConfigProblem[] => [
   ...checkWritten(expected).filter(({ likely, severity }) => !(likely && severity)),
   ...unmetRequests(requestedSettings(expected, true), kubelet.effective),
 ];

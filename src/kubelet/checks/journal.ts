@@ -3,17 +3,17 @@ import { matchMessage } from '../../messages/match';
 import type { Kubelet } from '../kubelet';
 import { definitionOfFlag, DEFINITIONS } from '../table';
 import { replaceFlag } from './arguments';
-import type { Fault, FaultKind } from './fault';
+import type { ConfigProblem, ProblemKind } from './problem';
 import { guessField } from './files';
 
 const MAX_QUOTED = 240;
 const UNKNOWN_FLAG = /unknown flag: --([\w-]+)/;
 const PREAMBLE = /^(Error: |[Ff]ailed to (run|create|parse|validate) [Kk]ubelet( flag| configuration, error)?: )+/;
 
-function fatalFault(message: string, minor?: number): Fault {
+function fatalProblem(message: string, minor?: number): ConfigProblem {
   const row = matchMessage(KUBELET_START_ERRORS, message)?.row;
   const { advice = 'Mend what the message names', fields: usual = [] } = row ?? {};
-  const code = (row?.code.replace('kubelet/', '') ?? 'start-failed') as FaultKind;
+  const code = (row?.code.replace('kubelet/', '') ?? 'start-failed') as ProblemKind;
   const words = new Set(message.split(/[^\w-]+/));
   const named = DEFINITIONS.filter(
     ({ field = '', flag = '' }) => (/[A-Z]/.test(field) && words.has(field)) || words.has(`--${flag}`),
@@ -30,15 +30,15 @@ function fatalFault(message: string, minor?: number): Fault {
 }
 
 /** What the kubelet itself logged. A kubelet that answers has got over its last fatal error. */
-export function checkJournal({ journal, observed, minor, files }: Kubelet): Fault[] {
+export function checkJournal({ journal, observed, minor, files }: Kubelet): ConfigProblem[] {
   if (!journal) return [];
   const { source, fatal, retried, ignoredFields } = journal;
-  const ignored = (files.length > 0 ? [] : ignoredFields).map((field): Fault => {
+  const ignored = (files.length > 0 ? [] : ignoredFields).map((field): ConfigProblem => {
     const guess = guessField(/available|inodesFree/.test(field) ? [field] : field.split('.'));
     const text = `the kubelet logged that it does not know the field ${field}, and ignores it`;
     const advice = guess?.advice ?? `Remove ${field}`;
     return { code: 'unknown-field', fields: guess ? [guess.key] : [], source, text, advice };
   });
   if (fatal === undefined || observed) return ignored;
-  return [{ ...fatalFault(fatal, minor), source, likely: retried }, ...ignored];
+  return [{ ...fatalProblem(fatal, minor), source, likely: retried }, ...ignored];
 }

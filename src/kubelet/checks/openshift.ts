@@ -5,14 +5,14 @@ import type { View } from '../../snapshot/view';
 import { assemble, type Kubelet } from '../kubelet';
 import { configsReaching, isSelected, poolLabel, poolNameOf, sourceOfKubeletConfig } from '../openshift';
 import { CURRENT_CONFIG, DESIRED_CONFIG } from '../platform';
-import type { Fault } from './fault';
+import type { ConfigProblem } from './problem';
 import { requestedSettings, unmetRequests } from './in-effect';
 import { checkWritten } from './index';
 
 /** Why a KubeletConfig is not in effect. */
-type Reason = Pick<Fault, 'text' | 'advice' | 'operations' | 'quote' | 'likely'>;
+type Reason = Pick<ConfigProblem, 'text' | 'advice' | 'operations' | 'quote' | 'likely'>;
 
-const faultOf = (config: KubeletConfig, reason: Reason): Fault => ({
+const faultOf = (config: KubeletConfig, reason: Reason): ConfigProblem => ({
   code: 'not-in-effect',
   fields: Object.keys(config.spec.kubeletConfig),
   source: sourceOfKubeletConfig(config).file,
@@ -27,7 +27,7 @@ const failureOf = ({ status }: KubeletConfig): string | undefined => {
 };
 
 /** A KubeletConfig that reaches no node at all. */
-function checkAccepted(config: KubeletConfig, pools?: readonly MachineConfigPool[], pool = 'worker'): Fault[] {
+function checkAccepted(config: KubeletConfig, pools?: readonly MachineConfigPool[], pool = 'worker'): ConfigProblem[] {
   const [name, selector, quote] = [config.metadata.name, config.spec.machineConfigPoolSelector, failureOf(config)];
   const wanted = selector && formatSelector(selector);
   const selectsNone = pools
@@ -81,7 +81,7 @@ const replacedBy = (last: KubeletConfig, name: string, pool: string): Reason => 
   operations: [{ do: 'edit', description: 'Add the settings', what: refTo(last) }],
 });
 
-function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readonly KubeletConfig[]): Fault[] {
+function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readonly KubeletConfig[]): ConfigProblem[] {
   const { items: pools } = view.optional.list('MachineConfigPool');
   const poolName = poolNameOf(node, pools) ?? '';
   const reaching = configsReaching(poolName, pools, configs).filter((config) => failureOf(config) === undefined);
@@ -95,17 +95,17 @@ function checkReaching(view: View, kubelet: Kubelet, node: Node, configs: readon
     const reason = isReplaced ? replacedBy(last, name, poolName) : delayOf(node, pool, name);
     // A running kubelet has accepted what is in effect, but the node may yet be given the rest.
     const isAccepted = kubelet.observed && unmet.length === 0;
-    const faults = isReplaced ? [] : checkWritten(asked).filter(({ stops }) => !(stops && isAccepted));
+    const problems = isReplaced ? [] : checkWritten(asked).filter(({ stops }) => !(stops && isAccepted));
     if (reason && (unmet.length > 0 || !kubelet.isComplete))
-      faults.push(faultOf(config, { ...reason, likely: unmet.length === 0 }));
+      problems.push(faultOf(config, { ...reason, likely: unmet.length === 0 }));
     const remedy = reason && { advice: reason.advice, operations: reason.operations };
-    faults.push(...unmet.map((fault) => ({ ...fault, ...remedy })));
-    return faults.map((fault) => ({ ...fault, culprit: refTo(config) }));
+    problems.push(...unmet.map((problem) => ({ ...problem, ...remedy })));
+    return problems.map((problem) => ({ ...problem, culprit: refTo(config) }));
   });
 }
 
 /** What OpenShift 4's KubeletConfigs ask for, against what this kubelet has. */
-export function checkKubeletConfigs(view: View, kubelet: Kubelet): Fault[] {
+export function checkKubeletConfigs(view: View, kubelet: Kubelet): ConfigProblem[] {
   const { node, platform } = kubelet;
   const { main } = kubelet.configs;
   if (platform !== 'openshift-4') return [];

@@ -1,10 +1,18 @@
-import { formatBytes, formatQuantity, isDropped, MEBIBYTE, parseQuantity, parseThreshold, toUnits } from '../../kube';
+import {
+  formatBytes,
+  formatQuantity,
+  disablesThreshold,
+  MEBIBYTE,
+  parseQuantity,
+  parseThreshold,
+  toUnits,
+} from '../../kube';
 import type { Quantity } from '../../kube';
 import { listed } from '../../text/prose';
 import type { Kubelet } from '../kubelet';
 import { mapIn, numberIn, type Values } from '../values';
 import { SIGNALS } from './eviction';
-import { restsOnGuess, sourceOf, type Fault } from './fault';
+import { restsOnGuess, sourceOf, type ConfigProblem } from './problem';
 import { RESERVATIONS } from './values';
 
 const RESOURCES: Record<string, string> = { 'memory.available': 'memory', 'nodefs.available': 'ephemeral-storage' };
@@ -18,9 +26,9 @@ function percentOf(text = '', capacity?: Quantity): number {
   return threshold && capacity ? (100 * toUnits(threshold.quantity)) / toUnits(capacity) : NaN;
 }
 
-type Risk = [fields: string[], text: string, advice: string, more?: Partial<Fault>];
+type Risk = [fields: string[], text: string, advice: string, more?: Partial<ConfigProblem>];
 
-function toFault(values: Values, [fields, text, advice, more]: Risk): Fault {
+function toProblem(values: Values, [fields, text, advice, more]: Risk): ConfigProblem {
   const [source, likely] = [sourceOf(values, fields), restsOnGuess(values, fields)];
   return { code: 'eviction-risky', fields, source, text, advice, likely, ...more };
 }
@@ -38,7 +46,7 @@ function* thresholdRisks(values: Values, key: string, kubelet: Kubelet): Iterabl
     const capacity = capacityOf(kubelet, signal);
     const percent = percentOf(text, capacity);
     const [size, intended] = /inodes|pid/.test(signal) ? [] : tinySize(text);
-    if (isDropped(text)) {
+    if (disablesThreshold(text)) {
       const advice = `Give ${signal} a threshold between 0% and 100%, unless that is meant`;
       yield [[key], `${is}, which switches that signal off`, advice, text === '0%' ? { severity: 'note' } : {}];
     } else if (signal.startsWith('containerfs.')) {
@@ -108,18 +116,18 @@ function* reservationRisks(values: Values): Iterable<Risk> {
 }
 
 /** What a kubelet accepts, but is unlikely to be wanted. */
-export const checkRisks = (values: Values, kubelet: Kubelet): Fault[] =>
+export const checkRisks = (values: Values, kubelet: Kubelet): ConfigProblem[] =>
   [
     ...thresholdRisks(values, 'evictionHard', kubelet),
     ...thresholdRisks(values, 'evictionSoft', kubelet),
     ...softRisks(values, kubelet),
     ...imageGcRisks(values, kubelet),
     ...reservationRisks(values),
-  ].map((risk) => toFault(values, risk));
+  ].map((risk) => toProblem(values, risk));
 
 /** The kubelet's validateNodeAllocatable: reservations and the hard threshold must fit into the node. */
-export function checkCapacity(values: Values, { node }: Kubelet): Fault[] {
-  return ['cpu', 'memory', 'ephemeral-storage'].flatMap((resource): Fault[] => {
+export function checkCapacity(values: Values, { node }: Kubelet): ConfigProblem[] {
+  return ['cpu', 'memory', 'ephemeral-storage'].flatMap((resource): ConfigProblem[] => {
     const capacity = parseQuantity(node?.status.capacity?.[resource]);
     if (!capacity) return [];
     const signal = Object.keys(RESOURCES).find((name) => RESOURCES[name] === resource) ?? '';
@@ -131,10 +139,10 @@ export function checkCapacity(values: Values, { node }: Kubelet): Fault[] {
     const size = (amount: Quantity): string =>
       resource === 'cpu' ? formatQuantity(amount, resource) : formatBytes(toUnits(amount));
     const text = `${listed(fields)} ${fields.length > 1 ? 'take' : 'takes'} ${size(total)} of the node's ${size(capacity)} of ${resource}`;
-    const fault = toFault(values, [fields, text, `Set aside less ${resource}`]);
+    const problem = toProblem(values, [fields, text, `Set aside less ${resource}`]);
     const code = threshold > capacity ? 'eviction-invalid' : 'invalid-value';
-    if (total > capacity) return [{ ...fault, code, stops: true, likely: false }];
+    if (total > capacity) return [{ ...problem, code, stops: true, likely: false }];
     const isTight = reservers.length > 0 && total * 10n > capacity * 9n;
-    return isTight ? [{ ...fault, text: `${text}, which leaves pods next to nothing` }] : [];
+    return isTight ? [{ ...problem, text: `${text}, which leaves pods next to nothing` }] : [];
   });
 }

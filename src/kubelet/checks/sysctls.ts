@@ -1,7 +1,7 @@
 import { isNamespaced, normaliseSysctl } from '../../kube';
 import type { Kubelet } from '../kubelet';
 import { listIn, type Values } from '../values';
-import type { Fault } from './fault';
+import type { ConfigProblem } from './problem';
 
 const ALLOWLISTS = ['allowedUnsafeSysctls', '--experimental-allowed-unsafe-sysctls'];
 
@@ -33,9 +33,9 @@ function adviceOn(entry: string): string {
   return `Remove ${entry} from the allowlist${isWellFormed(entry) ? ', and set it on the node itself if it is needed' : ''}`;
 }
 
-export function checkSysctls(values: Values, { minor }: Kubelet): Fault[] {
+export function checkSysctls(values: Values, { minor }: Kubelet): ConfigProblem[] {
   return ALLOWLISTS.flatMap((key) =>
-    listIn(values, key).flatMap((entry): Fault[] => {
+    listIn(values, key).flatMap((entry): ConfigProblem[] => {
       const flaw = flawOf(entry, minor);
       if (flaw === undefined) return [];
       const [text, source] = [`${key} has "${entry}", which ${flaw}`, values.get(key)?.source];

@@ -4,10 +4,10 @@ import { TAINT_EFFECTS } from '../flag-values';
 import type { Kubelet } from '../kubelet';
 import { definitionOf } from '../table';
 import { formatValue, isZero, listIn, mapIn, numberIn, textIn, type Values } from '../values';
-import { restsOnGuess, sourceOf, type Fault } from './fault';
+import { restsOnGuess, sourceOf, type ConfigProblem } from './problem';
 
 /** The settings that break a rule, what is wrong with the first of them, and what to do other than to correct it. */
-type Violation = [fields: [string, ...string[]], problem: string, advice?: string];
+type Violation = [fields: [string, ...string[]], phrase: string, advice?: string];
 
 function* ranges(values: Values): Iterable<Violation> {
   for (const [key, { value }] of values) {
@@ -49,8 +49,8 @@ function* cgroups(values: Values): Iterable<Violation> {
     if (owner && values.has(cgroup) && !textIn(values, cgroup)) {
       yield [[key, cgroup], `has ${option}, which needs ${cgroup}`, `Set ${cgroup}, or do not enforce ${option}`];
     } else if (option === 'none' ? options.length > 1 : !owner && option !== 'pods') {
-      const problem = `has "${option}", but takes pods, system-reserved and kube-reserved, or none alone`;
-      yield [[key], problem, `Remove ${option} from ${key}`];
+      const phrase = `has "${option}", but takes pods, system-reserved and kube-reserved, or none alone`;
+      yield [[key], phrase, `Remove ${option} from ${key}`];
     }
   }
   const perQos = 'cgroupsPerQOS';
@@ -130,8 +130,8 @@ function* gates(values: Values, { minor = NaN, platform }: Kubelet): Iterable<Vi
     const value = values.get(key)?.value;
     const isSet = !isZero(value) && value !== '100ms';
     if (!isSet || !(minor >= from && minor < until) || named[gate] === 'true') continue;
-    const problem = `is ${formatValue(key, value)}, which needs the feature gate ${gate}`;
-    yield [[key, 'featureGates'], problem, `Turn on ${gate}, or remove ${key}`];
+    const phrase = `is ${formatValue(key, value)}, which needs the feature gate ${gate}`;
+    yield [[key, 'featureGates'], phrase, `Turn on ${gate}, or remove ${key}`];
   }
 }
 
@@ -152,13 +152,13 @@ function* labels(values: Values, { minor = NaN, platform }: Kubelet): Iterable<V
 const RULES = [ranges, images, cgroups, reservations, otherRanges, taints, gates, labels];
 
 /** The kubelet's ValidateKubeletConfiguration, and what its managers refuse as they start. */
-export function checkValues(values: Values, kubelet: Kubelet): Fault[] {
+export function checkValues(values: Values, kubelet: Kubelet): ConfigProblem[] {
   const violations = RULES.flatMap((rule) => [...rule(values, kubelet)]);
-  return violations.map(([fields, problem, advice = `Correct ${fields[0]}`]) => {
-    const text = `${fields[0]} ${problem}`;
-    const fault = { code: 'invalid-value', fields, source: sourceOf(values, fields), text, advice } as const;
+  return violations.map(([fields, phrase, advice = `Correct ${fields[0]}`]) => {
+    const text = `${fields[0]} ${phrase}`;
+    const problem = { code: 'invalid-value', fields, source: sourceOf(values, fields), text, advice } as const;
     return restsOnGuess(values, fields)
-      ? { ...fault, text: `${text}, unless the config file says otherwise`, severity: 'warning', likely: true }
-      : { ...fault, stops: true };
+      ? { ...problem, text: `${text}, unless the config file says otherwise`, severity: 'warning', likely: true }
+      : { ...problem, stops: true };
   });
 }

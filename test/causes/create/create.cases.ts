@@ -140,6 +140,10 @@ export default [
         says: ['"drop":["ALL"]', 'enforce=baseline'],
         check: ({ confidence }) => expect(confidence).toBe('likely'),
       }),
+      'behind a rejection that has "quota" in a name': refused(NO_ACCOUNT.replaceAll('builder', 'quota-api'), {
+        others: [enforcing('restricted')],
+        secondary: true,
+      }),
     },
     silent: {
       'only sysctls': refused(

@@ -53,6 +53,14 @@ export default [
             allowedOn: ['node-b'],
           }),
       },
+      'input that does not name the node': {
+        objects: [forbidden('kernel.sem', { ...several('kernel.sem'), nodeName: undefined })],
+        says: ['its node refuses'],
+        check({ details }, { gaps }) {
+          expect(details.node).toBeUndefined();
+          expect(JSON.stringify(gaps)).not.toContain('its node');
+        },
+      },
       'an allowlist that is kept': {
         objects: [forbidden('kernel.sem'), ...allowing('node-a', ['net.core.somaxconn'])],
         check: ({ fixes }) => expect(JSON.stringify(fixes.at(-1))).toContain('net.core.somaxconn'),

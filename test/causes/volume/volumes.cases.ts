@@ -233,6 +233,11 @@ export default [
         others: [object('v1', 'CSINode', 'node-a')],
         says: ['disk.example.com', 'no CSI driver now'],
       }),
+      'input that does not name the node': {
+        objects: [waiting('web', { ...uses, nodeName: undefined }), event(waiting('web'), ...NO_DRIVER), boundClaim],
+        says: ['get pods -A -o wide'],
+        lacks: ['spec.nodeName'],
+      },
     },
     silent: { 'a later error of the driver itself': mounting([NO_DRIVER, nfs('mount.nfs: Connection timed out')]) },
   }),

@@ -14,7 +14,7 @@ import {
 } from '../../../kube';
 import type { Container, Event } from '../../../kube';
 import { captured, unescaped } from '../../../messages/match';
-import { PULL_ERRORS, type PullRow } from '../../../messages/pull';
+import { PULL_ERRORS, PULL_FAILED, type PullRow } from '../../../messages/pull';
 
 export interface PullError extends ReportedError {
   row: PullRow;
@@ -26,16 +26,13 @@ export interface PullError extends ReportedError {
 
 type ImageError = ReportedError & { image?: string };
 
-const FAILURE =
-  /Failed to (pull|inspect) image|Failed to apply default image tag|pull policy of Never|with (ErrImagePull|InvalidImageName|ImageInspectError|RegistryUnavailable)/i;
-
 const imageIn = (text: string): string | undefined => captured(/image(?: tag)? "([^"]*)"/, unescaped(text));
 
 /** Those since the last pull that succeeded. */
 const errorsInEvents = (events: readonly Event[]): ImageError[] =>
   events
     .slice(events.findLastIndex(({ reason }) => reason === 'Pulled') + 1)
-    .filter((event) => FAILURE.test(event.message) && !isSandboxFailure(event))
+    .filter((event) => PULL_FAILED.test(event.message) && !isSandboxFailure(event))
     .map((event) => ({ ...errorOfEvent(event), image: imageIn(event.message) }));
 
 /**

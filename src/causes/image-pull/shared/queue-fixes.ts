@@ -1,14 +1,16 @@
 import { alwaysPulls } from '../../../admission/defaults';
 import type { Queue } from '../../../facts/pull-queue';
 import { isCached, type Pull } from '../../../facts/pulls';
+import { restartUnit } from '../../../fixes/shell-commands';
 import { stopPod } from '../../../fixes/stop-pod';
 import { allContainers } from '../../../kube';
-import { editableSpec, editContainers, fix, qualifiedName, runOnNode } from '../../authoring';
+import { editableSpec, editContainers, fix, qualifiedName } from '../../authoring';
 import type { Action, FixPlan, PodContext } from '../../authoring';
 
-export function useCachedImage(ctx: PodContext, { node }: Queue, own: Pull): FixPlan[] {
+/** A pod whose images are all on the node need not join the queue at all. */
+export function skipPullQueue(ctx: PodContext, { node }: Queue, pull: Pull): FixPlan[] {
   const alwaysPulled = allContainers(editableSpec(ctx)).filter(alwaysPulls);
-  if (!alwaysPulled.some(({ image }) => image === own.image)) return [];
+  if (!alwaysPulled.some(({ image }) => image === pull.image)) return [];
   const { value } = ctx.view.optional.get('Node', node);
   if (!allContainers(ctx.pod.spec).every(({ image }) => isCached(value, image))) return [];
   const summary = `Use the copy of the image that ${node} already has (imagePullPolicy: IfNotPresent)`;
@@ -17,10 +19,10 @@ export function useCachedImage(ctx: PodContext, { node }: Queue, own: Pull): Fix
 }
 
 const RESTART = 'Restart the kubelet, which drops its pulls and leaves running pods alone';
-export const restartKubelet = ({ node }: Queue): Action => runOnNode(RESTART, node, 'systemctl restart kubelet');
+export const cancelPulls = ({ node }: Queue): Action => restartUnit(RESTART, node, 'kubelet');
 
 export function freeTheQueue({ view }: PodContext, queue: Queue, { pod, ref }: Pull): FixPlan {
-  const restart = restartKubelet(queue);
+  const restart = cancelPulls(queue);
   if (!pod || pod.metadata.deletionTimestamp)
     return fix('node', `Free the queue. The pull of ${qualifiedName(ref)} has outlived its pod`, restart);
   const { stop, undo } = stopPod(view, pod, true);

@@ -5,10 +5,11 @@ import { observed, quoteEvent, secondary, type Detection, type Evidence, type Po
 
 /** The pod's pull, and its place among the others on its node. */
 interface QueuePosition {
-  own: Pull;
+  /** The pod's own, or that of a replica ahead of it with the same image. */
+  pull: Pull;
   queue: Queue;
   /** The pulls that it waits for; none where it runs. */
-  holders: Pull[];
+  ahead: Pull[];
   /** The pulls that wait for it. */
   behind: Pull[];
 }
@@ -19,19 +20,19 @@ export function queuePositionOf(ctx: PodContext): QueuePosition | undefined {
   if (!own || !node) return undefined;
   const queue = queueOn(view, node, pod.metadata.namespace, isHung(view, own, stuckAfter));
   if (!queue.pulls.some((pull) => pull.pod === pod)) queue.pulls.push(own);
-  // OpenShift 4 pulls in parallel by default; Kubernetes does not.
+  // OpenShift 4 pulls in parallel by default; Kubernetes does not. OpenShift 3.10 and older lack ContainersReady.
   const isOpenShift4 =
     pod.metadata.annotations?.['openshift.io/scc'] !== undefined &&
     pod.status.conditions?.some(({ type }) => type === 'ContainersReady');
   const slots = queue.slots ?? (isOpenShift4 ? Infinity : 1);
   const place = queue.pulls.findIndex((pull) => pull.pod === pod);
-  const [holders, behind] = [queue.pulls.slice(0, slots), queue.pulls.slice(slots)];
-  if (place < slots) return { own, queue, holders: [], behind };
+  const [ahead, behind] = [queue.pulls.slice(0, slots), queue.pulls.slice(slots)];
+  if (place < slots) return { pull: own, queue, ahead: [], behind };
   // Behind another replica's pull of the same image, the fault is that image, wherever the pod goes.
   const owner = controllerOf(pod)?.uid;
   const isReplica = (pull: Pull) => owner && pull.pod && controllerOf(pull.pod)?.uid === owner;
-  const same = holders.find((pull) => pull.image === own.image && isReplica(pull));
-  return same ? { own: same, queue, holders: [], behind } : { own, queue, holders, behind: [] };
+  const same = ahead.find((pull) => pull.image === own.image && isReplica(pull));
+  return same ? { pull: same, queue, ahead: [], behind } : { pull: own, queue, ahead, behind: [] };
 }
 
 export const QUEUE_DETAILS = {
@@ -43,15 +44,15 @@ export const QUEUE_DETAILS = {
 };
 
 /** What the findings of a hung pull and of a queued one have in common. */
-export function queueFields({ view }: PodContext, { own, queue, holders }: QueuePosition): Partial<Detection> {
+export function queueFields({ view }: PodContext, { pull, queue, ahead }: QueuePosition): Partial<Detection> {
   const details = {
     node: queue.node,
-    image: own.image,
-    waitingSeconds: Math.floor((view.age(own.since) ?? 0) / SECOND),
+    image: pull.image,
+    waitingSeconds: Math.floor((view.age(pull.since) ?? 0) / SECOND),
     parallelPulls: queue.slots === Infinity ? 'unlimited' : queue.slots,
     queue: queue.pulls.map(({ ref }) => ref),
   };
-  return { details, blockedBy: [(holders[0] ?? own).ref], basis: own.event ? 'reported' : 'inferred' };
+  return { details, blockedBy: [(ahead[0] ?? pull).ref], basis: pull.event ? 'reported' : 'inferred' };
 }
 
 export function pullEvidence({ pod }: PodContext, { event, image }: Pull): Evidence {

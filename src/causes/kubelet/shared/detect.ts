@@ -1,22 +1,22 @@
 import type { KubeletContext } from '../../../facts/context';
-import { groupFaults, type Fault } from '../../../kubelet/checks/fault';
+import { groupProblems, type ConfigProblem } from '../../../kubelet/checks/problem';
 import type { Kubelet } from '../../../kubelet/kubelet';
 import type { Detection } from '../../cause';
-import { describeFaults } from '../../shared/kubelet-faults';
+import { describeProblems } from '../../shared/kubelet-problems';
 
-export const FAULT_DETAILS = {
+export const PROBLEM_DETAILS = {
   fields: 'The configuration fields concerned; a flag that has no field is written with its dashes',
   stopsKubelet: 'Whether the kubelet exits over it',
 };
 
-/** Reports those of the context's faults that have the cause's code. */
-export const reportFaults = ({ kubelet, faults }: KubeletContext, code: string): Detection[] =>
-  groupFaults(faults)
-    .filter(([fault]) => `kubelet/${fault.code}` === code)
-    .map((group) => describeFaults(kubelet, group));
+/** Reports those of the context's problems that have the cause's code. */
+export const reportProblems = ({ kubelet, problems }: KubeletContext, code: string): Detection[] =>
+  groupProblems(problems)
+    .filter(([problem]) => `kubelet/${problem.code}` === code)
+    .map((group) => describeProblems(kubelet, group));
 
-/** For a cause that finds its faults itself. */
-export function withOwnCheck(check: (kubelet: Kubelet) => Fault[]) {
+/** For a cause that finds its problems itself. */
+export function withOwnCheck(check: (kubelet: Kubelet) => ConfigProblem[]) {
   return ({ kubelet }: KubeletContext, code: string): Detection[] =>
-    reportFaults({ kubelet, faults: check(kubelet) }, code);
+    reportProblems({ kubelet, problems: check(kubelet) }, code);
 }

@@ -1,18 +1,9 @@
 import type { PressureStatus } from '../../../facts/pressure';
 import { countsBytes } from '../../../facts/signals';
+import { listLargeFolders, listProcesses, pruneImages } from '../../../fixes/shell-commands';
 import { controllerOf, formatDuration, isMirrorPod } from '../../../kube';
 import type { View } from '../../../snapshot/view';
-import {
-  capitalised,
-  fix,
-  keepOffNode,
-  listed,
-  manual,
-  qualifiedName,
-  refTo,
-  replacePod,
-  runOnNode,
-} from '../../authoring';
+import { capitalised, fix, keepOffNode, listed, manual, qualifiedName, refTo, replacePod } from '../../authoring';
 import type { Action, FixPlan, PodContext } from '../../authoring';
 import { SHORT_OF } from './pressure-evidence';
 
@@ -43,19 +34,15 @@ function deleteCulprit(view: View, { pressure, usage }: PressureStatus, namespac
 
 function freeOnNode({ node, pressure, signals: [signal] }: PressureStatus): FixPlan {
   if (pressure === 'DiskPressure') {
-    const unit = signal && !countsBytes(signal) ? '--inodes' : '-h';
     return fix(
       'node',
       'Free space on the node, or enlarge its disk. Removing or tolerating the taint does not help',
-      runOnNode('Remove the images that no container uses', node, 'crictl rmi --prune'),
-      runOnNode('Find what else is large', node, 'du -x {} -d 3 /var | sort -h | tail', unit),
+      pruneImages('Remove the images that no container uses', node),
+      listLargeFolders(node, signal && !countsBytes(signal) ? 'inodes' : 'bytes'),
     );
   }
-  const listProcesses =
-    pressure === 'MemoryPressure'
-      ? runOnNode('List the largest processes', node, 'ps -eo rss,pid,comm --sort=-rss | head')
-      : runOnNode('List the processes with most threads', node, 'ps -eo nlwp,pid,comm --sort=-nlwp | head');
-  return fix('node', `Find what uses the ${SHORT_OF[pressure]}, and stop it`, listProcesses);
+  const list = listProcesses(node, pressure === 'MemoryPressure' ? 'memory' : 'threads');
+  return fix('node', `Find what uses the ${SHORT_OF[pressure]}, and stop it`, list);
 }
 
 /** @param namespace the user's own, in which deleting a pod needs no more than namespace rights */
@@ -68,6 +55,7 @@ export function endPressure(view: View, status: PressureStatus, namespace?: stri
 
 /** A rejected or evicted pod has failed for good, so ending the pressure is not enough. */
 export function fixesForFailedPod(ctx: PodContext, status: PressureStatus): FixPlan[] {
+  // No namespace is given: these fixes go on to wait for the node, which rights in one namespace do not allow.
   const plans = endPressure(ctx.view, status);
   if (controllerOf(ctx.pod)) {
     const description = 'Remove the failed pod; its controller makes the replacement';

@@ -33,16 +33,16 @@ function pressureFinding(view: View, status: PressureStatus, namespace?: string)
   };
 }
 
-function cannotBeScheduled(ctx: PodContext, pressure: Pressure): Detection | undefined {
+function explainUnschedulable(ctx: PodContext, pressure: Pressure): Detection | undefined {
   const failure = conditionFailure(ctx, pressure);
   if (!failure) return undefined;
-  const { nodes, evidence, ...ranking } = failure;
+  const { nodes, evidence, ...filterFields } = failure;
   const [first, second] = nodes;
   if (first === undefined) {
     const advice = `Free ${SHORT_OF[pressure]} on those nodes. Tolerating the taint does not help`;
     const summary = `It cannot be scheduled: nodes that could take it are ${shortOf(pressure)}.`;
     const fixes = [fix('cluster', advice, LIST_NODES)];
-    return { ...ranking, summary, stage: 'scheduling', blockedBy: ['nodes'], evidence, fixes };
+    return { ...filterFields, summary, stage: 'scheduling', blockedBy: ['nodes'], evidence, fixes };
   }
   const status = pressureStatus(ctx.view, first, pressure);
   const finding = pressureFinding(ctx.view, status, ctx.pod.metadata.namespace);
@@ -50,7 +50,7 @@ function cannotBeScheduled(ctx: PodContext, pressure: Pressure): Detection | und
   const retry = manual('The scheduler then tries again by itself');
   return {
     ...finding,
-    ...ranking,
+    ...filterFields,
     summary: `It cannot be scheduled: ${listed(nodes, 3)} ${second ? plural : singular} ${shortOf(pressure)}.`,
     stage: 'scheduling',
     evidence: [
@@ -63,7 +63,7 @@ function cannotBeScheduled(ctx: PodContext, pressure: Pressure): Detection | und
 }
 
 /** A pod with a node that its kubelet has yet to admit. */
-function willBeRejected({ view, pod, stage }: PodContext, name: string, pressure: Pressure): Detection | undefined {
+function predictRejection({ view, pod, stage }: PodContext, name: string, pressure: Pressure): Detection | undefined {
   if (stage !== 'creation' && (stage !== 'admission' || pod.partial)) return undefined;
   const node = view.get('Node', name).value;
   if (!node || !isConditionTrue(node, pressure) || isAdmittedUnder(pod, pressure)) return undefined;
@@ -80,7 +80,13 @@ function innocentContainer(message: string): string | undefined {
   return `The message names container ${largest.name}, but its ${largest.use} cannot be the cause; it leaves out emptyDir volumes and other pods.`;
 }
 
-function wasEvicted(ctx: PodContext, error: KubeletError, code: string, pressure: Pressure): Detection | undefined {
+function explainEviction(
+  ctx: PodContext,
+  error: KubeletError,
+  code: string,
+  pressure: Pressure,
+): Detection | undefined {
+  // One rejection can name several conditions, so each cause looks only at its own rows.
   const rows = PRESSURE_EVICTIONS.filter((row) => row.code === code);
   // The pod's names are not masked: one of its volumes may be called ephemeral-storage.
   const match = matchMessage(rows, error.text);
@@ -123,9 +129,9 @@ export const PRESSURE_DETAILS = {
 
 export function detectPressure(ctx: PodContext, code: string, pressure: Pressure): Detection | undefined {
   const error = kubeletErrorOf(ctx);
-  if (error?.reason === 'Evicted') return wasEvicted(ctx, error, code, pressure);
+  if (error?.reason === 'Evicted') return explainEviction(ctx, error, code, pressure);
   if (isTerminal(ctx.pod)) return undefined;
-  return ctx.node ? willBeRejected(ctx, ctx.node, pressure) : cannotBeScheduled(ctx, pressure);
+  return ctx.node ? predictRejection(ctx, ctx.node, pressure) : explainUnschedulable(ctx, pressure);
 }
 
 export function detectPressureOnNode({ view, node }: NodeContext, pressure: Pressure): Detection | undefined {

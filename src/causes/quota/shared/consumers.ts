@@ -2,7 +2,7 @@ import { controllerOf, groupBy, isControlledBy, isInScope, selects, type Quantit
 import { ACTIVE } from '../../../snapshot/view';
 import { refTo, type Pod, type PodContext, type Ref } from '../../authoring';
 import type { Quota } from './quotas';
-import { chargedTo } from './shortage';
+import { chargedTo } from './exceeded-quotas';
 
 /** The pods of one owner that are charged to a quota. */
 export interface Consumer {

@@ -4,7 +4,7 @@ import { capitalised, editableSpec, listed, observed, typedName } from '../../au
 import type { Evidence, PodContext } from '../../authoring';
 import type { Consumer } from './consumers';
 import type { Quota } from './quotas';
-import { roomIn, type Shortage, type Shortfall } from './shortage';
+import { podsThatFit, type ExceededQuota, type Shortfall } from './exceeded-quotas';
 
 /** How much more the quota needs for this many pods. */
 export const shortBy = ({ resource, need, used, hard }: Shortfall, count: number): string =>
@@ -15,13 +15,13 @@ export function figures({ resource, need, used, hard }: Shortfall): Record<strin
   return { resource, need: format(need), used: format(used), hard: format(hard) };
 }
 
-export function shortfallEvidence({ quota, shortfalls, count }: Shortage): Evidence {
+export function shortfallEvidence({ quota, shortfalls, count }: ExceededQuota): Evidence {
   const scopes = scopesOf(quota.spec).map(({ scopeName, operator, values }) =>
     values ? `${scopeName} ${operator} ${values.join()}` : scopeName,
   );
   const rows = shortfalls.map((one) => [
     ...Object.values(figures(one)),
-    roomIn(one) > 0 ? '' : shortBy(one, 1),
+    podsThatFit(one) > 0 ? '' : shortBy(one, 1),
     count > 1 ? shortBy(one, count) : '',
   ]);
   return {

@@ -15,21 +15,21 @@ import { adapterOf } from '../../../workloads';
 import { editContainers, fix, listed, patchObject, refTo, resync, typedName } from '../../authoring';
 import type { Action, FixPlan, Pod, PodContext, Ref } from '../../authoring';
 import type { Consumer } from './consumers';
-import { chargedTo, roomIn, type Shortage } from './shortage';
+import { chargedTo, podsThatFit, type ExceededQuota } from './exceeded-quotas';
 
 /** Whether the quota would take this many more pods if those pods were gone. */
-export function freesRoom({ quota, shortfalls }: Shortage, pods: Pod[], count: number): boolean {
+export function freesRoom({ quota, shortfalls }: ExceededQuota, pods: Pod[], count: number): boolean {
   const freed = chargedTo(quota, pods);
-  return shortfalls.every((one) => roomIn({ ...one, used: one.used - (freed.get(one.resource) ?? 0n) }) >= count);
+  return shortfalls.every((one) => podsThatFit({ ...one, used: one.used - (freed.get(one.resource) ?? 0n) }) >= count);
 }
 
 function awaitDeletion(description: string, what: Selection): Action {
   return { do: 'wait', description, what, until: 'delete', timeout: '5m' };
 }
 
-export function replaceWithoutSurge({ owner, predicted }: PodContext, shortage: Shortage, old: Pod[]): FixPlan[] {
+export function replaceWithoutSurge({ owner, predicted }: PodContext, exceeded: ExceededQuota, old: Pod[]): FixPlan[] {
   const [first] = old;
-  if (!owner || !first || !freesRoom(shortage, [first], 1)) return [];
+  if (!owner || !first || !freesRoom(exceeded, [first], 1)) return [];
   const { rollingUpdate, rollingUpdatePatch, rolloutKeepsStrategy, onePerNode } = adapterOf(owner);
   const isHelped = rollingUpdate?.(owner) && !rolloutKeepsStrategy && !onePerNode;
   const patch = isHelped && rollingUpdatePatch?.({ maxSurge: 0, maxUnavailable: 1 });
@@ -41,7 +41,7 @@ export function replaceWithoutSurge({ owner, predicted }: PodContext, shortage: 
 }
 
 /** Offered only where at least half of each amount is left: with less it is rarely the same program. */
-export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): FixPlan[] {
+export function askForLess(ctx: PodContext, { shortfalls, surge }: ExceededQuota): FixPlan[] {
   const { pod, missing } = ctx;
   const [container, ...others] = allContainers(pod.spec);
   if (!container || others.length > 0 || surge || pod.partial || pod.spec.resources || pod.spec.overhead) return [];
@@ -69,9 +69,13 @@ export function askForLess(ctx: PodContext, { shortfalls, surge }: Shortage): Fi
 }
 
 /** The smallest other consumer of the quota whose room would be enough. */
-export function stopAnother({ view, namespace, missing }: PodContext, shortage: Shortage, all: Consumer[]): FixPlan[] {
+export function stopAnother(
+  { view, namespace, missing }: PodContext,
+  exceeded: ExceededQuota,
+  all: Consumer[],
+): FixPlan[] {
   const canStop = (ref: Ref): boolean => ref.kind === 'Pod' || (isWorkloadKind(ref.kind) && !adapterOf(ref).onePerNode);
-  const consumer = all.findLast((one) => !one.revision && canStop(one.ref) && freesRoom(shortage, one.pods, missing));
+  const consumer = all.findLast((one) => !one.revision && canStop(one.ref) && freesRoom(exceeded, one.pods, missing));
   const [pod] = consumer?.pods ?? [];
   if (!consumer || !pod) return [];
   const { stop, undo } = stopPod(view, pod, false);
@@ -84,7 +88,7 @@ export function stopAnother({ view, namespace, missing }: PodContext, shortage: 
   ];
 }
 
-export function raiseQuota({ quota, shortfalls, count }: Shortage): FixPlan {
+export function raiseQuota({ quota, shortfalls, count }: ExceededQuota): FixPlan {
   const hard = Object.fromEntries(
     shortfalls.map(({ resource, need, used }) => [resource, formatQuantity(used + need * BigInt(count), resource)]),
   );

@@ -1,7 +1,7 @@
 import { defaultsOf, limitRangesOf } from '../../../admission/limit-ranger';
 import { allContainers, isInScope, unspecified } from '../../../kube';
 import type { PodContext } from '../../authoring';
-import { isDeletedOr, quotaNamed, quotasOf, type Quota } from './quotas';
+import { quotaIsGoneOrSatisfies, quotaNamed, quotasOf, type Quota } from './quotas';
 
 /** The requests and limits that one quota counts and the pod does not set. */
 export interface Omission {
@@ -23,7 +23,7 @@ export function reportedOmission(ctx: PodContext, name: string, fields: string):
   const { pod } = ctx;
   const lacking = parseFields(fields);
   const countedBy = ({ hard }: Quota): string[] => [...lacking.keys()].filter((resource) => hard.has(resource));
-  if (isDeletedOr(ctx, name, (quota) => countedBy(quota).length === 0)) return undefined;
+  if (quotaIsGoneOrSatisfies(ctx, name, (quota) => countedBy(quota).length === 0)) return undefined;
 
   const quota = quotaNamed(ctx, name);
   const resources = quota.hard.size > 0 ? countedBy(quota) : [...lacking.keys()];

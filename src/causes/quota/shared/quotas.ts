@@ -42,7 +42,7 @@ export function quotaNamed(ctx: PodContext, name: string): Quota {
 }
 
 /** Whether the named quota was read and passes the test, or is known to be deleted. */
-export function isDeletedOr(ctx: PodContext, name: string, test: (quota: Quota) => boolean): boolean {
+export function quotaIsGoneOrSatisfies(ctx: PodContext, name: string, test: (quota: Quota) => boolean): boolean {
   const { items, complete } = quotasOf(ctx);
   const quota = items.find(({ ref }) => ref.name === name);
   return quota ? test(quota) : complete;

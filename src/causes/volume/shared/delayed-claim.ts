@@ -1,12 +1,12 @@
 import { formatRequirement } from '../../../kube';
 import { claimsOf, classNameOf, NO_PROVISIONER, ofKind } from '../../../scheduler';
 import { fix, getObjects, listed, observedIf, refTo, type Detection, type PodContext } from '../../authoring';
-import { detectFilterFailure, type FilterContext, type FindingDraft } from '../../shared/filter-failure';
+import { detectFilterFailure, type FilterContext, type FilterDraft } from '../../shared/filter-failure';
 
 const LIST_CAPACITIES = getObjects('See what there is', { resource: 'csistoragecapacities' }, '-A');
 const LIST_VOLUMES = getObjects('See what there is', { resource: 'pv' });
 
-function explainDelayed({ pod, ctx, failure, obstacles, places }: FilterContext): FindingDraft {
+function explainDelayed({ pod, ctx, failure, obstacles, nodesPhrase }: FilterContext): FilterDraft {
   const [seen] = ofKind(obstacles, 'no-volume', 'no-storage');
   const unbound = claimsOf(ctx.view.optional, pod).filter(({ claim }) => !claim?.spec.volumeName);
   const { name, claim, storageClass } = unbound.find((one) => one.name === seen?.claim) ?? unbound[0] ?? {};
@@ -24,7 +24,7 @@ function explainDelayed({ pod, ctx, failure, obstacles, places }: FilterContext)
     : fix('cluster', 'Create a matching volume on a node that the pod can use', LIST_VOLUMES);
   const request = `It asks class ${className ?? ''} for ${size ?? 'a volume'}, on the node that the pod gets.`;
   return {
-    summary: `${name ? `Its claim ${name}` : 'One of its claims'} cannot be bound: on ${places} ${lack}.`,
+    summary: `${name ? `Its claim ${name}` : 'One of its claims'} cannot be bound: on ${nodesPhrase} ${lack}.`,
     details: { claim: name, storageClass: className },
     culprits: claim ? [refTo(claim)] : [],
     evidence: [

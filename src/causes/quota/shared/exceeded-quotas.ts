@@ -4,7 +4,7 @@ import { addTo, chargeOf, chargeOfClaim, isInScope, parseResources, parseTime, s
 import type { Quantity, ResourceList } from '../../../kube';
 import { ACTIVE } from '../../../snapshot/view';
 import type { Pod, PodContext } from '../../authoring';
-import { hasUsageFor, isDeletedOr, quotaNamed, quotasOf, type Quota } from './quotas';
+import { hasUsageFor, quotaIsGoneOrSatisfies, quotaNamed, quotasOf, type Quota } from './quotas';
 
 /** One resource of which a quota has too little. */
 export interface Shortfall {
@@ -15,13 +15,13 @@ export interface Shortfall {
   hard: Quantity;
 }
 
-export interface Shortage {
+export interface ExceededQuota {
   quota: Quota;
   /** Every resource that is too small for all the missing pods. Those that stop the next pod come first. */
   shortfalls: Shortfall[];
   /** How many pods need room, and how many have it. */
   count: number;
-  room: number;
+  fitting: number;
   /** The API server named this quota. */
   isReported?: boolean;
   /** The pod as its template and today's defaults make it would fit; the rejected one asked for more. */
@@ -46,34 +46,35 @@ export function chargedTo({ spec }: Quota, pods: readonly Pod[], times = 1): Res
   return new Map([...sum].map(([resource, amount]) => [resource, amount * BigInt(times)]));
 }
 
-export const roomIn = ({ need, used, hard }: Shortfall): number => (hard > used ? Number((hard - used) / need) : 0);
+export const podsThatFit = ({ need, used, hard }: Shortfall): number =>
+  hard > used ? Number((hard - used) / need) : 0;
 
-function measure(quota: Quota, needs: ResourceList, inUse: ResourceList, count: number): Shortage {
+function measure(quota: Quota, needs: ResourceList, inUse: ResourceList, count: number): ExceededQuota {
   const shortfalls = [...needs]
     .flatMap(([resource, need]) => {
       const [hard, used] = [quota.hard.get(resource), inUse.get(resource)];
       return need > 0n && hard !== undefined && used !== undefined ? [{ resource, need, used, hard }] : [];
     })
-    .filter((shortfall) => roomIn(shortfall) < count)
-    .sort((a, b) => roomIn(a) - roomIn(b));
-  return { quota, shortfalls, count, room: shortfalls[0] ? roomIn(shortfalls[0]) : count };
+    .filter((shortfall) => podsThatFit(shortfall) < count)
+    .sort((a, b) => podsThatFit(a) - podsThatFit(b));
+  return { quota, shortfalls, count, fitting: shortfalls[0] ? podsThatFit(shortfalls[0]) : count };
 }
 
 /** A manifest needs room for all its replicas in the end, and perhaps for one beside the old ones at the start. */
-function predictedShortage(ctx: PodContext, quota: Quota, needs: ResourceList): Shortage | undefined {
-  const { view, missing, rollout } = ctx;
+function predictExceeded(ctx: PodContext, quota: Quota, needs: ResourceList): ExceededQuota | undefined {
+  const { view, missing, plannedRollout } = ctx;
   const { namespace } = ctx.pod.metadata;
   // A quota that is itself in the manifests has not counted anything yet.
   const present = hasUsageFor(quota) ? [] : view.list('Pod', { namespace, fields: ACTIVE }).items;
   const zeroes = new Map([...needs.keys()].map((resource) => [resource, 0n]));
-  const earlier = (rollout?.earlier ?? [])
+  const earlier = (plannedRollout?.earlier ?? [])
     .filter(({ pod }) => pod.metadata.namespace === namespace)
     .flatMap(({ pod, count, replaces }) => [chargedTo(quota, [pod], count), chargedTo(quota, replaces, -1)]);
   const used = sumOf([new Map([...zeroes, ...chargedTo(quota, present), ...quota.used]), ...earlier]);
-  const atTheEnd = measure(quota, needs, sumOf([used, chargedTo(quota, rollout?.replaces ?? [], -1)]), missing);
-  if (atTheEnd.room < missing) return atTheEnd;
+  const atTheEnd = measure(quota, needs, sumOf([used, chargedTo(quota, plannedRollout?.replaces ?? [], -1)]), missing);
+  if (atTheEnd.fitting < missing) return atTheEnd;
   const atTheStart = measure(quota, needs, used, 1);
-  return rollout?.mustSurge && atTheStart.room < 1 ? { ...atTheStart, surge: true } : undefined;
+  return plannedRollout?.mustSurge && atTheStart.fitting < 1 ? { ...atTheStart, surge: true } : undefined;
 }
 
 /** A LimitRange was created after the rejection, so the next pod may ask for other amounts. */
@@ -93,29 +94,29 @@ function parseAmounts(text = ''): ResourceList {
 }
 
 /** The quotas that have no room for the next pod now, whatever an event from before says. */
-export function shortagesOf(ctx: PodContext): Shortage[] {
+export function exceededQuotasOf(ctx: PodContext): ExceededQuota[] {
   const { pod, missing, predicted } = ctx;
   if (missing === 0) return [];
   const { quota: name, ...figures } = rejectionBy(ctx, 'quota/exceeded')?.groups ?? {};
   const requested = parseAmounts(figures.requested);
-  const shortages = quotasOf(ctx).items.flatMap((quota): Shortage | Shortage[] => {
+  const quotas = quotasOf(ctx).items.flatMap((quota): ExceededQuota | ExceededQuota[] => {
     const isReported = quota.ref.name === name;
     const needs = chargedTo(quota, pod.partial ? [] : [pod]);
     if (scopesOf(quota.spec).length === 0) addTo(needs, claimCharge(ctx));
-    if (predicted) return predictedShortage(ctx, quota, needs) ?? [];
-    const templateFits = needs.size > 0 && measure(quota, needs, quota.used, 1).room > 0;
+    if (predicted) return predictExceeded(ctx, quota, needs) ?? [];
+    const templateFits = needs.size > 0 && measure(quota, needs, quota.used, 1).fitting > 0;
     // A webhook may add containers, so the API server's figure beats ours.
-    for (const [resource, need] of isReported && !hasNewerDefaults(ctx) ? requested : []) needs.set(resource, need);
-    const shortage = measure(quota, needs, quota.used, missing);
-    return shortage.room === 0 ? { ...shortage, isReported, templateFits } : [];
+    if (isReported && !hasNewerDefaults(ctx)) for (const [resource, need] of requested) needs.set(resource, need);
+    const exceeded = measure(quota, needs, quota.used, missing);
+    return exceeded.fitting === 0 ? { ...exceeded, isReported, templateFits } : [];
   });
-  if (name === undefined || shortages.some(({ isReported }) => isReported)) return shortages;
-  if (isDeletedOr(ctx, name, (quota) => hasUsageFor(quota, requested.keys()))) return shortages;
+  if (name === undefined || quotas.some(({ isReported }) => isReported)) return quotas;
+  if (quotaIsGoneOrSatisfies(ctx, name, (quota) => hasUsageFor(quota, requested.keys()))) return quotas;
 
   // The quota's present figures cannot be read, so those of the error have to do.
   const [used, hard] = [parseAmounts(figures.used), parseAmounts(figures.limited)];
   const shortfalls = [...requested]
     .filter(([, need]) => need > 0n)
     .map(([resource, need]) => ({ resource, need, used: used.get(resource) ?? 0n, hard: hard.get(resource) ?? 0n }));
-  return [{ quota: quotaNamed(ctx, name), shortfalls, count: missing, room: 0, isReported: true }, ...shortages];
+  return [{ quota: quotaNamed(ctx, name), shortfalls, count: missing, fitting: 0, isReported: true }, ...quotas];
 }

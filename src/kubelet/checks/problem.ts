@@ -3,8 +3,8 @@ import type { Operation } from '../../model/action';
 import type { Finding, Ref } from '../../model/report';
 import type { Values } from '../values';
 
-/** The kinds of fault, worst first. Each is the finding `kubelet/KIND`. `several` follows a count of them. */
-export const FAULT_KINDS = {
+/** The kinds of problem, worst first. Each is the finding `kubelet/KIND`. `several` follows a count of them. */
+export const PROBLEM_KINDS = {
   'ignored-argument': { severity: 'blocker', several: 'arguments are not read as they were meant' },
   'eviction-invalid': { severity: 'blocker', several: 'eviction settings are invalid' },
   'sysctl-invalid': { severity: 'blocker', several: 'entries of the sysctl allowlist are invalid' },
@@ -20,11 +20,11 @@ export const FAULT_KINDS = {
   'serial-pulls': { severity: 'note', several: 'files ask for serial pulls' },
 } as const;
 
-export type FaultKind = keyof typeof FAULT_KINDS;
+export type ProblemKind = keyof typeof PROBLEM_KINDS;
 
-/** One thing that is wrong. The faults of one code and severity make one finding. */
-export interface Fault {
-  code: FaultKind;
+/** One thing that is wrong. The problems of one code and severity make one finding. */
+export interface ConfigProblem {
+  code: ProblemKind;
   /** The keys of the settings concerned. */
   fields: string[];
   /** A sentence with no full stop, which can follow a colon. */
@@ -46,20 +46,21 @@ export interface Fault {
   culprit?: Ref;
 }
 
-export const severityOf = ({ code, severity }: Fault): Finding['severity'] => severity ?? FAULT_KINDS[code].severity;
+export const severityOf = ({ code, severity }: ConfigProblem): Finding['severity'] =>
+  severity ?? PROBLEM_KINDS[code].severity;
 
-export const invalidKind = (key: string): FaultKind =>
+export const invalidKind = (key: string): ProblemKind =>
   /^eviction(Hard|Soft|MinimumReclaim)/.test(key) ? 'eviction-invalid' : 'invalid-value';
 
-/** One group for each kind and severity. A fault that two inputs both show counts once. */
-export function groupFaults(faults: Fault[]): [Fault, ...Fault[]][] {
-  const distinct = [...groupBy(faults, ({ text }) => text).values()].map(([first]) => first);
-  return [...groupBy(distinct, (fault) => `${fault.code} ${severityOf(fault)}`).values()];
+/** One group for each kind and severity. A problem that two inputs both show counts once. */
+export function groupProblems(problems: ConfigProblem[]): [ConfigProblem, ...ConfigProblem[]][] {
+  const distinct = [...groupBy(problems, ({ text }) => text).values()].map(([first]) => first);
+  return [...groupBy(distinct, (problem) => `${problem.code} ${severityOf(problem)}`).values()];
 }
 
 /** The source of the first of these settings that has one. */
 export const sourceOf = (values: Values, keys: string[]): string | undefined =>
   keys.map((key) => values.get(key)?.source).find((source) => source !== undefined);
 
-/** A fault of settings in combination holds only if each is as it seems, which a file that was not read may change. */
+/** A problem of settings in combination holds only if each is as it seems, which a file that was not read may change. */
 export const restsOnGuess = (values: Values, keys: string[]): boolean => keys.some((key) => values.get(key)?.assumed);
