@@ -20,7 +20,10 @@ export type Detected = Detection | Resolved | (Detection | Resolved)[] | undefin
 
 /** One finding code: what it means, and how it is detected. Its file is `causes/CODE.ts`. */
 export interface Cause extends Explanation {
-  /** The stage at which it stops a pod. A pod at an earlier stage is asked too, to show what will stop it next. */
+  /**
+   * The stage at which it stops a pod, unless a detection names another. A pod at an earlier stage is asked too, to
+   * show what will stop it next.
+   */
   stage?: Stage;
   /** How far a pod may have got and still be asked. By default that is `stage`. */
   until?: Stage | 'started';

@@ -1,4 +1,4 @@
-// The one place that decides which findings are shown, and which is the root cause.
+// The one place that decides which of the causes' findings are shown, and which is the root cause.
 import type { Cause, Detection } from '../causes/cause';
 import type { ReportedError } from '../facts/errors';
 import { mayBeAt, type Position } from '../kube';

@@ -10,7 +10,10 @@ export interface ReportedError {
 }
 
 /** An error, and the row of a message table that it matches, if any does. */
-export type MatchedError<Row, Reported = ReportedError> = Reported & { row?: Row; groups: Match<Row>['groups'] };
+export type MatchedError<Row, Reported = ReportedError> = Omit<Reported, 'row'> & {
+  row?: Row;
+  groups: Match<Row>['groups'];
+};
 
 export function errorOfEvent(event: Event): ReportedError {
   const count = countOf(event);
@@ -31,7 +34,7 @@ export function matchError<Row extends MessageRow, Reported extends ReportedErro
   table: readonly Row[],
   error: Reported,
 ): MatchedError<Row, Reported> {
-  return { ...error, groups: {}, ...matchMessage(table, error.text, ownNames(ctx)) };
+  return { ...error, row: undefined, groups: {}, ...matchMessage(table, error.text, ownNames(ctx)) };
 }
 
 /** Of errors that still stand, oldest first: the newest that does not merely follow from an earlier one. */

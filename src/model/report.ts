@@ -131,6 +131,7 @@ export interface Evidence {
 
 export interface Fix {
   summary: string;
+  /** The rights that the fix needs. */
   access: 'namespace' | 'cluster' | 'node';
   disruptive: boolean;
   /** It keeps the fault from coming back, and is not needed to start the pod. */

@@ -22,16 +22,16 @@ export default defineCause({
     const exit = status && failedExit(ctx, status);
     if (!status || !exit) return undefined;
     const { name, restartCount: restarts = 0, state } = status;
-    const failedInPreviousRun = state?.running !== undefined;
+    const isRunningAgain = state?.running !== undefined;
     const again = isTerminal(ctx.pod) ? [replacePod] : [];
     return {
       summary: `Its init container ${name} ${describeExit(exit)}, so its other containers cannot start.`,
       basis: 'reported',
       details: { container: name, exitCode: exit.exitCode, restarts },
-      evidence: [restartEvidence(status), ...logEvidence(ctx, name, failedInPreviousRun)],
+      evidence: [restartEvidence(status), ...logEvidence(ctx, name, isRunningAgain)],
       fixes: [
         ...moreMemory(ctx, name, exit),
-        fix('namespace', `Mend what ${name} fails on`, readLog(ctx.pod, name, failedInPreviousRun), ...again),
+        fix('namespace', `Mend what ${name} fails on`, readLog(ctx.pod, name, isRunningAgain), ...again),
       ],
     };
   },

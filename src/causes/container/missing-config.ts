@@ -19,6 +19,7 @@ import {
   withError,
 } from '../authoring';
 import type { Detection, Draft, FixPlan, PodContext, ReportedError } from '../authoring';
+import { isSidecarOf } from './shared/init';
 
 interface Missing extends Reference {
   /** Otherwise only a key is. */
@@ -114,9 +115,12 @@ function explainKeys(ctx: PodContext, missing: Missing, keys: string[]): Draft {
 }
 
 /** An init container that runs first may be there to create it. */
-function mayBeMadeFirst({ pod }: PodContext, { container }: Missing): boolean {
-  const [first] = (pod.spec.initContainers ?? []).filter((one) => !isSidecar(one));
-  const isDone = pod.status.initContainerStatuses?.every(({ state }) => state?.terminated?.exitCode === 0);
+function mayBeMadeFirst(ctx: PodContext, { container }: Missing): boolean {
+  const { spec, status } = ctx.pod;
+  const [first] = (spec.initContainers ?? []).filter((one) => !isSidecar(one));
+  const isDone = status.initContainerStatuses?.every(
+    (one) => isSidecarOf(ctx, one) || one.state?.terminated?.exitCode === 0,
+  );
   return container !== undefined && first !== undefined && first.name !== container && !isDone;
 }
 

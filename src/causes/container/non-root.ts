@@ -1,6 +1,6 @@
 import { projectUser, UNPRIVILEGED_USER } from '../../facts/project';
 import { startErrorsOf, type StartError } from '../../facts/start-errors';
-import { allContainers, type Container } from '../../kube';
+import { allContainers, groupBy, type Container } from '../../kube';
 import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
 
@@ -10,7 +10,7 @@ const KNOWN_USERS = new Map([
   ['nobody', 65534],
 ]);
 
-function toDetection(ctx: PodContext, containers: string[], error?: StartError): Detection {
+function toDetection(ctx: PodContext, containers: string[], [error, ...others]: StartError[] = []): Detection {
   function set(summary: string, securityContext: Container['securityContext']): FixPlan {
     const changes = containers.map((name) => ({ name, securityContext }));
     return editContainers(ctx, summary, changes);
@@ -25,6 +25,7 @@ function toDetection(ctx: PodContext, containers: string[], error?: StartError):
   return {
     summary: `Container ${listed(containers)} has runAsNonRoot, and ${why}.`,
     explains: error,
+    alsoExplains: others,
     details: { containers, user },
     evidence: [error ? quoteError(error) : inSpec],
     fixes: [
@@ -49,11 +50,15 @@ export default defineCause({
   detect(ctx, code) {
     const { spec } = ctx.pod;
     const errors = startErrorsOf(ctx).filter(({ row }) => row?.code === code);
+    // Each image has its own user, and so its own fix.
+    const byUser = [...groupBy(errors, ({ row, groups }) => groups.user ?? row?.meaning).values()];
+    const namesIn = (group: StartError[]): string[] => group.map(({ container }) => container);
+    if (byUser.length > 0) return byUser.map((group) => toDetection(ctx, namesIn(group), group));
     const contradictory = allContainers(spec).filter(({ securityContext }) => {
       const { runAsNonRoot, runAsUser } = { ...spec.securityContext, ...securityContext };
       return runAsNonRoot && runAsUser === 0;
     });
-    const names = errors.length > 0 ? errors.map(({ container }) => container) : contradictory.map(({ name }) => name);
-    return names.length > 0 ? toDetection(ctx, names, errors[0]) : undefined;
+    const names = contradictory.map(({ name }) => name);
+    return names.length > 0 ? toDetection(ctx, names) : undefined;
   },
 });

@@ -35,7 +35,7 @@ function rangesQuoted(all: Bounds[], { line, groups }: Rejection): LimitRange[] 
   return [...quoted, ...tooLow].map(({ range }) => range);
 }
 
-/** A request above a limit that no container of the template asks for was injected, and is no LimitRange's doing. */
+/** No container of the template has the request that the error quotes, so a webhook injected it. */
 const isInjectedRequest = ({ pod }: PodContext, { groups: { request, resource } }: Rejection): boolean =>
   resource !== undefined &&
   allContainers(pod.spec).every((one) => parseQuantity(one.resources?.requests?.[resource]) !== parseQuantity(request));
@@ -69,7 +69,8 @@ export default defineCause({
     const reported = isAboveDefault
       ? 'a request is above the default limit that it sets'
       : 'a request or limit is out of its bounds';
-    const isInjected = !first && names && !pod.partial && !rejection?.line.includes('PersistentVolumeClaim');
+    const templateIsWithinBounds =
+      !first && names && !pod.partial && !rejection?.line.includes('PersistentVolumeClaim');
     const injected = 'The template is within the bounds, so look for a container that a webhook adds.';
     const where = isDeployer(pod) ? "the DeploymentConfig's spec.strategy.resources" : 'the requests and limits';
     const look = describeObjects('See the bounds', { resource: 'limitranges', namespace });
@@ -81,7 +82,7 @@ export default defineCause({
       evidence: [
         ...(rejection ? [] : [observed('limitranges', `${names} applies to every new pod in ${namespace}.`)]),
         ...others.map(({ range, text }) => observed(typedName(refTo(range)), `${capitalised(text)}.`)),
-        ...(isInjected ? [observed('template', injected)] : []),
+        ...(templateIsWithinBounds ? [observed('template', injected)] : []),
       ],
       fixes: [
         fitContainers(ctx, violations, bounds) ?? fix('namespace', `Set ${where} within the bounds`, look),

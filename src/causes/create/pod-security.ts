@@ -7,6 +7,7 @@ import { defineCause, fix, listed, observed, quoteIfAny, resolved, secondary } f
 import type { Detection, PodContext } from '../authoring';
 import { fieldErrorEvidence, fieldErrorsIn } from './shared/field-errors';
 
+/** Forbidden sysctls are reported by sysctl/policy. */
 const reportedViolations = (checks: string): Violation[] =>
   checks.split('), ').flatMap((entry): Violation[] => {
     const [check = '', ...detail] = entry.replace(/\)$/, '').split(' (');
@@ -16,7 +17,8 @@ const reportedViolations = (checks: string): Violation[] =>
 /** OpenShift's SCCs and mutating webhooks fill in what a template leaves out. */
 function derivedViolations(ctx: PodContext, level: string, minor?: number): Violation[] {
   const { spec } = ctx.pod;
-  const checked = level === 'restricted' && projectUser(ctx) !== undefined ? 'baseline' : level;
+  const isFilledInByScc = level === 'restricted' && projectUser(ctx) !== undefined;
+  const checked = isFilledInByScc ? 'baseline' : level;
   return failedChecks(spec, checked, minor).map((check) => [check.name, listed(check.offenders(spec))]);
 }
 
@@ -30,6 +32,7 @@ const passesNow = ({ pod }: PodContext, { line, groups }: Rejection, level: stri
   LEVELS.slice(0, LEVELS.indexOf(groups.level ?? '')).includes(level) &&
   (level === 'privileged' || (!line.includes('forbidden sysctls') && failedChecks(pod.spec, level).length === 0));
 
+/** Only restricted has these checks, but the details in the pattern fail a check of baseline too. */
 const passesBaseline = ([name, detail]: Violation): boolean =>
   CHECKS.some((check) => check.name === name && check.level === 'restricted') &&
   !/hostPath|must not include|Unconfined/.test(detail);

@@ -8,6 +8,7 @@ import { fieldErrorEvidence, fieldErrorsIn, type FieldError } from './shared/fie
 /** The settings that an SCC fills in by itself when a pod leaves them out. */
 const ASSIGNED = ['runAsUser', 'fsGroup', 'supplementalGroups', 'seLinuxOptions', 'seccompProfile'];
 const SETTING = /runAsUser|fsGroup|supplementalGroups|seLinuxOptions|seccomp|capabilities|privileged|host[A-Z]\w+/;
+const POD_LEVEL_ONLY = ['fsGroup', 'supplementalGroups'];
 
 function settingOf({ field, problem }: FieldError): string {
   const setting = SETTING.exec(`${field} ${problem}`)?.[0] ?? field.slice(field.lastIndexOf('.') + 1);
@@ -18,7 +19,7 @@ function leaveToOpenShift(ctx: PodContext, settings: string[]): FixPlan | undefi
   if (!settings.every((setting) => ASSIGNED.includes(setting))) return undefined;
   const spec = editableSpec(ctx);
   const removal = (names: string[]): Record<string, null> => Object.fromEntries(names.map((name) => [name, null]));
-  const ofContainers = settings.filter((setting) => !/Group/.test(setting));
+  const ofContainers = settings.filter((setting) => !POD_LEVEL_ONLY.includes(setting));
   const changes = allContainers(spec)
     .filter(({ securityContext }) => securityContext && ofContainers.length > 0)
     .map(({ name }) => ({ name, securityContext: removal(ofContainers) }));

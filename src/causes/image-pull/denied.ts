@@ -93,14 +93,14 @@ const CLOUDS: [RegExp, string][] = [
 
 const OPENSHIFT_REGISTRY = /^(image-registry\.openshift-image-registry|docker-registry\.default)\.svc/;
 
-function registryFixes({ namespace }: PodContext, image: string, name: string): FixPlan[] {
+function registryFixes({ namespace }: PodContext, image: string, accountName: string): FixPlan[] {
   const { registry, repository } = parseImage(image);
   const [project = namespace] = repository.split('/');
   if (!OPENSHIFT_REGISTRY.test(registry) || project === namespace)
     return CLOUDS.filter(([host]) => host.test(registry)).map(([, summary]) => fix('cluster', summary));
-  const account = { kind: 'ServiceAccount', namespace, name };
+  const account = { kind: 'ServiceAccount', namespace, name: accountName };
   const grant: Action = { do: 'grantPull', description: 'Grant the role', project, account };
-  return [fix('cluster', `Let ${name} pull from the project ${project}`, grant)];
+  return [fix('cluster', `Let ${accountName} pull from the project ${project}`, grant)];
 }
 
 export default defineCause({

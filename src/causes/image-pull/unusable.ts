@@ -12,22 +12,22 @@ export default defineCause({
   details: PULL_DETAILS,
   stage: 'image',
   detect: onPullError((ctx, { container, image, row }) => {
-    const node = nodeNoun(ctx);
+    const where = nodeNoun(ctx);
     if (row.kind === 'old-format')
       return {
-        summary: `The image ${image} has an old format that the runtime on ${node} no longer reads.`,
+        summary: `The image ${image} has an old format that the runtime on ${where} no longer reads.`,
         fixes: [fix('namespace', 'Use a newer build, or push it again in the OCI or Docker schema 2 format')],
       };
     const hint = "If other nodes fail too, the image or a proxy is at fault; if not, this node's image store is.";
     const prune = ctx.node ? [pruneImages('Remove them', ctx.node)] : [];
     return {
-      summary: `The runtime on ${node} cannot read or unpack ${image}.`,
+      summary: `The runtime on ${where} cannot read or unpack ${image}.`,
       evidence: [observed('node', hint)],
       fixes: [
         ...useRunningImage(ctx, container),
         fix('namespace', 'Build and push the image again'),
         ...tryAnotherNode(ctx),
-        fix('node', `Remove unused images from ${node}, so that the layers are pulled afresh`, ...prune),
+        fix('node', `Remove unused images from ${where}, so that the layers are pulled afresh`, ...prune),
       ],
     };
   }),

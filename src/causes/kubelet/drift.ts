@@ -27,6 +27,7 @@ export default defineCause({
 
     const fields = peers.keys.filter((key) => !isSame(key, valueIn(ours, key), valueIn(theirs, key)));
     const [these, those] = [listed(group.map(kubeletName), 3), listed(others.map(kubeletName), 3)];
+    // A key with a dash is a flag that has no field in the config file.
     const isSettable = hasMajority && fields.every((key) => /^\w+$/.test(key));
     const settings = Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)]));
     const change: Action[] = isSettable ? [{ do: 'setKubelet', node: ours, settings }] : [];

@@ -29,10 +29,10 @@ export default defineCause({
         : 'no hard threshold is in force, not even';
     const text = `${lead} the default${lost.length > 1 ? 's' : ''} ${listed(lost.map((pair) => pair.join('<')))}`;
     const advice = `Name every signal in ${platform === 'openshift-3' ? 'eviction-hard' : 'evictionHard'}`;
-    const unindented = files.flatMap(({ unknown }) =>
-      unknown.map(({ path, value }) => [path.join(), String(value)] as const),
-    );
-    const valid = [...unindented, ...Object.entries(hard)].filter(
+    // A signal at the top level of a file was meant to be under evictionHard.
+    const topLevel = files.flatMap(({ unknown }) => unknown).filter(({ path }) => path.length === 1);
+    const misindented = topLevel.map(({ path: [key = ''], value }) => [key, String(value)] as const);
+    const valid = [...misindented, ...Object.entries(hard)].filter(
       ([signal, amount]) => SIGNALS.includes(signal) && (parseThreshold(amount) ?? disablesThreshold(amount)),
     );
     const set = { evictionHard: { ...defaults, ...Object.fromEntries(valid) } };

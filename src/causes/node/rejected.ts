@@ -28,6 +28,7 @@ const RACE = 'the node changed after the scheduler chose it, as when a kubelet r
 const PLACED_BY = {
   author: 'Its spec.nodeName bypasses the scheduler, which would have waited for a node that fits.',
   scheduler: `The scheduler checks this too, so ${RACE}.`,
+  kubelet: 'It is a static pod, which its kubelet starts without the scheduler.',
   unknown: `Either spec.nodeName was set by hand, which bypasses the scheduler, or ${RACE}.`,
 };
 
@@ -35,7 +36,8 @@ const PLACED_BY = {
 function placedBy(ctx: PodContext): keyof typeof PLACED_BY {
   const { pod, controller, events } = ctx;
   if (controller && !controller.partial) return editableSpec(ctx).nodeName === undefined ? 'scheduler' : 'author';
-  const wasScheduled = isMirrorPod(pod) || events.some(({ reason }) => reason === 'Scheduled');
+  if (isMirrorPod(pod)) return 'kubelet';
+  const wasScheduled = events.some(({ reason }) => reason === 'Scheduled');
   return !controller && wasScheduled ? 'scheduler' : 'unknown';
 }
 
@@ -44,16 +46,16 @@ function explainRejection(ctx: PodContext, error: KubeletError): Detection | und
   const { row, groups } = matchError(ctx, KUBELET_REJECTIONS, error);
   if (row && row.code !== 'node/rejected') return undefined;
   const { meaning = reason, ending, isPredicate, setting, advice = [] } = row ?? {};
-  const node = nodeNoun(ctx);
+  const where = nodeNoun(ctx);
   const shortage = shortageIn(groups);
   const value = setting && ctx.node && kubeletOf(ctx.view, ctx.node).value?.[setting];
-  const mayBePinned = placedBy(ctx) !== 'scheduler';
+  const mayBePinned = ['author', 'unknown'].includes(placedBy(ctx));
   const lower = shortage && mayBePinned ? lowerRequest(ctx, shortage) : [];
   const unpin = isPredicate && mayBePinned && ctx.node ? [UNPIN] : [];
   return {
     summary: ending
-      ? `It ${ending} on ${node}.`
-      : `The kubelet on ${node} refused it: ${shortage ? describeShortage(shortage) : meaning}.`,
+      ? `It ${ending} on ${where}.`
+      : `The kubelet on ${where} refused it: ${shortage ? describeShortage(shortage) : meaning}.`,
     explains: error,
     details: { reason, resource: shortage?.resource },
     culprits: nodeRefs(ctx),

@@ -20,7 +20,7 @@ function summaryOf({ pod, missing, predicted }: PodContext, exceeded: ExceededQu
 
 function explainExceeded(ctx: PodContext, exceeded: ExceededQuota): Detection | [] {
   const { missing, createError, plannedRollout } = ctx;
-  const { quota, shortfalls, isReported, surge = false, templateFits } = exceeded;
+  const { quota, shortfalls, isReported, onlySurgePodExceeds = false, templateFits } = exceeded;
   const [first] = shortfalls;
   if (!first) return [];
   const consumers = consumersOf(ctx, quota, first.resource);
@@ -29,17 +29,17 @@ function explainExceeded(ctx: PodContext, exceeded: ExceededQuota): Detection | 
   const old =
     plannedRollout?.replaces ?? consumers.filter(({ revision }) => revision === 'old').flatMap(({ pods }) => pods);
   const staying = old.filter((pod) => !isTerminating(pod));
-  const noSurge = plannedRollout && !surge ? [] : replaceWithoutSurge(ctx, exceeded, staying);
+  const maxSurgeZeroFixes = plannedRollout && !onlySurgePodExceeds ? [] : replaceWithoutSurge(ctx, exceeded, staying);
 
   const origin = originOf(ctx, first);
-  const asksLess = templateFits === true && shortfalls.some(({ resource }) => quotaFieldOf(resource));
-  const mayBeResolved = asksLess && origin.length > 0;
+  const rejectedPodAskedMore = templateFits === true && shortfalls.some(({ resource }) => quotaFieldOf(resource));
+  const mayBeResolved = rejectedPodAskedMore && origin.length > 0;
   const whyMore = `a webhook adds to it${mayBeResolved ? ', or a default was lowered since' : ''}`;
   const mismatch = observed('pod template', `The template asks for less than the refused pod did: ${whyMore}.`);
   const explains = isReported ? createError : undefined;
   const resources = shortfalls.map((one) => ({ ...figures(one), shortfall: shortBy(one, exceeded.count) }));
   return {
-    summary: summaryOf(ctx, exceeded, surge || noSurge.length > 0),
+    summary: summaryOf(ctx, exceeded, onlySurgePodExceeds || maxSurgeZeroFixes.length > 0),
     explains,
     confidence: mayBeResolved ? 'likely' : 'confirmed',
     state: !plannedRollout && leaving.length > 0 && freesRoom(exceeded, leaving, 1) ? 'waiting' : 'blocking',
@@ -48,13 +48,13 @@ function explainExceeded(ctx: PodContext, exceeded: ExceededQuota): Detection | 
     culprits: [...others.slice(0, 5), quota.ref],
     evidence: [
       shortfallEvidence(exceeded),
-      ...(asksLess ? [mismatch] : origin),
+      ...(rejectedPodAskedMore ? [mismatch] : origin),
       ...consumerEvidence(quota, first.resource, consumers),
       ...(explains ? [secondary(quoteError(explains))] : []),
     ],
     fixes: [
       ...(mayBeResolved ? [fix('namespace', 'Make it try again, if a default was lowered', resync)] : []),
-      ...noSurge,
+      ...maxSurgeZeroFixes,
       ...askForLess(ctx, exceeded),
       ...stopAnother(ctx, exceeded, consumers),
       raiseQuota(exceeded),

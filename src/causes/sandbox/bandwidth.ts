@@ -77,7 +77,9 @@ export default defineCause({
     const corrections = Object.fromEntries(bad.map(([key, value]) => [key, corrected(value)]));
     // CRI-O leaves the range to the network plugin.
     const runtime = node && view.optional.get('Node', node).value?.status.nodeInfo?.containerRuntimeVersion;
-    return forSandboxError(ctx, isReported || error?.row?.followOn ? error : undefined, {
+    // A follow-on error names no cause, so this one accounts for it.
+    const explained = isReported || error?.row?.followOn ? error : undefined;
+    return forSandboxError(ctx, explained, {
       summary: `Its network cannot be set up with ${listed(bad.map(([key, value]) => `${key}: ${value}`))}.`,
       confidence: isReported || runtime?.startsWith('containerd') ? 'confirmed' : 'likely',
       details: { annotations: Object.fromEntries(bad) },

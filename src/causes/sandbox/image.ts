@@ -24,14 +24,14 @@ export default defineCause({
     'removed a preloaded copy.',
   details: { image: 'The pause image.' },
   stage: 'sandbox',
-  detect: onSandboxError((ctx, { source, text }) => {
-    const node = nodeNoun(ctx);
-    const image = captured(IMAGE, unescaped(text));
-    const outcome = PULL_OUTCOMES[matchError(ctx, PULL_ERRORS, { source, text }).row?.code ?? ''];
+  detect: onSandboxError((ctx, error) => {
+    const where = nodeNoun(ctx);
+    const image = captured(IMAGE, unescaped(error.text));
+    const outcome = PULL_OUTCOMES[matchError(ctx, PULL_ERRORS, error).row?.code ?? ''];
     const note = "The runtime pulls this image by itself, so the pod's imagePullSecrets do not apply.";
-    const load = `Pull or load the pause image on ${node}, with credentials if it needs them, and pin it against garbage collection`;
+    const load = `Pull or load the pause image on ${where}, with credentials if it needs them, and pin it against garbage collection`;
     return {
-      summary: `${node} cannot get the pause image${image ? ` ${image}` : ''} that every pod needs${outcome ? `: ${outcome}` : ''}.`,
+      summary: `${where} cannot get the pause image${image ? ` ${image}` : ''} that every pod needs${outcome ? `: ${outcome}` : ''}.`,
       blockedBy: nodeRefs(ctx),
       details: { image },
       culprits: nodeRefs(ctx),

@@ -19,9 +19,9 @@ const limitedBelow = ({ pod }: PodContext, most: Quantity): Container[] =>
   allContainers(pod.spec).filter((container) => limitOf(container) > 0n && limitOf(container) < most);
 
 /** `512m` and a bare `512` both stand for `512Mi`. The API server stores `2000m` as `2`. */
-function inMebibytes(written: string | undefined): string | undefined {
+function inMebibytes(written = ''): string | undefined {
   const amount = parseQuantity(written) ?? 0n;
-  if (amount <= 0n || amount > fromUnits(64 * 1024)) return undefined;
+  if (!/^[\d.]+m?$/.test(written) || amount <= 0n || amount > fromUnits(64 * 1024)) return undefined;
   // A Quantity counts thousandths. Nobody means under 32Mi, so a smaller number was written with m.
   const hadMilliSuffix = amount < fromUnits(32);
   return `${String(hadMilliSuffix ? amount : amount / 1000n)}Mi`;
@@ -53,7 +53,7 @@ function describeLimit(container: Container): string {
 function memoryErrors(ctx: PodContext, errors: ReportedError[]) {
   const hasTightLimit = limitedBelow(ctx, TIGHT).length > 0;
   return errors
-    .map(({ source, text }) => matchError(ctx, MEMORY_LIMIT_ERRORS, { source, text }))
+    .map((error) => matchError(ctx, MEMORY_LIMIT_ERRORS, error))
     .filter(({ row }) => row && (!row.indirect || hasTightLimit));
 }
 

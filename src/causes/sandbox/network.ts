@@ -48,17 +48,18 @@ function missingAttachment(name: string, namespace: string): Draft {
   };
 }
 
-function describe(ctx: PodContext, { source, text }: SandboxError): Draft {
-  const { row, groups } = matchError(ctx, CNI_ERRORS, { source, text });
+function describe(ctx: PodContext, error: SandboxError): Draft {
+  const { text } = error;
+  const { row, groups } = matchError(ctx, CNI_ERRORS, error);
   if (groups.network)
     return missingAttachment(groups.network, captured(/in namespace \(([^()]+)\)/, text) ?? ctx.namespace);
-  const [node, plugin] = [nodeNoun(ctx), pluginIn(text)];
+  const [where, plugin] = [nodeNoun(ctx), pluginIn(text)];
   const agents = unreadyAgents(ctx).map(refTo);
   const [agent] = agents;
   const ask = agent && askWhyPending('Ask about it', agent.name, agent.namespace);
-  const unready = `Network pods on ${node} that are not ready: ${listed(agents.map(qualifiedName))}.`;
+  const unready = `Network pods on ${where} that are not ready: ${listed(agents.map(qualifiedName))}.`;
   return {
-    summary: `The pod network${plugin ? ` (${plugin})` : ''} cannot be set up on ${node}${row?.meaning ? `: ${row.meaning}` : ''}.`,
+    summary: `The pod network${plugin ? ` (${plugin})` : ''} cannot be set up on ${where}${row?.meaning ? `: ${row.meaning}` : ''}.`,
     blockedBy: nodeRefs(ctx),
     details: { plugin },
     culprits: [...agents, ...nodeRefs(ctx)],
@@ -68,7 +69,7 @@ function describe(ctx: PodContext, { source, text }: SandboxError): Draft {
       ...tryAnotherNode(ctx),
       row?.advice
         ? fix(...row.advice)
-        : fix('node', `Read the logs of the network plugin and the runtime on ${node}`, ...readRuntimeLog(ctx)),
+        : fix('node', `Read the logs of the network plugin and the runtime on ${where}`, ...readRuntimeLog(ctx)),
     ],
   };
 }

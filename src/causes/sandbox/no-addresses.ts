@@ -23,6 +23,7 @@ function describeUsage({ view, node }: PodContext, range: string): string {
   if (!pods?.complete || !size)
     return 'Either the node runs more pods than the range holds, or addresses of deleted pods were never freed.';
   const used = pods.items.filter(({ spec, status }) => status.podIP && !spec.hostNetwork).length;
+  // The gateway has one address, and a pod that is starting may hold another.
   const verdict =
     used < size - 2
       ? 'the rest were never freed, or are held outside this node'

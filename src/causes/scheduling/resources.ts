@@ -37,7 +37,7 @@ function breakdown({ spec, metadata }: Pod, resource: string): Evidence[] {
     ...(podLevel ? [`the pod-level request ${amount(podLevel)}`] : own),
     ...(overhead ? [`overhead ${amount(overhead)}`] : []),
   ];
-  const hasInit = parts.some((part) => part.startsWith('init '));
+  const hasInit = !podLevel && spec.initContainers?.some((one) => !isSidecar(one) && requestOf(one, resource) > 0n);
   const defaulted = metadata.annotations?.['kubernetes.io/limit-ranger']?.includes(resource);
   const origin = `The request comes from ${listed(parts)}.${hasInit ? ' An init container counts on its own, not on top.' : ''}`;
   return [
@@ -79,7 +79,7 @@ function notOffered({ cluster: { nodes } }: FilterContext, { resource, requested
 
 function tooLarge(
   { pod, cluster }: FilterContext,
-  shortNodes: InsufficientResource[],
+  shortfalls: InsufficientResource[],
   largest: InsufficientResource,
 ): FilterDraft {
   const { resource, requested, allocatable } = largest;
@@ -88,7 +88,7 @@ function tooLarge(
   const [asked, most] = [formatRounded(requested, resource, 'up'), formatRounded(allocatable, resource)];
   const fitsElsewhere = cluster.nodes.some((other) => (other.allocatable.get(resource) ?? 0n) >= requested);
   const lacksUnit = resource === 'cpu' && requested >= 100_000n && !asked.endsWith('m');
-  const size = shortNodes.length > 1 ? `the largest, ${node}, has ${most}` : `${node} has ${most}`;
+  const size = shortfalls.length > 1 ? `the largest, ${node}, has ${most}` : `${node} has ${most}`;
   return {
     summary: `It requests ${asked} ${resource}, more than any node ${fitsElsewhere ? 'that it can use ' : ''}has even when empty: ${size}.`,
     details: {
@@ -111,31 +111,33 @@ function tooLarge(
 
 function noRoom(
   { pod, results, failure, obstacles }: FilterContext,
-  shortNodes: InsufficientResource[],
+  shortfalls: InsufficientResource[],
   mostFree: InsufficientResource,
 ): FilterDraft {
   const { resource, requested, info } = mostFree;
   const formatExact = (quantity: Quantity): string => formatQuantity(quantity, resource);
   const amount = (quantity: Quantity): string => formatRounded(quantity, resource);
-  const total = shortNodes.reduce((sum, one) => sum + freeOf(one), 0n);
-  const isFragmented = total >= requested && shortNodes.every((one) => one.exact);
+  const total = shortfalls.reduce((sum, one) => sum + freeOf(one), 0n);
+  const isFragmented = total >= requested && shortfalls.every((one) => one.exact);
   const free = `${mostFree.exact ? '' : 'at most '}${amount(freeOf(mostFree))}`;
-  const nodes = `the ${shortNodes.length} nodes that it could ${candidateNodes(results).length > shortNodes.length ? 'otherwise ' : ''}use`;
+  const nodes = `the ${shortfalls.length} nodes that it could ${candidateNodes(results).length > shortfalls.length ? 'otherwise ' : ''}use`;
   const state = isFragmented
     ? `no one node has that much free: of ${amount(total)} in all, ${info.name} has most, ${free}`
     : `${nodes} are full${freeOf(mostFree) ? `: ${info.name} has most free, ${free}` : ''}`;
   const holders = holdersOn(info, resource);
-  const largest = listed(holders.map(({ pod: holder, held }) => `${qualifiedName(refTo(holder))} (${amount(held)})`));
-  const isPart = shortNodes.length < failure.results.length;
+  const largestConsumers = listed(
+    holders.map(({ pod: holder, held }) => `${qualifiedName(refTo(holder))} (${amount(held)})`),
+  );
+  const isPart = shortfalls.length < failure.results.length;
   const fullness = isFragmented ? 'fragmented' : 'full';
   const shape = isPart ? 'mixed' : fullness;
   const others = listed([...new Set(ofKind(obstacles, 'resources').map((one) => one.resource))]);
   const lacking = formatRounded(requested + mostFree.used - mostFree.allocatable, resource, 'up');
-  const hint = `Requests count, not use. The largest on ${info.name}: ${largest}.`;
+  const hint = `Requests count, not use. The largest on ${info.name}: ${largestConsumers}.`;
   return {
     summary: isPart
       ? `No one node has enough free of all that it requests: each lacks some of ${others}.`
-      : `It requests ${formatRounded(requested, resource, 'up')} ${resource}, but ${shortNodes.length > 1 ? state : `${info.name} has ${freeOf(mostFree) ? `only ${free}` : 'none'} free`}.`,
+      : `It requests ${formatRounded(requested, resource, 'up')} ${resource}, but ${shortfalls.length > 1 ? state : `${info.name} has ${freeOf(mostFree) ? `only ${free}` : 'none'} free`}.`,
     details: {
       resource,
       requested: formatExact(requested),
@@ -145,7 +147,7 @@ function noRoom(
     },
     blockedBy: [resource, refTo(info.node)],
     culprits: holders.map((holder) => refTo(holder.pod)),
-    evidence: [...breakdown(pod, resource), ...observedIf(largest, `node/${info.name}`, hint)],
+    evidence: [...breakdown(pod, resource), ...observedIf(largestConsumers, `node/${info.name}`, hint)],
     fixes: [fix('cluster', `Free ${lacking} ${resource} on ${info.name} by moving or shrinking pods, or add a node`)],
   };
 }
@@ -189,6 +191,36 @@ function asReported({ pod, failure }: FilterContext): FilterDraft {
   };
 }
 
+/** One entry for each node that lacks the resource which most nodes lack. A tie goes to what they could never give. */
+function scarcestResource({ failure }: FilterContext): InsufficientResource[] {
+  const all = failure.results.flatMap(({ obstacles, info }) =>
+    ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
+  );
+  const countTooSmall = (group: InsufficientResource[]): number =>
+    group.filter(({ requested, allocatable }) => requested > allocatable).length;
+  const groups = [...groupBy(all, ({ resource }) => resource).values()];
+  return groups.sort((a, b) => b.length - a.length || countTooSmall(b) - countTooSmall(a))[0] ?? [];
+}
+
+function explain(filter: FilterContext): FilterDraft {
+  const { failure, cluster, results } = filter;
+  const shortfalls = scarcestResource(filter);
+  const [mostFree] = shortfalls.toSorted((a, b) => Number(freeOf(b) - freeOf(a)));
+  const [largest] = shortfalls.toSorted((a, b) => Number(b.allocatable - a.allocatable));
+  const schedulerCountsMoreNodes = (failure.reasons[0]?.count ?? 0) > shortfalls.length;
+  if (!mostFree || !largest || schedulerCountsMoreNodes) return asReported(filter);
+
+  const { resource, requested } = mostFree;
+  const isEverywhere = shortfalls.length === failure.results.length;
+  if (resource === 'pods' && isEverywhere) return noSlots(filter, mostFree);
+  // To say that no node could ever take it, every node must have been seen.
+  const isShortOnAllNodes = cluster.hasAllNodes && isEverywhere && !results.some(isFeasible);
+  if (isShortOnAllNodes && largest.allocatable === 0n && isExtended(resource)) return notOffered(filter, largest);
+  const isTooSmall = ({ info }: NodeResult): boolean => (info.allocatable.get(resource) ?? 0n) < requested;
+  if (isShortOnAllNodes && candidateNodes(results).every(isTooSmall)) return tooLarge(filter, shortfalls, largest);
+  return noRoom(filter, shortfalls, mostFree);
+}
+
 export default defineCause({
   code: 'scheduling/resources',
   title: 'No node has room for what the pod requests.',
@@ -204,26 +236,5 @@ export default defineCause({
     allocatable: 'What that node has in all.',
   },
   stage: 'scheduling',
-  detect: onFilterFailure((filter) => {
-    const { failure, cluster, results } = filter;
-    const insufficient = failure.results.flatMap(({ obstacles, info }) =>
-      ofKind(obstacles, 'resources').map((one) => ({ ...one, info })),
-    );
-    const exceeds = (shortNodes: InsufficientResource[]): number =>
-      shortNodes.filter(({ requested, allocatable }) => requested > allocatable).length;
-    const [shortNodes = []] = [...groupBy(insufficient, ({ resource }) => resource).values()].sort(
-      (a, b) => b.length - a.length || exceeds(b) - exceeds(a),
-    );
-    const [mostFree] = shortNodes.toSorted((a, b) => Number(freeOf(b) - freeOf(a)));
-    const [largest] = shortNodes.toSorted((a, b) => Number(b.allocatable - a.allocatable));
-    if (!mostFree || !largest || (failure.reasons[0]?.count ?? 0) > shortNodes.length) return asReported(filter);
-    const isEverywhere = shortNodes.length === failure.results.length;
-    if (mostFree.resource === 'pods' && isEverywhere) return noSlots(filter, mostFree);
-    const isComplete = cluster.hasAllNodes && isEverywhere && !results.some(isFeasible);
-    if (isComplete && largest.allocatable === 0n && isExtended(largest.resource)) return notOffered(filter, largest);
-    const isTooSmall = ({ info }: NodeResult): boolean =>
-      (info.allocatable.get(mostFree.resource) ?? 0n) < mostFree.requested;
-    const exceedsAll = isComplete && candidateNodes(results).every(isTooSmall);
-    return exceedsAll ? tooLarge(filter, shortNodes, largest) : noRoom(filter, shortNodes, mostFree);
-  }),
+  detect: onFilterFailure(explain),
 });

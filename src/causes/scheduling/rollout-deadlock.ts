@@ -1,6 +1,6 @@
 import { schedulingEvidence } from '../../evidence/filter-failure';
 import { podNames, portsOf } from '../../evidence/obstacles';
-import { openedWithout } from '../../facts/scheduling/conflicting-pods';
+import { nodesFeasibleWithout } from '../../facts/scheduling/conflicting-pods';
 import { diagnoseScheduling, type SchedulingDiagnosis } from '../../facts/scheduling/diagnosis';
 import type { BlockedRollout } from '../../facts/scheduling/rollout';
 import { obstaclesOf, ofKind, type FilterFailure } from '../../scheduler';
@@ -23,7 +23,11 @@ function describeHeld(pod: Pod, failure: FilterFailure): string {
 function unblock(diagnosis: SchedulingDiagnosis, deadlock: BlockedRollout): FixPlan {
   const { workload, old, replicas, likely } = deadlock;
   const { onePerNode, rollingUpdatePatch, rolloutKeepsStrategy } = adapterOf(workload);
-  const isOneEnough = likely || old.slice(0, MAX_TRIED).every((pod) => openedWithout(diagnosis, [pod]).length > 0);
+  // Where the replay cannot judge (`likely`), the smaller change is offered.
+  const isOneEnough =
+    likely || old.slice(0, MAX_TRIED).every((pod) => nodesFeasibleWithout(diagnosis, [pod]).length > 0);
+  // The controller removes an old pod only once maxUnavailable exceeds the number that are already unavailable.
+  // Old pods that exist count as available, since the status may lag.
   const unavailable = replicas - Math.max(workload.status.availableReplicas ?? replicas, old.length);
   const oneMore = Math.min(replicas, Math.max(deadlock.maxUnavailable, unavailable) + 1);
   const enough = isOneEnough ? oneMore : '100%';

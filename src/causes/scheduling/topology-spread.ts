@@ -22,16 +22,16 @@ function skewed(results: NodeResult[], { constraint, counts, least }: Obstacle<'
     };
   }
   const emptiest = sorted.filter(([, count]) => count === least).map(([domain]) => domain);
-  const there = results.filter(({ info }) => emptiest.includes(info.label(topologyKey) ?? ''));
-  const closed = there.flatMap(({ obstacles }) => obstacles.filter(({ kind }) => kind !== 'spread'));
+  const emptiestNodes = results.filter(({ info }) => emptiest.includes(info.label(topologyKey) ?? ''));
+  const otherObstacles = emptiestNodes.flatMap(({ obstacles }) => obstacles.filter(({ kind }) => kind !== 'spread'));
   const hint = `A tainted ${noun} still counts, unless nodeTaintsPolicy is Honor.`;
   const ignoresTaints =
-    nodeTaintsPolicy !== 'Honor' && closed.some(({ kind }) => kind === 'taint' || kind === 'cordon');
+    nodeTaintsPolicy !== 'Honor' && otherObstacles.some(({ kind }) => kind === 'taint' || kind === 'cordon');
   const names = listed(emptiest, 3, 'or');
   return {
-    summary: `To keep its spread within maxSkew ${maxSkew} it must go to ${names}, which cannot take it${reasonsClause(closed)}.`,
+    summary: `To keep its spread within maxSkew ${maxSkew} it must go to ${names}, which cannot take it${reasonsClause(otherObstacles)}.`,
     details,
-    culprits: there.map(({ info }) => refTo(info.node)),
+    culprits: emptiestNodes.map(({ info }) => refTo(info.node)),
     evidence: [tally, ...observedIf(ignoresTaints, 'replay', hint)],
     fixes: [SOFTEN, fix('cluster', `Make room for it in ${names}`)],
   };

@@ -21,7 +21,7 @@ export interface FilterContext extends SchedulingDiagnosis {
   holders: Pod[];
   /** Those are all replicas of its own workload. */
   areSiblings: boolean;
-  /** `n1 and n2`, or `3 nodes` where only the scheduler's count is known. */
+  /** `n1 and n2`, or `3 nodes` where only the scheduler's count is known. It is also a cordon's `fault` in the JSON. */
   nodesPhrase: string;
   /** That phrase takes a singular verb. */
   isSingular: boolean;

@@ -43,7 +43,9 @@ export default defineCause({
     const isCorrectable = bad.length > 0 && [...corrections.values()].every((value) => value !== undefined);
     const settings = [...corrections].map(([name, value = '']) => `${name} to "${value}"`);
     const error = sandboxErrorOf(ctx);
-    return forSandboxError(ctx, failed || error?.row?.followOn ? error : undefined, {
+    // A follow-on error names no cause, so this one accounts for it.
+    const explained = failed || error?.row?.followOn ? error : undefined;
+    return forSandboxError(ctx, explained, {
       summary: `The kernel rejects ${bad.length > 0 ? listed(bad.map(({ name, value }) => `the value "${value}" for ${name}`)) : `its value for ${listed(names)}`}.`,
       details: { sysctls: Object.fromEntries(bad.map(({ name, value }) => [name, value])) },
       evidence: [...rules, ...quoteIfAny(failed)],

@@ -161,8 +161,8 @@ function fromEarlierPod(ctx: PodContext, requested: string[]): Detection | undef
     .findLast(({ source }) => source?.host);
   const node = event?.source?.host;
   const error = event?.reason === 'SysctlForbidden' ? rejectionIn(ctx, errorOfEvent(event)) : undefined;
-  if (!node || !error || !requested.includes(error.name) || refusedOn(view, node, [error.name])?.length === 0)
-    return undefined;
+  const isStillRequested = error && requested.some((sysctl) => isSameSysctl(sysctl, error.name));
+  if (!node || !isStillRequested || refusedOn(view, node, [error.name])?.length === 0) return undefined;
   return withError(error, {
     ...refusal(ctx, node, [error.name], requested),
     summary: `${node} refused its last pod: allowedUnsafeSysctls there does not list ${error.name}.`,
@@ -193,6 +193,7 @@ export default defineCause({
     if (requested.length === 0 && !rejection) return undefined;
     if (ctx.node || rejection) return onItsNode(ctx, requested, rejection) ?? fromEarlierPod(ctx, requested);
     const { certain, possible } = onSchedulableNodes(ctx, requested);
+    // That an earlier pod was refused says more than that this one might be.
     return certain ?? fromEarlierPod(ctx, requested) ?? possible;
   },
 });

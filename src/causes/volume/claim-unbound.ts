@@ -158,7 +158,7 @@ function bypassesScheduler(node: string): WhyUnbound {
   };
 }
 
-/** Where the class is unknown, it may, unless the scheduler reports an unbound claim and no event says that it waits. */
+/** With the class unread, that is assumed if an event says so, or if the scheduler reports no unbound claim. */
 function mayWaitForFirstConsumer(ctx: PodContext, claim: Claim, storageClass: StorageClass | undefined): boolean {
   if (storageClass) return storageClass.volumeBindingMode === 'WaitForFirstConsumer';
   if (lastEvent(ctx, claim, 'WaitForFirstConsumer', 'WaitForPodScheduled')) return true;

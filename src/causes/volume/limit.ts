@@ -21,10 +21,10 @@ function explain({ obstacles, nodesPhrase }: FilterContext): FilterDraft {
 
 /** The driver publishes a higher limit than the machine has. */
 function explainOnNode(ctx: PodContext, { volume }: VolumeError): Draft {
-  const node = nodeNoun(ctx);
-  const advice = `Move pods with volumes off ${node}, and lower the limit that the driver tells the scheduler`;
+  const where = nodeNoun(ctx);
+  const advice = `Move pods with volumes off ${where}, and lower the limit that the driver tells the scheduler`;
   return {
-    summary: `${node} cannot attach ${volumeNoun(ctx, volume)}: it has as many disks as it can take.`,
+    summary: `${where} cannot attach ${volumeNoun(ctx, volume)}: it has as many disks as it can take.`,
     // In place of the usual `volume`, which is not among this code's details.
     details: undefined,
     blockedBy: nodeRefs(ctx),

@@ -5,7 +5,7 @@ import type { Draft, PodContext } from '../authoring';
 import { explainEachError, VOLUME_DETAIL } from './shared/errors';
 
 function explainError(ctx: PodContext, { text, volume }: VolumeError): Draft {
-  const node = nodeNoun(ctx);
+  const where = nodeNoun(ctx);
   const driver = captured(/driver name (\S+) not found|(?:does not contain|not supported by) driver (\S+)/, text);
   const csiNode = ctx.node ? ctx.view.optional.get('CSINode', ctx.node).value : undefined;
   const names = csiNode?.spec.drivers?.map(({ name }) => name) ?? [];
@@ -15,14 +15,14 @@ function explainError(ctx: PodContext, { text, volume }: VolumeError): Draft {
   const culprits = [...(driver ? [{ kind: 'CSIDriver', name: driver }] : []), ...nodeRefs(ctx)];
   const onNode = ctx.node ? ['--field-selector', `spec.nodeName=${ctx.node}`] : ['-o', 'wide'];
   const look = getObjects("Look for the driver's pod on the node", { resource: 'pods' }, '-A', ...onNode);
-  const run = `Run the driver's node plugin on ${node}: its DaemonSet must tolerate the node's taints, and use the kubelet's real root folder`;
+  const run = `Run the driver's node plugin on ${where}: its DaemonSet must tolerate the node's taints, and use the kubelet's real root folder`;
   return {
-    summary: `${driver ? `The CSI driver ${driver}` : 'The driver of its volume'} ${isRegistered ? 'was' : 'is'} not registered on ${node}.`,
+    summary: `${driver ? `The CSI driver ${driver}` : 'The driver of its volume'} ${isRegistered ? 'was' : 'is'} not registered on ${where}.`,
     state: isRegistered ? 'waiting' : 'blocking',
     blockedBy: culprits,
     details: { volume, driver },
     culprits,
-    evidence: csiNode && [observed(`csinode/${node}`, `${node} has ${listed(names) || 'no CSI driver'} now.`)],
+    evidence: csiNode && [observed(`csinode/${where}`, `${where} has ${listed(names) || 'no CSI driver'} now.`)],
     fixes: [...rename, fix('cluster', run, look)],
   };
 }

@@ -35,24 +35,26 @@ function explain(filter: FilterContext): FilterDraft {
   const distinct = [...new Map(conflicts.map((one) => [one.volume, one])).values()];
   const { claim, volume, needs } = first;
   const { name } = volume.metadata;
-  const near = filter.results.filter((result) => conflictsIn(result).length === 0);
-  const why = reasonsClause(near.flatMap(({ obstacles }) => obstacles));
+  const nodesReachingVolume = filter.results.filter((result) => conflictsIn(result).length === 0);
+  const why = reasonsClause(nodesReachingVolume.flatMap(({ obstacles }) => obstacles));
   const draft = { details: { claim, volume: name, needs }, culprits: distinct.map((one) => refTo(one.volume)) };
-  if (distinct.length > 1 && near.length === 0) {
+  if (distinct.length > 1 && nodesReachingVolume.length === 0) {
     const all = distinct.map((one) => `${one.volume.metadata.name} (claim ${one.claim}) needs ${one.needs}`);
     return { ...draft, summary: `No node can reach all of its volumes: ${listed(all, 3)}.`, fixes: [START_AFRESH] };
   }
   const summary = `Its volume ${name} (claim ${claim}) needs a node with ${needs}`;
   const addNode = fix('cluster', `Add or bring back a node with ${needs}`);
-  if (near.length === 0) {
+  if (nodesReachingVolume.length === 0) {
     const rest = filter.cluster.hasAllNodes ? 'and no node has that' : `which rules out ${filter.nodesPhrase}`;
     return { ...draft, summary: `${summary}, ${rest}.`, fixes: [START_AFRESH, addNode] };
   }
-  const isSelectedAway = near.every(({ obstacles }) => obstacles.some(({ kind }) => kind === 'node-affinity'));
-  const allow = fix('namespace', `Change its node selector or affinity to allow ${nodeNames(near)}`);
+  const isSelectedAway = nodesReachingVolume.every(({ obstacles }) =>
+    obstacles.some(({ kind }) => kind === 'node-affinity'),
+  );
+  const allow = fix('namespace', `Change its node selector or affinity to allow ${nodeNames(nodesReachingVolume)}`);
   return {
     ...draft,
-    summary: `${summary}, which leaves only ${nodeNames(near)}${why}.`,
+    summary: `${summary}, which leaves only ${nodeNames(nodesReachingVolume)}${why}.`,
     fixes: [...(isSelectedAway ? [allow] : []), addNode],
   };
 }

@@ -9,8 +9,8 @@ import type { Action, Evidence, FixPlan, Pod, PodContext } from '../authoring';
 /** The terminating pods that the controller waits for. Most controllers replace a pod as soon as it is deleted. */
 function predecessors(ctx: PodContext): Pod[] {
   const { owner, controller, pod } = ctx;
-  const isAwaited = owner && controller && adapterOf(owner).awaitsDeletionOf?.(owner, controller, pod);
-  return isAwaited ? podsOfWorkload(ctx).filter(isTerminating).filter(isAwaited) : [];
+  const awaitedFilter = owner && controller && adapterOf(owner).awaitsDeletionOf?.(owner, controller, pod);
+  return awaitedFilter ? podsOfWorkload(ctx).filter(isTerminating).filter(awaitedFilter) : [];
 }
 
 /** 0 once it has ended, and where the time now is unknown. */

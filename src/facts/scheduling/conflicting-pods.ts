@@ -35,7 +35,7 @@ export function conflictingPods(replayed: FilterResults, failure: FilterFailure)
 }
 
 /** The present results of the nodes that would open to the pod if some pods left. */
-export function openedWithout({ pod, cluster, results }: FilterResults, leaving: readonly Pod[]): NodeResult[] {
+export function nodesFeasibleWithout({ pod, cluster, results }: FilterResults, leaving: readonly Pod[]): NodeResult[] {
   if (leaving.length === 0) return [];
   const gone = new Set(leaving);
   const emptier = withoutPods(cluster, (other) => gone.has(other));
@@ -54,7 +54,7 @@ export interface BlockingPods {
 /** Whether it is these pods that keep the pod waiting. */
 export function blockingPods(replayed: ComparedResults, suspects: Pod[]): BlockingPods | undefined {
   if (suspects.length === 0) return undefined;
-  const opened = new Set(openedWithout(replayed, suspects));
+  const opened = new Set(nodesFeasibleWithout(replayed, suspects));
   const isSuspect = new Set(suspects);
   for (const failure of replayed.failures) {
     const results = failure.results.filter((result) => opened.has(result));

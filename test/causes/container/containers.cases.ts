@@ -41,6 +41,15 @@ function initialising(status, more = {}) {
     status: { ...pod.status, initContainerStatuses: [{ name: 'migrate', restartCount: 0, ...status }] },
   };
 }
+function afterInitWithSidecar(spec) {
+  const initContainers = [container({ name: 'migrate' }), container({ name: 'proxy', restartPolicy: 'Always' })];
+  const pod = waiting('web', { ...spec, initContainers }, 'PodInitializing');
+  const initContainerStatuses = [
+    { name: 'migrate', state: exited(0, 'Completed') },
+    { name: 'proxy', state: { running: { startedAt: ago('1m') } } },
+  ];
+  return { ...pod, status: { ...pod.status, initContainerStatuses } };
+}
 const runningFor = (age: string) => ({ running: { startedAt: ago(age) } });
 const log = (name: string, ...lines: string[]) => object('v1', 'PodLog', name, { lines });
 const verdictIs = (verdict: string) => (_, item) => expect(item.verdict).toBe(verdict);
@@ -57,6 +66,10 @@ function withErrors(...messages: string[]) {
 export default [
   defineCases('container/missing-config', {
     fires: {
+      'after the init containers, beside a sidecar': {
+        objects: [afterInitWithSidecar(variable('configMapKeyRef'))],
+        check: ({ confidence }) => expect(confidence).toBe('confirmed'),
+      },
       'a key with a near one': {
         objects: [misconfigured(NO_KEY, variable('configMapKeyRef')), settings({ DB_HOST: 'db' })],
         says: ['use the key DB_HOST'],
@@ -124,6 +137,18 @@ export default [
           ),
         ],
         says: ['numeric ID of app'],
+      },
+      'two images, each with its own user': {
+        objects: [
+          withErrors(
+            ...['nobody', 'app'].map(
+              (user) =>
+                `container has runAsNonRoot and image has non-numeric user (${user}), cannot verify user is non-root`,
+            ),
+          ),
+        ],
+        says: ['Container c0 has', 'Container c1 has'],
+        check: ({ details }) => expect(details).toEqual({ containers: ['c0'], user: 'nobody' }),
       },
       "in an OpenShift project's range": {
         objects: [

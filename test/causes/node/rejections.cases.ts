@@ -34,6 +34,16 @@ export default [
         says: ['the node changed'],
         lacks: ['spec.nodeName'],
       },
+      'a static pod': {
+        objects: [
+          {
+            ...tooLarge,
+            metadata: { ...tooLarge.metadata, ownerReferences: [{ kind: 'Node', name: 'node-a', controller: true }] },
+          },
+        ],
+        says: ['It is a static pod'],
+        lacks: ['the scheduler chose it', 'spec.nodeName'],
+      },
       labels: {
         objects: [failed('web', 'MatchNodeSelector', 'Pod Predicate MatchNodeSelector failed')],
         says: ["the node's labels"],

@@ -138,6 +138,7 @@ export default [
         spec: limit('512m'),
         says: ['0.512 bytes', '{"limits":{"memory":"512Mi"},"requests":{"memory":"512Mi"}}'],
       }),
+      'a unit that is too small': failing(PIPE, { spec: limit('64Ki'), says: ['limit to 64Mi'] }),
       'written with no unit': failing(PIPE, { spec: limit('256'), says: ['no unit', '256Mi'] }),
       'with a newer event about a mount': failing(PIPE, {
         spec: limit('512m'),

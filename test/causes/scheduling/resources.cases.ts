@@ -42,6 +42,15 @@ export default [
         check: (finding, item) =>
           expect([finding.details.shape, codesOf(item)]).toEqual(['fragmented', ['scheduling/resources']]),
       },
+      'an ordinary container that is called init': {
+        objects: [
+          web(refusal(1, '1 Insufficient cpu'), {
+            containers: [{ ...wants({ cpu: '9' }).containers[0], name: 'init' }],
+          }),
+          node('n1'),
+        ],
+        lacks: ['init container counts'],
+      },
       'before 1.27, a resource that it does not ask for is overcommitted': {
         objects: [
           web(refusal(1, '1 Insufficient memory'), wants({ cpu: '1' })),

@@ -75,6 +75,16 @@ export default [
         forbids: outsideNamespace,
         says: ['node-a refused its last pod'],
       },
+      'the same, with the name written with slashes': {
+        objects: [
+          workload('StatefulSet', 'db', several('kernel/sem')),
+          event(pod('db-0'), 'SysctlForbidden', 'forbidden sysctl: "kernel.sem" not allowlisted', '2s', {
+            source: { host: 'node-a' },
+          }),
+        ],
+        forbids: outsideNamespace,
+        says: ['node-a refused its last pod'],
+      },
       'a DaemonSet, where one of its nodes refuses': {
         objects: [
           { ...workload('DaemonSet', 'agent', several('kernel.sem')), status: { desiredNumberScheduled: 2 } },

@@ -45,8 +45,9 @@ function errorInStatus({ pod }: PodContext, { name, image }: Container, events: 
   const backedOff = captured(/^Back-off pulling image "([^"]*)"/, message);
   const pulls = events.filter((event) => imageIn(event.message));
   const isFirstTry = pulls.length > 0 && pulls.every((event) => event.reason === 'Pulling' && countOf(event) === 1);
-  const isStale = backedOff === undefined ? isFirstTry && !text.includes(image) : !isSameImage(backedOff, image);
-  if (!isImageError(reason) || isStale) return [];
+  const backsOffFromOldImage = backedOff !== undefined && !isSameImage(backedOff, image);
+  const isFirstPullOfNewImage = backedOff === undefined && isFirstTry && !text.includes(image);
+  if (!isImageError(reason) || backsOffFromOldImage || isFirstPullOfNewImage) return [];
   return [{ source: `container ${name}`, text, image: reason === 'InvalidImageName' ? imageIn(text) : undefined }];
 }
 
@@ -78,8 +79,9 @@ function errorOf(ctx: PodContext, container: Container): PullError | undefined {
   const code = known.find(({ isStatus, row }) => isStatus && !row.followOn)?.row.code;
   const agreeing = known.filter(({ row }) => !code || row.code === code);
   const error = currentError(ctx, PULL_ERRORS, agreeing);
-  const image = error?.image ?? container.image;
-  return error && { ...error, container, image, registry: parseImage(image).registry };
+  if (!error?.row) return undefined;
+  const image = error.image ?? container.image;
+  return { ...error, row: error.row, container, image, registry: parseImage(image).registry };
 }
 
 /** The current error of each image of the pod. */

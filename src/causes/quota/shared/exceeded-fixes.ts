@@ -41,10 +41,11 @@ export function replaceWithoutSurge({ owner, predicted }: PodContext, exceeded: 
 }
 
 /** Offered only where at least half of each amount is left: with less it is rarely the same program. */
-export function askForLess(ctx: PodContext, { shortfalls, surge }: ExceededQuota): FixPlan[] {
+export function askForLess(ctx: PodContext, { shortfalls, onlySurgePodExceeds }: ExceededQuota): FixPlan[] {
   const { pod, missing } = ctx;
   const [container, ...others] = allContainers(pod.spec);
-  if (!container || others.length > 0 || surge || pod.partial || pod.spec.resources || pod.spec.overhead) return [];
+  if (!container || others.length > 0 || onlySurgePodExceeds || pod.partial || pod.spec.resources || pod.spec.overhead)
+    return [];
   const bounds = boundsOf(limitRangesOf(ctx).items);
   const resources: Resources = {};
   const current = (side: keyof Resources, resource: string): Quantity =>

@@ -27,7 +27,7 @@ export interface ExceededQuota {
   /** The pod as its template and today's defaults make it would fit; the rejected one asked for more. */
   templateFits?: boolean;
   /** Only the one extra pod of a rolling update lacks room. */
-  surge?: boolean;
+  onlySurgePodExceeds?: boolean;
 }
 
 const sumOf = (lists: ResourceList[]): ResourceList => lists.reduce(addTo, new Map());
@@ -74,7 +74,7 @@ function predictExceeded(ctx: PodContext, quota: Quota, needs: ResourceList): Ex
   const atTheEnd = measure(quota, needs, sumOf([used, chargedTo(quota, plannedRollout?.replaces ?? [], -1)]), missing);
   if (atTheEnd.fitting < missing) return atTheEnd;
   const atTheStart = measure(quota, needs, used, 1);
-  return plannedRollout?.mustSurge && atTheStart.fitting < 1 ? { ...atTheStart, surge: true } : undefined;
+  return plannedRollout?.mustSurge && atTheStart.fitting < 1 ? { ...atTheStart, onlySurgePodExceeds: true } : undefined;
 }
 
 /** A LimitRange was created after the rejection, so the next pod may ask for other amounts. */

@@ -25,7 +25,7 @@ export function kubeletRejection(ctx: PodContext): SysctlRejection | undefined {
 export function failedWrite(ctx: PodContext, code: string): (SandboxError & { name: string }) | undefined {
   const error = sandboxErrorOf(ctx);
   if (!error) return undefined;
-  const { row, groups } = matchError(ctx, SYSCTL_WRITE_ERRORS, { source: error.source, text: error.text });
+  const { row, groups } = matchError(ctx, SYSCTL_WRITE_ERRORS, error);
   if (row?.code !== code || !groups.name) return undefined;
   const [name, requested] = [normaliseSysctl(groups.name), requestedSysctls(ctx)];
   // A paste shows no sysctls, and network plugins write some of their own.
