@@ -153,6 +153,13 @@ export default [
           'unexpected status code https://registry.example.com/v2/shop/api/manifests/3: 429 Too Many Requests',
         ),
       ),
+      'while the status still has the error of the image before': followedBy(
+        NOT_FOUND,
+        'Failed',
+        'Failed to pull image "example/api:4": 429 Too Many Requests',
+        '1s',
+        podWith('example/api:4', 'ErrImagePull', NOT_FOUND),
+      ),
       'with a copy on the node': failing(containerd('429 Too Many Requests'), {
         image: 'example/api',
         others: [

@@ -36,18 +36,26 @@ const errorsInEvents = (events: readonly Event[]): ImageError[] =>
     .map((event) => ({ ...errorOfEvent(event), image: imageIn(event.message) }));
 
 /**
- * From 1.32 the message of a back-off ends in the error that began it. When the image is changed, the status keeps the
- * old image's error until the first pull of the new one ends.
+ * When the image is changed, the status keeps the old image's error until a moment after the first pull of the new one
+ * ends. `own` are the events about the new one.
  */
-function errorInStatus({ pod }: PodContext, { name, image }: Container, events: Event[]): ImageError[] {
-  const { reason = '', message = '' } = containerStateOf(pod, name)?.waiting ?? {};
-  const text = message ? `${reason}: ${message}` : reason;
+function isAboutOldImage({ events }: PodContext, { name, image }: Container, message: string, own: Event[]): boolean {
   const backedOff = captured(/^Back-off pulling image "([^"]*)"/, message);
-  const pulls = events.filter((event) => imageIn(event.message));
-  const isFirstTry = pulls.length > 0 && pulls.every((event) => event.reason === 'Pulling' && countOf(event) === 1);
-  const backsOffFromOldImage = backedOff !== undefined && !isSameImage(backedOff, image);
-  const isFirstPullOfNewImage = backedOff === undefined && isFirstTry && !text.includes(image);
-  if (!isImageError(reason) || backsOffFromOldImage || isFirstPullOfNewImage) return [];
+  if (backedOff !== undefined) return !isSameImage(backedOff, image);
+  const pulls = own.filter((event) => imageIn(event.message));
+  if (pulls.length === 0) return false;
+  const isFirstTry = pulls.every((event) => event.reason === 'Pulling' && countOf(event) === 1);
+  if (isFirstTry) return !message.includes(image);
+  const withSameError = events.filter((event) => containerOf(event) === name && event.message.endsWith(`: ${message}`));
+  return withSameError.length > 0 && !withSameError.some((event) => own.includes(event));
+}
+
+/** From 1.32 the message of a back-off ends in the error that began it. */
+function errorInStatus(ctx: PodContext, container: Container, events: Event[]): ImageError[] {
+  const { name } = container;
+  const { reason = '', message = '' } = containerStateOf(ctx.pod, name)?.waiting ?? {};
+  const text = message ? `${reason}: ${message}` : reason;
+  if (!isImageError(reason) || isAboutOldImage(ctx, container, message, events)) return [];
   return [{ source: `container ${name}`, text, image: reason === 'InvalidImageName' ? imageIn(text) : undefined }];
 }
 
