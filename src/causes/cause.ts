@@ -22,7 +22,7 @@ export type Detected = Detection | Resolved | (Detection | Resolved)[] | undefin
 export interface Cause extends Explanation {
   /**
    * The stage at which it stops a pod, unless a detection names another. A pod at an earlier stage is asked too, to
-   * show what will stop it next.
+   * show what will stop it next. `admission` is the kubelet's; the API server's is part of `creation`.
    */
   stage?: Stage;
   /** How far a pod may have got and still be asked. By default that is `stage`. */
@@ -55,7 +55,10 @@ export interface Detection extends Partial<
   basis?: 'reported' | 'derived' | 'inferred';
   /** `waiting`: it should end by itself, as a preemption does, so the pod is `starting` until it is overdue. */
   state?: 'blocking' | 'waiting';
-  /** What other pods may be held up by too: objects, or words for what is none, such as a registry. Triage joins by it. */
+  /**
+   * What blocks the pod, and may block others: an object, or a string for anything else, such as a registry. Triage
+   * groups pods by it.
+   */
   blockedBy?: (Ref | string)[];
   /** Its place among the scheduler's failed filters, which are weighed node by node. */
   filterOrder?: number;

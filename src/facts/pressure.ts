@@ -9,7 +9,7 @@ export interface PressureStatus {
   node: string;
   pressure: Pressure;
   /** `clearing`: there is room again, and the transition period keeps the condition. */
-  state: 'active' | 'clearing' | 'over' | 'unknown';
+  state: 'active' | 'clearing' | 'ended' | 'unknown';
   /** Since the condition last changed. */
   age?: number;
   /** Those that are crossed, or else the one with least room. */
@@ -29,7 +29,7 @@ export function pressureStatus(view: View, node: string, pressure: Pressure): Pr
   const byRoom = (watched.length > 0 ? watched : all).toSorted((a, b) => freeShare(a) - freeShare(b));
   const events = view.optional.eventsOf(nodeNamed(node)).items;
   const status = { node, pressure, age: view.age(condition?.lastTransitionTime), signals: byRoom.slice(0, 1) };
-  if (condition?.status === 'False') return { ...status, state: 'over' };
+  if (condition?.status === 'False') return { ...status, state: 'ended' };
 
   const crossed = watched.filter(isCrossed);
   const isMeasured = watched.length > 0 && watched.every(({ available }) => available !== undefined);

@@ -153,7 +153,10 @@ export interface Gap {
   message: string;
 }
 
-/** What a pod passes on its way to running, in order. */
+/**
+ * What a pod passes on its way to running, in order. `creation` includes the API server's admission. `admission` is the
+ * kubelet's, after scheduling.
+ */
 export const STAGES = ['creation', 'scheduling', 'admission', 'volumes', 'sandbox', 'image', 'containers'] as const;
 export type Stage = (typeof STAGES)[number];
 

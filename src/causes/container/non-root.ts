@@ -4,7 +4,7 @@ import { allContainers, groupBy, type Container } from '../../kube';
 import { defineCause, editContainers, fix, listed, observed, quoteError } from '../authoring';
 import type { Detection, FixPlan, PodContext } from '../authoring';
 
-/** Names that have the same ID in every image. */
+/** The usual IDs of these names. */
 const KNOWN_USERS = new Map([
   ['nonroot', UNPRIVILEGED_USER],
   ['nobody', 65534],

@@ -32,7 +32,10 @@ const passesNow = ({ pod }: PodContext, { line, groups }: Rejection, level: stri
   LEVELS.slice(0, LEVELS.indexOf(groups.level ?? '')).includes(level) &&
   (level === 'privileged' || (!line.includes('forbidden sysctls') && failedChecks(pod.spec, level).length === 0));
 
-/** Only restricted has these checks, but the details in the pattern fail a check of baseline too. */
+/**
+ * Whether baseline would allow the violation. hostPath volumes, added capabilities and Unconfined seccomp are reported
+ * under checks of restricted, but may break baseline too.
+ */
 const passesBaseline = ([name, detail]: Violation): boolean =>
   CHECKS.some((check) => check.name === name && check.level === 'restricted') &&
   !/hostPath|must not include|Unconfined/.test(detail);

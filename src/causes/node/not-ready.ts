@@ -61,7 +61,8 @@ function explainMissingNode(ctx: PodContext, name: string): Detection {
   const unpin = manual('With no nodeName the scheduler picks a node');
   return {
     summary: `Its node, ${name}, does not exist.`,
-    // Kubernetes soon deletes the pods of a deleted node, so one that a kubelet has seen points to partial input.
+    // The pods of a deleted node are soon garbage-collected. So if a kubelet has seen this one, the Node is probably
+    // only missing from the input. `inferred` at the furthest stage lets any other blocker win.
     ...(ctx.pod.status.startTime && { stage: ctx.furthest, basis: 'inferred' }),
     details: { node: name },
     evidence: [observed('spec.nodeName', `No kubelet answers to ${name}.`)],

@@ -50,7 +50,7 @@ export default defineCause({
   details: {
     maxUnavailable: 'How many pods the strategy lets be unavailable.',
     // The key is part of the released JSON.
-    wall: 'The code of what the old pods hold.',
+    wall: 'The finding code of the filter that the old pods make fail, such as scheduling/host-port.',
   },
   stage: 'scheduling',
   detect(ctx) {

@@ -46,7 +46,7 @@ export function pressureEvidence(view: View, status: PressureStatus): Evidence[]
   const ofNode = (text: string): Evidence => observed(`node/${node}`, text);
   const measurements = signals.map(describeSignal).map(ofNode);
   const duration = age === undefined ? undefined : formatDuration(age);
-  if (state === 'over')
+  if (state === 'ended')
     return [ofNode(`${node} has recovered${duration ? `, ${duration} ago` : ''}.`), ...measurements];
   if (transition) {
     const { period, left } = transition;

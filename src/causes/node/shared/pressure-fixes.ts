@@ -47,7 +47,7 @@ function freeOnNode({ node, pressure, signals: [signal] }: PressureStatus): FixP
 
 /** @param namespace the user's own, in which deleting a pod needs no more than namespace rights */
 export function endPressure(view: View, status: PressureStatus, namespace?: string): FixPlan[] {
-  if (status.state === 'over') return [];
+  if (status.state === 'ended') return [];
   if (!status.transition) return [...deleteCulprit(view, status, namespace), freeOnNode(status)];
   const summary = `Wait: it clears by itself within ${formatDuration(status.transition.period)}`;
   return [fix('cluster', summary, waitForRecovery(status))];

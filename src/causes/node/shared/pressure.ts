@@ -21,7 +21,7 @@ function pressureFinding(view: View, status: PressureStatus, namespace?: string)
     threshold,
     available,
     capacity,
-  } = (state === 'over' ? undefined : signals.find(isCrossed)) ?? {};
+  } = (state === 'ended' ? undefined : signals.find(isCrossed)) ?? {};
   const unaccounted = usage?.unaccounted;
   const clearsWithinSeconds = transition && transition.period / SECOND;
   return {
@@ -46,7 +46,7 @@ function explainUnschedulable(ctx: PodContext, pressure: Pressure): Detection | 
   }
   const status = pressureStatus(ctx.view, first, pressure);
   const finding = pressureFinding(ctx.view, status, ctx.pod.metadata.namespace);
-  const [singular, plural] = status.state === 'clearing' || status.state === 'over' ? ['was', 'were'] : ['is', 'are'];
+  const [singular, plural] = status.state === 'clearing' || status.state === 'ended' ? ['was', 'were'] : ['is', 'are'];
   const retry = manual('The scheduler then tries again by itself');
   return {
     ...finding,
@@ -58,7 +58,8 @@ function explainUnschedulable(ctx: PodContext, pressure: Pressure): Detection | 
       ...finding.evidence,
       ...(finding.evidence.length > 1 ? evidence.map(secondary) : evidence),
     ],
-    fixes: status.state === 'over' ? [fix('namespace', 'Wait: the taint is about to be lifted', retry)] : finding.fixes,
+    fixes:
+      status.state === 'ended' ? [fix('namespace', 'Wait: the taint is about to be lifted', retry)] : finding.fixes,
   };
 }
 
