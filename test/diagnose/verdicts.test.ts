@@ -1,10 +1,23 @@
 import { describe, expect, test } from 'vitest';
 import { timeline } from '../../src/diagnose/timeline';
 import { whyPending } from '../../src/diagnose/why-pending';
+import { prune } from '../../src/kube/kinds';
 import { render } from '../../src/render';
 import { asks, job, node, object, pod, quota, sysctl, workload } from '../builders';
 import { diagnose } from '../causes/tester';
-import { ago, analyse, bound, context, event, failed, ownedBy, running, unschedulable, waiting } from '../world';
+import {
+  ago,
+  analyse,
+  bound,
+  context,
+  event,
+  failed,
+  ownedBy,
+  running,
+  stored,
+  unschedulable,
+  waiting,
+} from '../world';
 
 const labels = { app: 'web' };
 const web = (more = {}) => workload('Deployment', 'web', {}, more);
@@ -300,4 +313,14 @@ test('a list that one pod read with a limit does not stand for the whole list th
     expect(item.findings[0].summary).toContain('more than any node has even when empty');
     expect(item.gaps).toEqual([]);
   }
+});
+
+test('"no nodes available" is only likely beside a node, even where the list of nodes is not whole', () => {
+  const objects = [unschedulable('web', 'no nodes available to schedule pods')];
+  const { report } = analyse(objects, (snapshot) => {
+    const failure = { reason: 'not-collected', message: 'The input has only some of the nodes.' };
+    snapshot.add({ kind: 'Node' }, { objects: [prune('Node', stored(node('node-a')))], failure });
+    return whyPending(snapshot, context, { namespace: 'shop', targets: [{ name: 'web' }] });
+  });
+  expect(report.items[0].findings[0]).toMatchObject({ code: 'scheduling/no-nodes', confidence: 'likely' });
 });

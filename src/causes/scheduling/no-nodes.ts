@@ -15,9 +15,9 @@ export default defineCause({
     const { fitError, cluster, pod, failures } = diagnosis;
     const isReported = fitError?.reasons.some(({ kind }) => kind === 'no-nodes') ?? false;
     const wouldBeReported = !fitError && ctx.predicted && !isGated(pod);
-    const seesSomeNode = cluster.hasAllNodes && cluster.nodes.length > 0;
+    const seesSomeNode = cluster.nodes.length > 0;
     const isConfirmed = !seesSomeNode && (isReported || (wouldBeReported && cluster.hasAllNodes));
-    // There are nodes, but the scheduler's report is all that explains the wait.
+    // There are nodes now, but the scheduler's report is all that explains the wait.
     const isOnlyReported = isReported && failures.length === 0 && ctx.overdue;
     if (!isConfirmed && !isOnlyReported) return undefined;
     const autoscaler = autoscalerEventOf(ctx);

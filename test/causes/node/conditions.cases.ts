@@ -1,7 +1,18 @@
 import { expect } from 'vitest';
 import { nodeConditions } from '../../../src/diagnose/node-conditions';
-import { asks, container, node, object, pod } from '../../builders';
-import { ago, analyse, context, event, failed, outsideNamespace, running, unschedulable, waiting } from '../../world';
+import { asks, container, node, object, pod, workload } from '../../builders';
+import {
+  ago,
+  analyse,
+  context,
+  event,
+  failed,
+  outsideNamespace,
+  ownedBy,
+  running,
+  unschedulable,
+  waiting,
+} from '../../world';
 import { defineCases } from '../tester';
 
 const Mi = 2 ** 20;
@@ -101,6 +112,17 @@ export default [
       'an eviction that blames an innocent container': {
         objects: [evicted('ephemeral-storage'), ...full],
         says: ['evicted it while it ran', 'cannot be the cause', 'ml/hog'],
+      },
+      "a controller's pod, evicted for a pod of the user's own namespace": {
+        objects: [
+          ownedBy(workload('ReplicaSet', 'web'), evicted('ephemeral-storage')),
+          pressed,
+          thresholds,
+          stats(50, [{ ...usage('hog', 900 * Mi), podRef: { name: 'hog', namespace: 'shop' } }]),
+          running('hog'),
+        ],
+        check: ({ fixes }) =>
+          expect(fixes[0]).toMatchObject({ access: 'namespace', summary: expect.stringContaining('shop/hog') }),
       },
       'a pod whose volume is named like the resource': {
         objects: [evicted('ephemeral-storage', { volumes: [{ name: 'ephemeral-storage' }] }), ...full],

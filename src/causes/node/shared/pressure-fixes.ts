@@ -55,13 +55,14 @@ export function endPressure(view: View, status: PressureStatus, namespace?: stri
 
 /** A rejected or evicted pod has failed for good, so ending the pressure is not enough. */
 export function fixesForFailedPod(ctx: PodContext, status: PressureStatus): FixPlan[] {
-  // No namespace is given: these fixes go on to wait for the node, which rights in one namespace do not allow.
-  const plans = endPressure(ctx.view, status);
   if (controllerOf(ctx.pod)) {
+    const plans = endPressure(ctx.view, status, ctx.pod.metadata.namespace);
     const description = 'Remove the failed pod; its controller makes the replacement';
     const removal: Action = { do: 'delete', description, target: refTo(ctx.pod) };
     return plans.length > 0 ? plans : [fix('namespace', 'Remove the failed pod, which is only a record', removal)];
   }
+  // No namespace is given: these fixes go on to wait for the node, which rights in one namespace do not allow.
+  const plans = endPressure(ctx.view, status);
   if (plans.length === 0) return [fix('namespace', 'Create the pod again; a failed pod is never retried', replacePod)];
   const thenRecreate = ({ access }: FixPlan): Action[] => {
     if (access === 'node') return [manual('When the condition has cleared, create the pod again')];
