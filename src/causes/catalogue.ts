@@ -1,7 +1,7 @@
 import * as registry from './registry';
 import type { Cause, Explanation } from './cause';
 
-/** The order of `--explain` and of docs/causes.md. */
+/** The order of `--explain` and of docs/causes.md. A family that is not named comes last. */
 const FAMILIES = [
   'image-pull',
   'node',
@@ -16,7 +16,11 @@ const FAMILIES = [
   'kubelet',
   'unexplained',
 ];
-const familyIndex = ({ code }: Explanation): number => FAMILIES.indexOf(code.replace(/\/.*/, ''));
+
+function familyIndex({ code }: Explanation): number {
+  const index = FAMILIES.indexOf(code.replace(/\/.*/, ''));
+  return index < 0 ? FAMILIES.length : index;
+}
 
 export const CAUSES: Cause[] = Object.values(registry);
 

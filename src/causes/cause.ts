@@ -31,7 +31,7 @@ export interface Cause extends Explanation {
   generic?: boolean;
   /** For `why-pending`. It is given the cause's own code, so that several causes can share one function. */
   detect?: (ctx: PodContext, code: string) => Detected;
-  /** For `node-conditions`. */
+  /** For `node-conditions`. An unexplained pod also gets that of `node/overcommitted`. */
   detectOnNode?: (ctx: NodeContext) => Detection | undefined;
   /** For `node-flags`. */
   detectInKubelet?: (ctx: KubeletContext, code: string) => Detection | Detection[] | undefined;
@@ -49,11 +49,14 @@ export interface Detection extends Partial<
   /** Further errors with the same cause, such as those of the pod's other containers. */
   alsoExplains?: ReportedError[];
   /**
-   * `reported`: Kubernetes names it, which is the default with `explains`. `derived`: it follows from the objects, which
-   * is the default without. `inferred`: nothing but silence points to it.
+   * `reported`: an event or a status shows it, which is the default with `explains`. `derived`: it follows from the
+   * objects, which is the default without. `inferred`: nothing but silence points to it.
    */
   basis?: 'reported' | 'derived' | 'inferred';
-  /** `waiting`: it should end by itself, as a preemption does, so the pod is `starting` until it is overdue. */
+  /**
+   * `waiting`: it may end by itself, as a preemption does, or it is too early to tell. The pod is `starting` until it is
+   * overdue.
+   */
   state?: 'blocking' | 'waiting';
   /**
    * What blocks the pod, and may block others: an object, or a string for anything else, such as a registry. Triage

@@ -83,6 +83,6 @@ export function conditionFailure(
     ({ info: { node } }) =>
       matchesNodeAffinity(diagnosis.pod.spec, node) && (conditionOf(node, condition)?.status ?? healthy) !== healthy,
   );
-  const names = [namesOf(failure.results), failure.reasons.flatMap(({ nodes }) => nodes), namesOf(affected)];
+  const names = [namesOf(failure.results), failure.unconfirmedReasons.flatMap(({ nodes }) => nodes), namesOf(affected)];
   return { ...failureEvidence(diagnosis, failure), nodes: [...new Set(names.find(({ length }) => length > 0))] };
 }

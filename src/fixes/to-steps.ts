@@ -126,7 +126,7 @@ export function toSteps(operation: Operation, cli: CommandLine): Step[] {
       const { name, namespace } = operation.target;
       const server = `--docker-server=${operation.registry}`;
       const command = cli.command('create', 'secret', 'docker-registry', name, inNamespace(namespace), server);
-      return [{ description: `Run ${command} ${description}` }];
+      return [{ description: `${description} ${command} with your --docker-username and --docker-password.` }];
     }
     default:
       return [

@@ -32,7 +32,7 @@ const isAlwaysVisible = ({ kind }: Reason): boolean =>
 function withSeenNodes(reported: FilterFailure[], results: NodeResult[]): FilterFailure[] {
   const seen = failuresOf(results.filter((result) => exclusionOf(result).length === 0));
   const failures = reported.flatMap((failure) => {
-    const hidesTaint = failure.reasons.some(({ kind, taint }) => kind === 'taint' && !taint);
+    const hidesTaint = failure.unconfirmedReasons.some(({ kind, taint }) => kind === 'taint' && !taint);
     const same = seen.filter(({ name }) => name === failure.name || (hidesTaint && isCondition(name)));
     return same.length > 0 ? same.map(({ name, results: on }) => ({ ...failure, name, results: on })) : [failure];
   });
@@ -48,7 +48,7 @@ function unaccounted(reported: FilterFailure[], results: NodeResult[]): FilterFa
     hasOpenNode && !isAlwaysVisible(reason)
       ? (reason.count ?? 1) > (counts.get(keyOf(reason))?.length ?? 0)
       : !anywhere.has(reason.kind);
-  return reported.filter(({ reasons }) => reasons.some(isUnseen));
+  return reported.filter(({ unconfirmedReasons }) => unconfirmedReasons.some(isUnseen));
 }
 
 function merged(seen: FilterFailure[], unseen: FilterFailure[]): FilterFailure[] {
@@ -63,8 +63,8 @@ const asLikely = (failures: FilterFailure[]): FilterFailure[] =>
   failures.map((failure) => ({ ...failure, likely: true }));
 
 /** Before 1.17 the scheduler read conditions and not their taints, which is all that the replay does. */
-const isOldCondition = ({ name, reasons }: FilterFailure): boolean =>
-  isCondition(name) && reasons.every(({ conditionTaint }) => conditionTaint);
+const isOldCondition = ({ name, unconfirmedReasons }: FilterFailure): boolean =>
+  isCondition(name) && unconfirmedReasons.every(({ conditionTaint }) => conditionTaint);
 
 /** Weighs the replay against the scheduler's message. Where they differ, the scheduler is trusted. */
 export function compareWithScheduler({ pod, cluster, results, fitError }: Attempt): Comparison {
@@ -81,7 +81,8 @@ export function compareWithScheduler({ pod, cluster, results, fitError }: Attemp
   const unseen = unaccounted(reported, results);
   if (unseen.length === 0 && open.length === 0) return { failures: seen };
   const hasUnread = candidateNodes(results).some((result) => result.unseen);
-  const couldHide = ({ reasons }: FilterFailure): boolean => hasUnread && !reasons.every(isAlwaysVisible);
+  const couldHide = ({ unconfirmedReasons }: FilterFailure): boolean =>
+    hasUnread && !unconfirmedReasons.every(isAlwaysVisible);
   if (unseen.length > 0 && unseen.every((failure) => couldHide(failure) || isOldCondition(failure)))
     return { failures: byImportance(merged(seen, unseen)) };
   if (open.length === 0) return { failures: merged(seen, asLikely(unseen)), disagrees: true };

@@ -20,8 +20,8 @@ export interface FilterFailure {
   name: FailureName;
   /** The nodes where it was seen, and where the least else is in the way. */
   results: NodeResult[];
-  /** The scheduler's words for it, where it names more than was seen. */
-  reasons: Reason[];
+  /** The scheduler's words for it. Empty where the replay accounts for all of them. */
+  unconfirmedReasons: Reason[];
   /** The number of nodes on which it counts towards the ranking. */
   weight: number;
   likely?: boolean;
@@ -90,6 +90,6 @@ export function failuresOf(results: NodeResult[]): FilterFailure[] {
   return [...groupBy(hits, ({ name }) => name)].map(([name, same]) => {
     const all = same.map(({ result }) => result);
     const chosen = all.filter((result) => first.has(result));
-    return { name, results: chosen.length > 0 ? chosen : all, reasons: [], weight: chosen.length };
+    return { name, results: chosen.length > 0 ? chosen : all, unconfirmedReasons: [], weight: chosen.length };
   });
 }

@@ -42,7 +42,7 @@ export function reportedFailures({ reasons, total }: FitError): FilterFailure[] 
     // Where other nodes are known to be candidates, a fault that may be on none of those comes second.
     const weights = same.map((reason) => weightOf(reason, hasPassedSelector));
     const weight = mayBeElsewhere && hasPassedSelector ? 0 : Math.max(...weights);
-    return name ? { name, results: [], reasons: same, weight, likely } : [];
+    return name ? { name, results: [], unconfirmedReasons: same, weight, likely } : [];
   });
   return byImportance(failures);
 }

@@ -19,7 +19,7 @@ function fixesFor(ctx: PodContext, { container, row }: StartError): FixPlan[] {
 function toDetection(ctx: PodContext, error: StartError): Detection {
   const { container, text, row } = error;
   const program = captured(PROGRAM, unescaped(text));
-  // `its image has no such program`, but at the start `its program "/app" is not executable`.
+  // Fills in PROGRAM. A meaning that starts with it gets "its": `its program "/app" is not executable`.
   const meaning = row?.meaning
     ?.replace('PROGRAM', () => (program ? `program ${JSON.stringify(program)}` : 'such program'))
     .replace(/^(such )?program/, 'its program');

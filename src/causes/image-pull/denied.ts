@@ -56,9 +56,8 @@ function secretEvidence({ pod }: PodContext, { account, referenced, missing, unu
 
 function secretFixes({ view, namespace }: PodContext, registry: string, secrets: PullSecrets): FixPlan[] {
   const { referenced, missing, unused } = secrets;
-  const description = 'with your --docker-username and --docker-password.';
   function create(name: string): Action {
-    return { do: 'createPullSecret', description, target: { kind: 'Secret', namespace, name }, registry };
+    return { do: 'createPullSecret', description: 'Run', target: { kind: 'Secret', namespace, name }, registry };
   }
   const removals = missing.map((name) => ({ name, $patch: 'delete' as const }));
   const use = (names: string[]): FixPlan =>

@@ -20,18 +20,18 @@ export default defineCause({
     // A group is compared with the largest. Where none is the largest, each is compared with another.
     const [largest = [], second = []] = peers?.groups ?? [];
     const group = peers?.groups.find((members) => members.includes(kubelet)) ?? [];
-    const hasMajority = largest.length > second.length;
+    const oneGroupIsLargest = largest.length > second.length;
     const others = group === largest ? second : largest;
     const [[ours], [theirs]] = [group, others];
-    if (!peers || !ours || !theirs || (group === largest && hasMajority)) return undefined;
+    if (!peers || !ours || !theirs || (group === largest && oneGroupIsLargest)) return undefined;
 
     const fields = peers.keys.filter((key) => !isSame(key, valueIn(ours, key), valueIn(theirs, key)));
     const [these, those] = [listed(group.map(kubeletName), 3), listed(others.map(kubeletName), 3)];
     // A key with a dash is a flag that has no field in the config file.
-    const isSettable = hasMajority && fields.every((key) => /^\w+$/.test(key));
+    const isSettable = oneGroupIsLargest && fields.every((key) => /^\w+$/.test(key));
     const settings = Object.fromEntries(fields.map((key) => [key, valueIn(theirs, key)]));
     const change: Action[] = isSettable ? [{ do: 'setKubelet', node: ours, settings }] : [];
-    const advice = `${hasMajority ? `Give ${these} the settings of the rest` : 'Make them agree'}, unless the difference is meant`;
+    const advice = `${oneGroupIsLargest ? `Give ${these} the settings of the rest` : 'Make them agree'}, unless the difference is meant`;
     return {
       severity: 'warning',
       summary: `${these} ${group.length > 1 ? 'differ' : 'differs'} from ${those} in ${listed(fields)}.`,

@@ -48,7 +48,7 @@ function missingAttachment(name: string, namespace: string): Draft {
   };
 }
 
-function describe(ctx: PodContext, error: SandboxError): Draft {
+function explainNetworkError(ctx: PodContext, error: SandboxError): Draft {
   const { text } = error;
   const { row, groups } = matchError(ctx, CNI_ERRORS, error);
   if (groups.network)
@@ -87,5 +87,5 @@ export default defineCause({
   },
   generic: true,
   stage: 'sandbox',
-  detect: onSandboxError(describe),
+  detect: onSandboxError(explainNetworkError),
 });

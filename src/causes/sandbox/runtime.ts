@@ -28,7 +28,7 @@ function missingHandler(ctx: PodContext, handler: string): Draft {
   };
 }
 
-function describe(ctx: PodContext, { row, groups }: SandboxError): Draft {
+function explainRuntimeError(ctx: PodContext, { row, groups }: SandboxError): Draft {
   if (groups.handler) return missingHandler(ctx, groups.handler);
   const { view, node } = ctx;
   const { meaning = '', advice, setting, value } = row ?? {};
@@ -58,5 +58,5 @@ export default defineCause({
   details: { setting: 'The kubelet setting that bears on it.' },
   generic: true,
   stage: 'sandbox',
-  detect: onSandboxError(describe),
+  detect: onSandboxError(explainRuntimeError),
 });

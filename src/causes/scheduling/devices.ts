@@ -24,7 +24,8 @@ function explainMissing(ctx: PodContext, claim: string, absent: Ref): Detection 
 
 function draft({ pod, ctx, failure, nodesPhrase }: FilterContext): FilterDraft {
   // The replay does not allocate devices, so it rules out a node only for a claim that is already allocated.
-  const isAllocated = failure.results.length > 0 || failure.reasons.every(({ variant }) => variant === 'allocated');
+  const isAllocated =
+    failure.results.length > 0 || failure.unconfirmedReasons.every(({ variant }) => variant === 'allocated');
   const concerned = deviceClaimsOf(ctx.view, pod).filter(({ allocation }) => !!allocation === isAllocated);
   const claims = concerned.map(({ name }) => name);
   const which = claims.length > 0 ? `claim ${listed(claims)}` : 'its claims';

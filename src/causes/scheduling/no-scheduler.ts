@@ -66,6 +66,7 @@ export default defineCause({
       confidence: lease.isDown ? 'confirmed' : 'likely',
       // Not `inferred`, which gives way to any other blocker: with no scheduler, no other fix would start the pod.
       basis: 'derived',
+      // A young pod's silence does not yet show that no scheduler of this name runs.
       state: 'waiting',
       details: { scheduler },
       blockedBy: [scheduler],

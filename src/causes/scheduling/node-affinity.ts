@@ -48,7 +48,7 @@ function asReported({ pod, fitError, failure, nodesPhrase, isSingular }: FilterC
   const which =
     fitError?.reasons.length === 1 ? 'No node matches' : `${nodesPhrase} ${isSingular ? 'does' : 'do'} not match`;
   return {
-    summary: failure.reasons.some(({ variant }) => variant === 'enforced')
+    summary: failure.unconfirmedReasons.some(({ variant }) => variant === 'enforced')
       ? `${nodesPhrase} ${isSingular ? 'is' : 'are'} excluded by a node affinity that the scheduler's profile adds.`
       : `${which} its ${selection}.`,
     fixes: [
@@ -67,7 +67,7 @@ export default defineCause({
   stage: 'scheduling',
   detect: onFilterFailure((filter) => {
     const { ctx, pod, failure, results, cluster } = filter;
-    if (failure.reasons.length > 0) return asReported(filter);
+    if (failure.unconfirmedReasons.length > 0) return asReported(filter);
     const { nodes } = cluster;
     const misses = results.flatMap(({ obstacles }) => ofKind(obstacles, 'node-affinity').map(({ unmet }) => unmet));
     const [closest = []] = misses.sort((a, b) => a.length - b.length);

@@ -41,7 +41,7 @@ export default defineCause({
       details: { topologyKey: term.topologyKey, selector: formatTerm(term) },
       culprits: [...(seen?.partners ?? []), ...waiting].map(refTo),
       evidence: observedIf(waiting.length > 0, 'replay', `${podNames(waiting)} would do, but has no node yet either.`),
-      // The rule is more often right than not, so relaxing it does not lead.
+      // The rule is more often right than not, so relaxing it is not the first fix.
       leadingFixes: [ask ? fix('namespace', `Get ${podNames(waiting, 1)} scheduled first`, ask) : start],
       fixes: [],
     };

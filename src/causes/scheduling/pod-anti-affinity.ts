@@ -19,11 +19,11 @@ export default defineCause({
     const seen = ofKind(obstacles, 'pod-anti-affinity', 'existing-anti-affinity');
     const holders = filter.holders.toSorted((a, b) => Number(isTerminating(b)) - Number(isTerminating(a)));
     const terms = antiAffinityTerms(pod);
-    const isOwnRule = [...seen, ...failure.reasons].some(({ kind }) => kind === 'pod-anti-affinity');
+    const isOwnRule = [...seen, ...failure.unconfirmedReasons].some(({ kind }) => kind === 'pod-anti-affinity');
     const term = (ofKind(seen, 'pod-anti-affinity')[0] ?? seen[0])?.term ?? (isOwnRule ? terms[0] : undefined);
     const noun = term ? domainNoun(term) : 'node';
     const selector = term ? formatTerm(term) : '';
-    const isVague = seen.length === 0 && failure.reasons.every(({ variant }) => variant === 'either');
+    const isVague = seen.length === 0 && failure.unconfirmedReasons.every(({ variant }) => variant === 'either');
     const rule =
       term && terms.length === 1
         ? `It may not share a ${noun} with pods labelled ${selector}, which`

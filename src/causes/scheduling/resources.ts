@@ -165,7 +165,7 @@ function noSlots({ nodesPhrase, isSingular }: FilterContext, { allocatable }: In
 }
 
 function asReported({ pod, failure }: FilterContext): FilterDraft {
-  const short = failure.reasons.toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0));
+  const short = failure.unconfirmedReasons.toSorted((a, b) => (b.count ?? 0) - (a.count ?? 0));
   const lacks = short.map(({ resource = 'resources', count = 1 }) => {
     const asked = scheduledRequests(pod).get(resource);
     const room = asked ? `less than ${formatRounded(asked, resource, 'up')}` : 'too little';
@@ -207,7 +207,7 @@ function explain(filter: FilterContext): FilterDraft {
   const shortfalls = scarcestResource(filter);
   const [mostFree] = shortfalls.toSorted((a, b) => Number(freeOf(b) - freeOf(a)));
   const [largest] = shortfalls.toSorted((a, b) => Number(b.allocatable - a.allocatable));
-  const schedulerCountsMoreNodes = (failure.reasons[0]?.count ?? 0) > shortfalls.length;
+  const schedulerCountsMoreNodes = (failure.unconfirmedReasons[0]?.count ?? 0) > shortfalls.length;
   if (!mostFree || !largest || schedulerCountsMoreNodes) return asReported(filter);
 
   const { resource, requested } = mostFree;

@@ -13,7 +13,7 @@ const nameOf = (taint: Taint): string => formatTaint(taint).replace(/:$/, '');
 /** The commonest first. */
 function taintsOf({ failure, obstacles }: FilterContext): Taint[] {
   const seen = ofKind(obstacles, 'taint').map(({ taint }) => taint);
-  const reported = failure.reasons.flatMap(({ taint }) => (taint ? { ...taint, effect: '' } : []));
+  const reported = failure.unconfirmedReasons.flatMap(({ taint }) => (taint ? { ...taint, effect: '' } : []));
   return [...groupBy(seen.length > 0 ? seen : reported, nameOf).values()]
     .sort((a, b) => b.length - a.length)
     .map(([first]) => first);

@@ -53,7 +53,7 @@ export default defineCause({
     if (skew) return skewed(results, skew);
     const keys = (unlabelled ? [unlabelled.constraint] : hardConstraints(pod)).map(({ topologyKey }) => topologyKey);
     const key = listed(keys, 3, 'or') || 'its topology key';
-    if (unlabelled ?? failure.reasons.every(({ kind }) => kind === 'spread-label')) {
+    if (unlabelled ?? failure.unconfirmedReasons.every(({ kind }) => kind === 'spread-label')) {
       return {
         summary: `It is spread by the label ${key}, which ${nodesPhrase} ${isSingular ? 'lacks' : 'lack'}.`,
         details: { topologyKey: keys[0] },

@@ -40,7 +40,10 @@ export interface FilterDraft extends Omit<Draft, 'confidence' | 'stage'> {
 
 type Drafter = (filter: FilterContext) => FilterDraft;
 
-function nodesPhraseOf({ results, reasons }: FilterFailure): Pick<FilterContext, 'nodesPhrase' | 'isSingular'> {
+function nodesPhraseOf({
+  results,
+  unconfirmedReasons: reasons,
+}: FilterFailure): Pick<FilterContext, 'nodesPhrase' | 'isSingular'> {
   const count = Math.max(results.length, ...reasons.map((reason) => reason.count ?? 0));
   if (count === 0) return { nodesPhrase: 'every node', isSingular: true };
   const named = count === 1 ? reasons.flatMap(({ nodes }) => nodes)[0] : undefined;

@@ -38,7 +38,7 @@ function evidenceOf(problems: ConfigProblem[], summary: string): Evidence[] {
   return lines.length > 0 ? lines : [{ source: 'defaults', text: "That is the kubelet's default.", secondary: true }];
 }
 
-export function describeProblems(kubelet: Kubelet, group: [ConfigProblem, ...ConfigProblem[]]): KubeletDetection {
+export function explainProblems(kubelet: Kubelet, group: [ConfigProblem, ...ConfigProblem[]]): KubeletDetection {
   const summary = summaryOf(group);
   const culprits = new Map(group.flatMap(({ culprit }) => (culprit ? [[culprit.name, culprit] as const] : [])));
   return {
@@ -59,5 +59,5 @@ export function kubeletProblems(view: View, name: string): (KubeletDetection & {
   const place = (problem: ConfigProblem): number => Object.keys(PROBLEM_KINDS).indexOf(problem.code);
   return groupProblems([...checkKubelet(kubelet), ...checkKubeletConfigs(view, kubelet)])
     .sort(([a], [b]) => SEVERITIES.indexOf(severityOf(a)) - SEVERITIES.indexOf(severityOf(b)) || place(a) - place(b))
-    .map((group) => ({ ...describeProblems(kubelet, group), code: `kubelet/${group[0].code}` }));
+    .map((group) => ({ ...explainProblems(kubelet, group), code: `kubelet/${group[0].code}` }));
 }

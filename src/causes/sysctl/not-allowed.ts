@@ -130,7 +130,7 @@ function onItsNode(ctx: PodContext, requested: string[], rejection?: SysctlRejec
 }
 
 /** The scheduler ignores sysctls, so the pod may go to any node that it selects. */
-function onSchedulableNodes(ctx: PodContext, requested: string[]): { certain?: Detection; possible?: Detection } {
+function onSchedulableNodes(ctx: PodContext, requested: string[]): { blocker?: Detection; warning?: Detection } {
   const { view, controller } = ctx;
   if (requested.every((name) => isSafeForKubelet(name, OLDEST_MINOR))) return {};
   const names = new Set(schedulableNodes(ctx));
@@ -139,15 +139,15 @@ function onSchedulableNodes(ctx: PodContext, requested: string[]): { certain?: D
   const refusing = results.filter(({ refused }) => refused?.length);
   const [first] = refusing;
   if (!first?.refused) return {};
-  const isCertain = refusing.length === results.length || (controller && adapterOf(controller).onePerNode);
+  const isUnavoidable = refusing.length === results.length || (controller && adapterOf(controller).onePerNode);
   const where = refusing.map(({ name }) => name);
   const detection: Detection = {
     ...refusal(ctx, first.name, first.refused, requested),
-    summary: `${isCertain ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${listed(where, 3)} does not list ${listed(first.refused)}.`,
-    severity: isCertain ? 'blocker' : 'warning',
+    summary: `${isUnavoidable ? 'It will be refused' : 'It may land on a node that refuses it'}: allowedUnsafeSysctls on ${listed(where, 3)} does not list ${listed(first.refused)}.`,
+    severity: isUnavoidable ? 'blocker' : 'warning',
     confidence: results.length === candidates.length ? 'confirmed' : 'likely',
   };
-  return isCertain ? { certain: detection } : { possible: detection };
+  return isUnavoidable ? { blocker: detection } : { warning: detection };
 }
 
 /** A StatefulSet deletes a refused pod at once, so only the events of earlier pods with the same name show it. */
@@ -192,8 +192,8 @@ export default defineCause({
     const rejection = kubeletRejection(ctx);
     if (requested.length === 0 && !rejection) return undefined;
     if (ctx.node || rejection) return onItsNode(ctx, requested, rejection) ?? fromEarlierPod(ctx, requested);
-    const { certain, possible } = onSchedulableNodes(ctx, requested);
+    const { blocker, warning } = onSchedulableNodes(ctx, requested);
     // That an earlier pod was refused says more than that this one might be.
-    return certain ?? fromEarlierPod(ctx, requested) ?? possible;
+    return blocker ?? fromEarlierPod(ctx, requested) ?? warning;
   },
 });

@@ -57,6 +57,7 @@ function useClass({ generated }: ClaimUse, claim: Claim, name: string): FixPlan 
 function withoutProvisioner(ctx: PodContext, claim: Claim, why: WhyUnbound): WhyUnbound | undefined {
   const { items, complete } = ctx.view.list('PersistentVolume');
   if (items.some((volume) => mismatches(claim, volume).length === 0)) return undefined;
+  // A volume that could not be read may yet bind the claim, unless the claim's own event says that none did.
   const isCertain = complete || lastEvent(ctx, claim, 'ProvisioningFailed', 'FailedBinding');
   const { evidence = [], fixes = [] } = why;
   const size = claim.spec.resources?.requests?.storage ?? 'its size';

@@ -86,7 +86,7 @@ function deriveFromClaim(ctx: PodContext, { name, found }: ClaimUse): Detection[
 /** A ReadWriteOncePod claim, or a directly mounted disk, keeps the pod from being scheduled. */
 function explainExclusive({ pod, failure, obstacles, holders }: FilterContext): FilterDraft {
   const [seen] = ofKind(obstacles, 'exclusive-claim', 'disk-conflict');
-  const isDisk = (seen ?? failure.reasons[0])?.kind === 'disk-conflict';
+  const isDisk = (seen ?? failure.unconfirmedReasons[0])?.kind === 'disk-conflict';
   const claims = listed(seen?.kind === 'exclusive-claim' ? [seen.claim] : claimNamesOf(pod), 3, 'or');
   const [what, rule] = isDisk
     ? ['A disk that it mounts directly', 'Two pods on one node cannot both write such a disk.']

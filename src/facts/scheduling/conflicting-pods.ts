@@ -30,7 +30,7 @@ function suspectsOf(replayed: FilterResults, { name }: FilterFailure): Pod[] {
 
 /** The pods that hold the port, the claim or the place that this one needs. */
 export function conflictingPods(replayed: FilterResults, failure: FilterFailure): Pod[] {
-  const suspects = failure.reasons.length > 0 ? suspectsOf(replayed, failure) : [];
+  const suspects = failure.unconfirmedReasons.length > 0 ? suspectsOf(replayed, failure) : [];
   return [...new Set([...obstaclesOf(failure).flatMap(holdersOf), ...suspects])];
 }
 
@@ -58,12 +58,12 @@ export function blockingPods(replayed: ComparedResults, suspects: Pod[]): Blocki
   const isSuspect = new Set(suspects);
   for (const failure of replayed.failures) {
     const results = failure.results.filter((result) => opened.has(result));
-    const atStake = results.length > 0 ? { ...failure, results, reasons: [] } : failure;
+    const atStake = results.length > 0 ? { ...failure, results, unconfirmedReasons: [] } : failure;
     const holders = conflictingPods(replayed, atStake).filter((pod) => isSuspect.has(pod));
     const residents = results.flatMap(({ info }) => info.pods).filter((pod) => isSuspect.has(pod));
     const pods = [holders, residents, suspects].find(({ length }) => length > 0) ?? [];
     if (results.length > 0) return { failure, pods, likely: false };
-    if (failure.reasons.length > 0 && holders.length > 0) return { failure, pods, likely: true };
+    if (failure.unconfirmedReasons.length > 0 && holders.length > 0) return { failure, pods, likely: true };
   }
   return undefined;
 }

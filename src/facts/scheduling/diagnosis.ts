@@ -29,7 +29,9 @@ function blockingTerminations(replayed: ComparedResults): BlockingPods | undefin
   const { nodes, hasAllNodes } = replayed.cluster;
   const neighbours = hasAllNodes ? [] : neighboursOf(replayed).filter(isTerminating);
   const seen = [...new Set([...nodes.flatMap(({ terminating }) => terminating), ...neighbours])];
-  const failure = replayed.failures.find(({ name, reasons }) => name === 'scheduling/resources' && reasons.length > 0);
+  const failure = replayed.failures.find(
+    ({ name, unconfirmedReasons }) => name === 'scheduling/resources' && unconfirmedReasons.length > 0,
+  );
   const pods = seen.filter((other) => isSibling(replayed.ctx, other));
   return blockingPods(replayed, seen) ?? (failure && pods.length > 0 ? { failure, pods, likely: true } : undefined);
 }
@@ -63,7 +65,7 @@ export const diagnoseScheduling = memoize((ctx): SchedulingDiagnosis | undefined
 
 /** A claim that stops the pod before any node is examined is left to the causes of its own family. */
 const isAboutClaim = (failure: FilterFailure): boolean =>
-  [...obstaclesOf(failure), ...failure.reasons].some(({ kind }) => kind.startsWith('claim-'));
+  [...obstaclesOf(failure), ...failure.unconfirmedReasons].some(({ kind }) => kind.startsWith('claim-'));
 
 /** The failure that a wait will end comes first, and is enough until the pod is overdue. */
 export function failuresToReport({ failures, wait, deadlock, ctx }: SchedulingDiagnosis): FilterFailure[] {

@@ -24,6 +24,7 @@ export type ProblemKind = keyof typeof PROBLEM_KINDS;
 
 /** One thing that is wrong. The problems of one code and severity make one finding. */
 export interface ConfigProblem {
+  /** Its finding's code, without `kubelet/`. */
   code: ProblemKind;
   /** The keys of the settings concerned. */
   fields: string[];

@@ -6,7 +6,10 @@ const KINDS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration']
 interface Webhook {
   configuration?: Ref & { kind: (typeof KINDS)[number] };
   failurePolicy?: string;
-  /** Both lists were read, and neither has it. Managed clusters hide some of their own, but those only ever deny. */
+  /**
+   * Both lists were read, and neither has it. Trust this only for a webhook that could not be reached: a managed cluster
+   * hides webhooks of its own, and those may deny a pod.
+   */
   removed: boolean;
   service?: Ref;
 }

@@ -2,7 +2,7 @@ import type { KubeletContext } from '../../../facts/context';
 import { groupProblems, type ConfigProblem } from '../../../kubelet/checks/problem';
 import type { Kubelet } from '../../../kubelet/kubelet';
 import type { Detection } from '../../cause';
-import { describeProblems } from '../../shared/kubelet-problems';
+import { explainProblems } from '../../shared/kubelet-problems';
 
 export const PROBLEM_DETAILS = {
   fields: 'The configuration fields concerned; a flag that has no field is written with its dashes',
@@ -13,7 +13,7 @@ export const PROBLEM_DETAILS = {
 export const reportProblems = ({ kubelet, problems }: KubeletContext, code: string): Detection[] =>
   groupProblems(problems)
     .filter(([problem]) => `kubelet/${problem.code}` === code)
-    .map((group) => describeProblems(kubelet, group));
+    .map((group) => explainProblems(kubelet, group));
 
 /** For a cause that finds its problems itself. */
 export function withOwnCheck(check: (kubelet: Kubelet) => ConfigProblem[]) {

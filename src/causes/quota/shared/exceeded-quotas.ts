@@ -93,7 +93,7 @@ function parseAmounts(text = ''): ResourceList {
   return parseResources(Object.fromEntries(pairs));
 }
 
-/** The quotas that have no room for the next pod now, whatever an event from before says. */
+/** The quotas with no room now for the next pod, or for all of a manifest's replicas, whatever an older event says. */
 export function exceededQuotasOf(ctx: PodContext): ExceededQuota[] {
   const { pod, missing, predicted } = ctx;
   if (missing === 0) return [];

@@ -12,7 +12,7 @@ function explainDelayed({ pod, ctx, failure, obstacles, nodesPhrase }: FilterCon
   const { name, claim, storageClass } = unbound.find((one) => one.name === seen?.claim) ?? unbound[0] ?? {};
   const className = claim && classNameOf(claim);
   const size = claim?.spec.resources?.requests?.storage;
-  const isFull = (seen ?? failure.reasons[0])?.kind === 'no-storage';
+  const isFull = (seen ?? failure.unconfirmedReasons[0])?.kind === 'no-storage';
   const isStatic = storageClass?.provisioner === NO_PROVISIONER;
   const noVolume = isStatic ? 'no free volume fits it' : 'no volume is free or can be made';
   const lack = isFull ? 'there is too little storage' : noVolume;
