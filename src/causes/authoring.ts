@@ -14,7 +14,7 @@ export {
   patchObject,
   readLog,
   replacePod,
-  resync,
+  retryCreate,
 } from '../fixes/actions';
 export { editContainers } from '../fixes/containers';
 export { keepOffNode, tryAnotherNode } from '../fixes/move-pod';

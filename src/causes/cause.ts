@@ -59,8 +59,8 @@ export interface Detection extends Partial<
    */
   state?: 'blocking' | 'waiting';
   /**
-   * What blocks the pod, and may block others: an object, or a string for anything else, such as a registry. Triage
-   * groups pods by it.
+   * The parts of the key by which triage joins pods: objects, or any words that tell two faults apart. The code is a
+   * part too, unless a Pod is. To name objects to the user, use `culprits`.
    */
   blockedBy?: (Ref | string)[];
   /** Its place among the scheduler's failed filters, which are weighed node by node. */

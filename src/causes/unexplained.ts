@@ -7,7 +7,7 @@ import { signalsOf } from '../facts/signals';
 import { searchKubeletLog } from '../fixes/shell-commands';
 import { formatQuantity } from '../kube';
 import type { Stage } from '../model/report';
-import { defineCause, fix, listed, observed, quote, refTo, resync, typedName, withError } from './authoring';
+import { defineCause, fix, listed, observed, quote, refTo, retryCreate, typedName, withError } from './authoring';
 import type { Action, Detection, Evidence, FixPlan, PodContext, ReportedError } from './authoring';
 
 function nodeEvidence({ view, pod, node: name }: PodContext): Evidence[] {
@@ -49,7 +49,7 @@ function whereToLook({ pod, owner, exists, namespace, node }: PodContext): FixPl
   const listEvents: Action = { do: 'ask', description: 'List the events', command: 'pod-events', about, namespace };
   const timeline = fix('namespace', 'Read the whole timeline', listEvents);
   if (!exists)
-    return [fix('namespace', 'Make its controller try again now, which also renews its events', resync), timeline];
+    return [fix('namespace', 'Make its controller try again now, which also renews its events', retryCreate), timeline];
   if (!node) return [timeline];
   return [timeline, fix('node', "Search the kubelet's log", searchKubeletLog(node, pod.metadata.name))];
 }

@@ -43,7 +43,7 @@ export const patchObject = <Kind extends keyof Models>(
 
 export const replacePod: Action = { do: 'replacePod' };
 export const deletePod: Action = { do: 'deletePod' };
-export const resync: Action = { do: 'resync' };
+export const retryCreate: Action = { do: 'retryCreate' };
 
 export const editTemplate = (summary: string, patch: PodPatch): FixPlan =>
   fix('namespace', summary, { do: 'editTemplate', patch });

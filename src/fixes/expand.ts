@@ -120,7 +120,7 @@ export function expandForPod(ctx: PodContext, intent: Exclude<Intent, { do: 'set
       return exists && !isTerminal(pod) ? [deletion(ctx)] : triggerResync(ctx);
     case 'deletePod':
       return [deletion(ctx)];
-    case 'resync':
+    case 'retryCreate':
       return triggerResync(ctx);
   }
 }

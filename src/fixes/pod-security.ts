@@ -4,13 +4,13 @@ import { projectUser, UNPRIVILEGED_USER } from '../facts/project';
 import { editableSpec } from '../facts/subject';
 import { allContainers } from '../kube';
 import type { FixPlan } from '../model/action';
-import { fix, resync } from './actions';
+import { fix, retryCreate } from './actions';
 import { editContainers } from './containers';
 
 export function lowerPodSecurity(summary: string, namespace: string, level: string): FixPlan {
   const target = { kind: 'Namespace', name: namespace };
   const description = 'Label the namespace';
-  return fix('cluster', summary, { do: 'label', description, target, key: ENFORCE, value: level }, resync);
+  return fix('cluster', summary, { do: 'label', description, target, key: ENFORCE, value: level }, retryCreate);
 }
 
 /** Only where every failed check is one that a stricter securityContext passes. */

@@ -20,7 +20,7 @@ function operationsOf(action: Action, scope: FixScope, cli: CommandLine): Operat
     case 'editOwner':
     case 'replacePod':
     case 'deletePod':
-    case 'resync':
+    case 'retryCreate':
       return 'pod' in scope ? expandForPod(scope, action) : [];
     default:
       return [action];

@@ -56,7 +56,7 @@ export type Intent =
   | { do: 'replacePod' }
   | { do: 'deletePod' }
   /** Makes a controller whose pod was rejected try again at once. It backs off for up to 17 minutes. */
-  | { do: 'resync' }
+  | { do: 'retryCreate' }
   | { do: 'setKubelet'; node: string | KubeletTarget | undefined; settings: Record<string, unknown> };
 
 /** A kubelet that is to be changed. Files may describe one without naming its node. */

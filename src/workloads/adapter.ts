@@ -38,7 +38,7 @@ export interface WorkloadAdapter {
   editTemplate: (workload: Workload, edit: TemplateEdit) => Operation[];
   /** How its pods are stopped and brought back. */
   stop?: (workload: Workload) => { stop: Operation; undo: Operation };
-  /** Starts it again where it has given up, so that no resync would help. */
+  /** Starts it again where it has given up, so that `retryCreate` would not help. */
   restart?: (workload: Workload, controller: Workload) => Operation[];
   /** Undefined where it does not replace its pods a few at a time. */
   rollingUpdate?: (workload: Workload) => RollingUpdate | undefined;

@@ -143,6 +143,7 @@ function toDetection(ctx: PodContext, all: [Missing, ...Missing[]]): Detection {
   });
 }
 
+/** It is `derived`, since the objects show that it is there now, while the error still says otherwise. */
 const explainRetry = ({ kind, name, key, container, error }: Missing): Detection =>
   withError(error, {
     summary: `The ${kind} ${name} ${key ? `has the key ${key}` : 'exists'} now, and the kubelet has not tried again yet.`,

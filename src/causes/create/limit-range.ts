@@ -11,7 +11,7 @@ import {
   observed,
   refTo,
   resolved,
-  resync,
+  retryCreate,
   typedName,
   withError,
   type PodContext,
@@ -86,7 +86,7 @@ export default defineCause({
       ],
       fixes: [
         fitContainers(ctx, violations, bounds) ?? fix('namespace', `Set ${where} within the bounds`, look),
-        fix('cluster', 'Widen the LimitRange', manual(`Edit ${names || 'it'} in ${namespace}.`), resync),
+        fix('cluster', 'Widen the LimitRange', manual(`Edit ${names || 'it'} in ${namespace}.`), retryCreate),
       ],
     });
   },

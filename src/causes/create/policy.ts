@@ -1,5 +1,5 @@
 import { rejectionBy } from '../../facts/rejection';
-import { defineCause, fix, getObjects, manual, ownerNoun, resync, withError } from '../authoring';
+import { defineCause, fix, getObjects, manual, ownerNoun, retryCreate, withError } from '../authoring';
 
 export default defineCause({
   code: 'create/policy',
@@ -22,7 +22,13 @@ export default defineCause({
       culprits: [policy, ...(binding ? [{ kind: 'ValidatingAdmissionPolicyBinding', name: binding }] : [])],
       fixes: [
         fix('namespace', `Change ${ownerNoun(ctx)} as the policy's message asks`),
-        fix('cluster', 'Exempt it from the policy', getObjects('Read the rules', policy, '-o', 'yaml'), narrow, resync),
+        fix(
+          'cluster',
+          'Exempt it from the policy',
+          getObjects('Read the rules', policy, '-o', 'yaml'),
+          narrow,
+          retryCreate,
+        ),
       ],
     });
   },

@@ -1,7 +1,7 @@
 import { rejectionBy } from '../../facts/rejection';
 import { containerPatch } from '../../fixes/containers';
 import { allContainers } from '../../kube';
-import { defineCause, editableSpec, editTemplate, fix, listed, resync } from '../authoring';
+import { defineCause, editableSpec, editTemplate, fix, listed, retryCreate } from '../authoring';
 import type { FixPlan, PodContext } from '../authoring';
 import { fieldErrorEvidence, fieldErrorsIn, type FieldError } from './shared/field-errors';
 
@@ -48,7 +48,7 @@ function grant({ pod, namespace }: PodContext, scc?: string): FixPlan {
   if (!scc) return fix('cluster', `Let the service account ${name} use an SCC that allows this`);
   const account = { kind: 'ServiceAccount', namespace, name };
   const summary = `Let the service account ${name} use the SCC ${scc}`;
-  return fix('cluster', summary, { do: 'grantScc', description: 'Grant the SCC', scc, account }, resync);
+  return fix('cluster', summary, { do: 'grantScc', description: 'Grant the SCC', scc, account }, retryCreate);
 }
 
 export default defineCause({

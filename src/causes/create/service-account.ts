@@ -1,5 +1,15 @@
 import { rejectionBy, type Rejection } from '../../facts/rejection';
-import { defineCause, editTemplate, fix, listed, nearNames, observed, resolved, resync, withError } from '../authoring';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  listed,
+  nearNames,
+  observed,
+  resolved,
+  retryCreate,
+  withError,
+} from '../authoring';
 import type { Detection, PodContext } from '../authoring';
 
 function explainMissing({ view, pod }: PodContext, name: string, rejection?: Rejection): Detection {
@@ -18,7 +28,7 @@ function explainMissing({ view, pod }: PodContext, name: string, rejection?: Rej
       ...nearNames(name, names, 1).map((near) =>
         editTemplate(`Use the service account ${near}`, { spec: { serviceAccountName: near, serviceAccount: near } }),
       ),
-      fix('namespace', `Create ${name}, which starts with no rights`, create, resync),
+      fix('namespace', `Create ${name}, which starts with no rights`, create, retryCreate),
     ],
   });
 }

@@ -11,7 +11,7 @@ import {
   patchObject,
   qualifiedName,
   resolved,
-  resync,
+  retryCreate,
   withError,
 } from '../authoring';
 import { findWebhook, readyEndpoints, serviceState } from './shared/webhooks';
@@ -39,7 +39,7 @@ export default defineCause({
     if (denied) {
       const fixes = [
         fix('namespace', `Change ${ownerNoun(ctx)} as the webhook's message asks`),
-        fix('cluster', 'Exempt it', manual(`Add an exception to the rules of ${name}.`), resync),
+        fix('cluster', 'Exempt it', manual(`Add an exception to the rules of ${name}.`), retryCreate),
       ];
       const summary = `The admission webhook ${name} denies its pods.`;
       return withError(rejection, { summary, details, culprits, fixes });
@@ -68,7 +68,7 @@ export default defineCause({
       evidence: state ? [observed('endpointslices', state.text)] : [],
       fixes: [
         fix(access, `${advice} ${server}`, ...look),
-        ...(ignore ? [fix('cluster', bypass, ignore, resync, restore)] : []),
+        ...(ignore ? [fix('cluster', bypass, ignore, retryCreate, restore)] : []),
       ],
     });
   },

@@ -1,6 +1,6 @@
 import { rejectionBy } from '../../facts/rejection';
 import { isDeployer, isTerminating, quotaFieldOf } from '../../kube';
-import { defineCause, fix, listed, observed, quoteError, resolved, resync, secondary } from '../authoring';
+import { defineCause, fix, listed, observed, quoteError, resolved, retryCreate, secondary } from '../authoring';
 import type { Detection, PodContext } from '../authoring';
 import { consumersOf } from './shared/consumers';
 import { consumerEvidence, figures, originOf, shortBy, shortfallEvidence } from './shared/exceeded-evidence';
@@ -53,7 +53,7 @@ function explainExceeded(ctx: PodContext, exceeded: ExceededQuota): Detection | 
       ...(explains ? [secondary(quoteError(explains))] : []),
     ],
     fixes: [
-      ...(mayBeResolved ? [fix('namespace', 'Make it try again, if a default was lowered', resync)] : []),
+      ...(mayBeResolved ? [fix('namespace', 'Make it try again, if a default was lowered', retryCreate)] : []),
       ...maxSurgeZeroFixes,
       ...askForLess(ctx, exceeded),
       ...stopAnother(ctx, exceeded, consumers),

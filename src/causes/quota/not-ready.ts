@@ -1,5 +1,5 @@
 import { rejectionBy } from '../../facts/rejection';
-import { defineCause, fix, getObjects, manual, resolved, resync, withError } from '../authoring';
+import { defineCause, fix, getObjects, manual, resolved, retryCreate, withError } from '../authoring';
 import { hasUsageFor, quotaIsGoneOrSatisfies, quotaNamed } from './shared/quotas';
 
 export default defineCause({
@@ -24,7 +24,7 @@ export default defineCause({
       details: { quota: name },
       culprits: [quota.ref],
       fixes: [
-        fix('cluster', 'Get the quota controller working, if this lasts more than a minute', look, repair, resync),
+        fix('cluster', 'Get the quota controller working, if this lasts more than a minute', look, repair, retryCreate),
       ],
     });
   },

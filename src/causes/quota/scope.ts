@@ -1,6 +1,16 @@
 import { rejectionBy } from '../../facts/rejection';
 import { isInScope, scopesOf } from '../../kube';
-import { defineCause, editTemplate, fix, listed, manual, resolved, resync, withError, type Action } from '../authoring';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  listed,
+  manual,
+  resolved,
+  retryCreate,
+  withError,
+  type Action,
+} from '../authoring';
 import { quotasOf } from './shared/quotas';
 
 export default defineCause({
@@ -39,7 +49,7 @@ export default defineCause({
       details: { priorityClasses: classes ?? [] },
       fixes: [
         ...(classes ? [editTemplate('Run it without that priority class', { spec: { priorityClassName: null } })] : []),
-        fix('cluster', 'Add a quota that covers it', create, resync),
+        fix('cluster', 'Add a quota that covers it', create, retryCreate),
       ],
     });
   },

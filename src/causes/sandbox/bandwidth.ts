@@ -19,7 +19,7 @@ const RANGE = 'from 1k to 1P bits a second';
 
 function isInRange(value: string): boolean {
   const quantity = parseQuantity(value);
-  // The kubelet rounds up, so 999.5 passes as 1k.
+  // The check rounds up, so 999.5 passes as 1k.
   return quantity !== undefined && quantity > fromUnits(999) && quantity <= fromUnits(1e15);
 }
 

@@ -71,7 +71,7 @@ export function detectFilterFailure(ctx: PodContext, code: string, toDraft: Draf
   const checked = includesChecked ? [] : checkedFixes(diagnosis, withoutEarlierNodes(diagnosis, failure));
   const advice = draft.fixes.filter(({ access }) => !checked.some((plan) => plan.access === access));
 
-  // The wait and the forecast are about the pod as a whole, so only its first finding has them.
+  // The wait and the forecast are about the pod as a whole, so only its first finding tells of them.
   const { wait, forecast }: Partial<SchedulingDiagnosis> = shared.filterOrder === 0 ? diagnosis : {};
   const { placed = 0, wanted = 0 } = forecast ?? {};
   const leaving = wait?.for === 'termination' ? (wait.pods ?? []).map(refTo) : [];

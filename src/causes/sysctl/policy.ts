@@ -2,7 +2,17 @@ import { enforcedPolicy } from '../../admission/pod-security';
 import { rejectionBy, type Rejection } from '../../facts/rejection';
 import { lowerPodSecurity } from '../../fixes/pod-security';
 import { isSafeForPolicy, normaliseSysctl, OLDEST_MINOR } from '../../kube';
-import { defineCause, editTemplate, fix, listed, manual, observed, quoteError, resync, withError } from '../authoring';
+import {
+  defineCause,
+  editTemplate,
+  fix,
+  listed,
+  manual,
+  observed,
+  quoteError,
+  retryCreate,
+  withError,
+} from '../authoring';
 import type { Action, Detection, PodContext } from '../authoring';
 import { removeSysctls } from './shared/fixes';
 
@@ -45,7 +55,7 @@ function byPodSecurityPolicy(ctx: PodContext, rejection: Rejection, names: strin
   return withError(rejection, {
     summary: `No PodSecurityPolicy that the pod may use allows ${listed(names)}.`,
     details: { policy: 'psp', sysctls: names },
-    fixes: [removeSysctls(ctx, names), fix('cluster', 'Allow it in that policy', allow, resync)],
+    fixes: [removeSysctls(ctx, names), fix('cluster', 'Allow it in that policy', allow, retryCreate)],
   });
 }
 
@@ -67,7 +77,7 @@ function byScc(ctx: PodContext, rejection: Rejection, names: string[]): Detectio
     explains: rejection,
     details: { policy: 'scc', sysctls: names },
     evidence: [quoteError({ ...rejection, text: rejection.text.replace(UNUSABLE_SCC, '') })],
-    fixes: [removeSysctls(ctx, names), fix('cluster', allow, manual(copy), grant, resync)],
+    fixes: [removeSysctls(ctx, names), fix('cluster', allow, manual(copy), grant, retryCreate)],
   };
 }
 
@@ -84,6 +94,7 @@ export default defineCause({
   },
   stage: 'creation',
   detect(ctx) {
+    // It has no row of its own. It takes the sysctl entries of these rejections, which their own causes leave out.
     const [scc, psaOrPsp] = [rejectionBy(ctx, 'create/scc'), rejectionBy(ctx, 'create/pod-security')];
     // Up to 1.24, a PodSecurityPolicy named a sysctl in the same words as an SCC does.
     const entries = (scc ?? psaOrPsp)?.line.matchAll(/sysctl \\?"([^"\\]{1,253})\\?" is not allowed/g) ?? [];

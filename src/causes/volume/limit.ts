@@ -20,7 +20,7 @@ function explain({ obstacles, nodesPhrase }: FilterContext): FilterDraft {
 }
 
 /** The driver publishes a higher limit than the machine has. */
-function explainOnNode(ctx: PodContext, { volume }: VolumeError): Draft {
+function explainForBoundPod(ctx: PodContext, { volume }: VolumeError): Draft {
   const where = nodeNoun(ctx);
   const advice = `Move pods with volumes off ${where}, and lower the limit that the driver tells the scheduler`;
   return {
@@ -41,5 +41,5 @@ export default defineCause({
   details: { driver: 'The CSI driver.', limit: "The first such node's limit.", attached: 'How many that node has.' },
   stage: 'volumes',
   detect: (ctx, code) =>
-    ctx.exists && ctx.node ? explainEachError(ctx, code, explainOnNode) : detectFilterFailure(ctx, code, explain),
+    ctx.exists && ctx.node ? explainEachError(ctx, code, explainForBoundPod) : detectFilterFailure(ctx, code, explain),
 });

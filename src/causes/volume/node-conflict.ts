@@ -60,7 +60,7 @@ function explain(filter: FilterContext): FilterDraft {
 }
 
 /** The kubelet finds the conflict if the scheduler was bypassed, or if the node's labels have changed. */
-function explainOnNode(ctx: PodContext, { volume }: VolumeError): Draft {
+function explainForBoundPod(ctx: PodContext, { volume }: VolumeError): Draft {
   const move = 'Run it where the volume is; spec.nodeName and some other schedulers ignore that';
   return {
     summary: `${nodeNoun(ctx)} is ruled out by the node affinity of ${volumeNoun(ctx, volume)}.`,
@@ -79,5 +79,5 @@ export default defineCause({
   details: { claim: 'The claim.', volume: 'Its PersistentVolume.', needs: 'The node labels that the volume needs.' },
   stage: 'volumes',
   detect: (ctx, code) =>
-    ctx.exists && ctx.node ? explainEachError(ctx, code, explainOnNode) : detectFilterFailure(ctx, code, explain),
+    ctx.exists && ctx.node ? explainEachError(ctx, code, explainForBoundPod) : detectFilterFailure(ctx, code, explain),
 });

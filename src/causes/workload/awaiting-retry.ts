@@ -1,5 +1,5 @@
 import type { CreateError } from '../../facts/context';
-import { defineCause, fix, formatDuration, observed, quoteError, resync } from '../authoring';
+import { defineCause, fix, formatDuration, observed, quoteError, retryCreate } from '../authoring';
 import type { Detection, PodContext } from '../authoring';
 
 /** For when the cause of the controller's last error says that it is resolved. */
@@ -9,7 +9,7 @@ export function explainBackOff({ view, controller }: PodContext, error: CreateEr
   return {
     summary: `${change} The ${controller?.kind ?? 'controller'} is still backing off.`,
     evidence: [observed(error.source, text), quoteError(error)],
-    fixes: [fix('namespace', 'Make it try again now', resync)],
+    fixes: [fix('namespace', 'Make it try again now', retryCreate)],
   };
 }
 

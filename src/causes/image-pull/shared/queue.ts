@@ -20,11 +20,12 @@ export function queuePositionOf(ctx: PodContext): QueuePosition | undefined {
   if (!own || !node) return undefined;
   const queue = queueOn(view, node, pod.metadata.namespace, isHung(view, own, stuckAfter));
   if (!queue.pulls.some((pull) => pull.pod === pod)) queue.pulls.push(own);
-  // OpenShift 4 pulls in parallel by default; Kubernetes does not. OpenShift 3.10 and older lack ContainersReady.
-  const isOpenShift4 =
+  // OpenShift 4 pulls in parallel by default; Kubernetes does not. OpenShift 3.10 and older lack ContainersReady,
+  // but a pod of 3.11 looks like one of 4.
+  const mayBeOpenShift4 =
     pod.metadata.annotations?.['openshift.io/scc'] !== undefined &&
     pod.status.conditions?.some(({ type }) => type === 'ContainersReady');
-  const slots = queue.slots ?? (isOpenShift4 ? Infinity : 1);
+  const slots = queue.slots ?? (mayBeOpenShift4 ? Infinity : 1);
   const place = queue.pulls.findIndex((pull) => pull.pod === pod);
   const [ahead, behind] = [queue.pulls.slice(0, slots), queue.pulls.slice(slots)];
   if (place < slots) return { pull: own, queue, ahead: [], behind };

@@ -73,7 +73,7 @@ function predictRejection({ view, pod, stage }: PodContext, name: string, pressu
 }
 
 /** An eviction message names every container above its request, even one that uses 40Ki. */
-function innocentContainer(message: string): string | undefined {
+function remarkOnSmallContainer(message: string): string | undefined {
   const [largest] = [...message.matchAll(/Container (\S+) was using ([^\s,]+)/g)]
     .map(([, name = '', use = '']) => ({ name, use, bytes: toUnits(parseQuantity(use) ?? 0n) }))
     .sort((a, b) => b.bytes - a.bytes);
@@ -101,7 +101,9 @@ function explainEviction(
   const either = 'short of disk space, or else of memory: this kubelet does not say which';
   const wasRunning = wasEvictedWhileRunning(pod);
   const reported = quote(error.source, error.message);
-  const remark = wasRunning ? innocentContainer(error.message) : node && howItPassedTheScheduler(ctx, node, pressure);
+  const remark = wasRunning
+    ? remarkOnSmallContainer(error.message)
+    : node && howItPassedTheScheduler(ctx, node, pressure);
   const withoutNode = fix('node', `Free ${SHORT_OF[pressure]} on its node, then create the pod again`);
   return {
     ...finding,

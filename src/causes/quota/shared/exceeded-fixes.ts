@@ -12,7 +12,7 @@ import {
 import type { Quantity, Resources } from '../../../kube';
 import type { Selection } from '../../../model/action';
 import { adapterOf } from '../../../workloads';
-import { editContainers, fix, listed, patchObject, refTo, resync, typedName } from '../../authoring';
+import { editContainers, fix, listed, patchObject, refTo, retryCreate, typedName } from '../../authoring';
 import type { Action, FixPlan, Pod, PodContext, Ref } from '../../authoring';
 import type { Consumer } from './consumers';
 import { chargedTo, podsThatFit, type ExceededQuota } from './exceeded-quotas';
@@ -37,7 +37,7 @@ export function replaceWithoutSurge({ owner, predicted }: PodContext, exceeded: 
   const change: Action = { do: 'editOwner', description: 'Change the strategy', patch, disruptive: true };
   const wait = old.length === 1 && !predicted ? [awaitDeletion('Wait until the old pod has gone', refTo(first))] : [];
   const summary = 'Let the rollout stop an old pod before it starts a new one (maxSurge: 0, maxUnavailable: 1)';
-  return [fix('namespace', summary, change, ...wait, resync)];
+  return [fix('namespace', summary, change, ...wait, retryCreate)];
 }
 
 /** Offered only where at least half of each amount is left: with less it is rarely the same program. */
@@ -85,7 +85,7 @@ export function stopAnother(
   const isScaled = undo.length > 0;
   const summary = `Stop ${typedName(consumer.ref)}, if it can be spared${isScaled ? '' : '; nothing recreates it'}`;
   return [
-    fix('namespace', summary, ...stop, ...(isScaled && consumer.pods.length <= 3 ? [wait] : []), resync, ...undo),
+    fix('namespace', summary, ...stop, ...(isScaled && consumer.pods.length <= 3 ? [wait] : []), retryCreate, ...undo),
   ];
 }
 
@@ -96,5 +96,5 @@ export function raiseQuota({ quota, shortfalls, count }: ExceededQuota): FixPlan
   const amounts = Object.entries(hard).map(([resource, amount]) => `${resource}=${amount}`);
   const spec = quota.ref.kind === 'ResourceQuota' ? { hard } : { quota: { hard } };
   const raise = patchObject('Raise the quota', quota.ref, { spec }, { merge: true });
-  return fix('cluster', `Raise ${quota.noun} to ${listed(amounts)}`, raise, resync);
+  return fix('cluster', `Raise ${quota.noun} to ${listed(amounts)}`, raise, retryCreate);
 }

@@ -1,6 +1,6 @@
 import { allContainers, clamp, formatQuantity, parseQuantity, quotaFieldOf, roundDown } from '../../../kube';
 import type { ResourceList, Resources } from '../../../kube';
-import { fix, resync, type Action, type FixPlan, type PodContext } from '../../authoring';
+import { fix, retryCreate, type Action, type FixPlan, type PodContext } from '../../authoring';
 import type { Omission } from './omissions';
 
 const USUAL = { 'requests.cpu': '100m', 'limits.cpu': '500m', 'requests.memory': '128Mi', 'limits.memory': '512Mi' };
@@ -44,5 +44,5 @@ export function addLimitRange(ctx: PodContext, omissions: Omission[]): FixPlan {
     namespace: ctx.namespace,
     manifest,
   };
-  return fix('cluster', 'Give every container in the namespace defaults, with a LimitRange', create, resync);
+  return fix('cluster', 'Give every container in the namespace defaults, with a LimitRange', create, retryCreate);
 }
