@@ -6,7 +6,7 @@ import { formatSelector, type Labels, type Node } from '../kube';
 import type { FixPlan, PodPatch } from '../model/action';
 import { clusterOf, isSamePod, replay, withoutPods, withPodsOn, type Cluster, type NodeInfo } from '../scheduler';
 import { requiredNodeAffinity } from '../scheduler/filters/node-affinity';
-import { editTemplate } from './actions';
+import { editTemplate, fix } from './actions';
 
 /** One other node is enough to know that the pod has somewhere to go. */
 const MAX_LISTED = 20;
@@ -57,6 +57,15 @@ export function keepOffNode(ctx: PodContext, node: string): FixPlan[] {
   const leaves = first && complete && !second ? `, which leaves ${first}` : '';
   const outcome = first ? leaves : ', if it can run on another node';
   return [editTemplate(`Keep ${ownerNoun(ctx)} off ${node}${outcome}`, { spec: withNodeName(ctx, 'NotIn', [node]) })];
+}
+
+/** Replaces spec.nodeName with a rule for the scheduler. A node's hostname label need not be its name, as on AWS. */
+export function scheduleOnto(ctx: PodContext, node: string): FixPlan {
+  const host = ctx.view.optional.get('Node', node).value?.metadata.labels?.[HOSTNAME];
+  const spec = { nodeName: null, nodeSelector: { [HOSTNAME]: host } };
+  if (host) return editTemplate('Choose the node with a nodeSelector', { spec });
+  const summary = 'Choose the node with a node affinity';
+  return canMove(ctx) ? editTemplate(summary, { spec: withNodeName(ctx, 'In', [node]) }) : fix('namespace', summary);
 }
 
 /** For a fault that one node may have alone. */

@@ -118,7 +118,7 @@ export interface Finding {
 }
 
 export interface Evidence {
-  /** Where it was read, such as `event` or `node/node-a`. */
+  /** Where it was read, such as `event` or `node/node-a`. `replay` marks all our own remarks on scheduling. */
   source: string;
   text: string;
   /** Rows that the text introduces. */

@@ -7,7 +7,7 @@ import { onFilterFailure, type FilterContext, type FilterDraft } from '../shared
 const TAINT_COLUMNS = 'custom-columns=NAME:.metadata.name,TAINTS:.spec.taints[*].key';
 const LIST_TAINTS = getObjects("List the nodes' taints", { resource: 'nodes' }, '-o', TAINT_COLUMNS);
 
-/** The scheduler's message gives no effect. */
+/** The scheduler's message omits a taint's effect. */
 const nameOf = (taint: Taint): string => formatTaint(taint).replace(/:$/, '');
 
 /** The commonest first. */

@@ -25,7 +25,7 @@ function explainAbsent(ctx: PodContext, name: string, use: ClaimUse | undefined)
   };
 }
 
-function explainDeleted({ pod, view }: PodContext, name: string): Detection {
+function explainTerminating({ pod, view }: PodContext, name: string): Detection {
   const { items } = view.optional.list('Pod', { namespace: pod.metadata.namespace });
   const users = items.filter(
     ({ spec }) => spec.nodeName && spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === name),
@@ -57,7 +57,7 @@ export default defineCause({
     const reported = error?.groups.claim;
     const explain = (name: string, isTerminating: boolean, use?: ClaimUse): Detection =>
       withError(name === reported ? error : undefined, {
-        ...(isTerminating ? explainDeleted(ctx, name) : explainAbsent(ctx, name, use)),
+        ...(isTerminating ? explainTerminating(ctx, name) : explainAbsent(ctx, name, use)),
         stage: !ctx.exists && name === reported ? 'creation' : claimStage(ctx),
         details: { claim: name },
         culprits: [{ kind: 'PersistentVolumeClaim', namespace: ctx.pod.metadata.namespace, name }],

@@ -1,10 +1,10 @@
+import { scheduleOnto } from '../../fixes/move-pod';
 import { formatDuration, type Claim, type Event, type StorageClass } from '../../kube';
 import { captured } from '../../messages/match';
 import { classNameOf, NO_PROVISIONER } from '../../scheduler';
 import {
   defineCause,
   describeObjects,
-  editTemplate,
   fix,
   listed,
   manual,
@@ -53,7 +53,7 @@ function useClass({ generated }: ClaimUse, claim: Claim, name: string): FixPlan 
   });
 }
 
-/** With no class to provision from, only a volume that exists can serve it. */
+/** With nothing to provision it, only a volume that exists can serve it. */
 function withoutProvisioner(ctx: PodContext, claim: Claim, why: WhyUnbound): WhyUnbound | undefined {
   const { items, complete } = ctx.view.list('PersistentVolume');
   if (items.some((volume) => mismatches(claim, volume).length === 0)) return undefined;
@@ -151,11 +151,10 @@ function withProvisioner(ctx: PodContext, claim: Claim, provisioner: string | un
   };
 }
 
-function bypassesScheduler(node: string): WhyUnbound {
-  const spec = { nodeName: null, nodeSelector: { 'kubernetes.io/hostname': node } };
+function bypassesScheduler(ctx: PodContext, node: string): WhyUnbound {
   return {
     summary: 'its class waits for the scheduler to choose a node, and spec.nodeName bypasses the scheduler',
-    fixes: [editTemplate('Choose the node with a nodeSelector', { spec })],
+    fixes: [scheduleOnto(ctx, node)],
   };
 }
 
@@ -176,7 +175,7 @@ function whyUnbound(ctx: PodContext, use: ClaimUse, claim: Claim): WhyUnbound | 
   if (!storageClass && classes.complete) return withoutClass(ctx, use, claim);
   const isSelected = claim.metadata.annotations?.[SELECTED_NODE] !== undefined;
   if (mayWaitForFirstConsumer(ctx, claim, storageClass) && !isSelected)
-    return storageClass && node ? bypassesScheduler(node) : undefined;
+    return storageClass && node ? bypassesScheduler(ctx, node) : undefined;
   if (storageClass?.provisioner !== NO_PROVISIONER) return withProvisioner(ctx, claim, storageClass?.provisioner);
   const summary = `its class ${storageClass.metadata.name} makes no volumes, and no existing one fits`;
   return withoutProvisioner(ctx, claim, { summary });

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { container, object, workload } from '../../builders';
+import { container, node, object, workload } from '../../builders';
 import { ago, event, ownedBy, running, unschedulable, waiting } from '../../world';
 import { defineCases } from '../tester';
 
@@ -29,6 +29,7 @@ const unbound = unschedulable(
   uses,
 );
 const notFound = unschedulable('web', '0/2 nodes are available: persistentvolumeclaim "data" not found.', uses);
+const bypassing = [waiting('web', uses), fast, storageClass({ volumeBindingMode: 'WaitForFirstConsumer' })];
 const young = (one) => ({ ...one, metadata: { ...one.metadata, creationTimestamp: ago('5s') } });
 const set = (spec = {}) => ({
   ...workload(
@@ -133,6 +134,15 @@ export default [
       'a provisioner at work, which is only a note': {
         objects: [young(unbound), young(fast), storageClass(), driver],
         check: (_, { verdict }) => expect(verdict).toBe('starting'),
+      },
+      'a nodeName, where the hostname label is another': {
+        objects: [...bypassing, node('node-a', { labels: { 'kubernetes.io/hostname': 'host-a' } })],
+        says: ['bypasses the scheduler', '"kubernetes.io/hostname":"host-a"'],
+      },
+      'a nodeName, where the node cannot be read': {
+        objects: bypassing,
+        forbids: ({ kind }) => kind === 'Node',
+        says: ['bypasses the scheduler', '{"key":"metadata.name","operator":"In","values":["node-a"]}'],
       },
       "a StatefulSet's template": {
         objects: [set({ storageClassName: 'fsat' })],
