@@ -90,7 +90,7 @@ const hasReadyPods = ({ status }: Workload): boolean =>
   Boolean(status.readyReplicas ?? status.numberReady ?? (status.ready || status.succeeded));
 
 /** Any change to a controller's object makes it try at once. */
-function triggerResync({ owners, owner, controller, predicted, view }: PodContext): Operation[] {
+function triggerRetry({ owners, owner, controller, predicted, view }: PodContext): Operation[] {
   if (!controller || !owner || predicted) return [];
   const restart = owners.flatMap((workload) => adapterOf(workload).restart?.(workload, controller) ?? []);
   if (restart.length > 0) return restart;
@@ -117,10 +117,10 @@ export function expandForPod(ctx: PodContext, intent: Exclude<Intent, { do: 'set
     }
     case 'replacePod':
       if (exists && !controllerOf(pod)) return [recreateBarePod(ctx, {})];
-      return exists && !isTerminal(pod) ? [deletion(ctx)] : triggerResync(ctx);
+      return exists && !isTerminal(pod) ? [deletion(ctx)] : triggerRetry(ctx);
     case 'deletePod':
       return [deletion(ctx)];
     case 'retryCreate':
-      return triggerResync(ctx);
+      return triggerRetry(ctx);
   }
 }

@@ -62,8 +62,10 @@ export function keepOffNode(ctx: PodContext, node: string): FixPlan[] {
 /** Replaces spec.nodeName with a rule for the scheduler. A node's hostname label need not be its name, as on AWS. */
 export function scheduleOnto(ctx: PodContext, node: string): FixPlan {
   const host = ctx.view.optional.get('Node', node).value?.metadata.labels?.[HOSTNAME];
-  const spec = { nodeName: null, nodeSelector: { [HOSTNAME]: host } };
-  if (host) return editTemplate('Choose the node with a nodeSelector', { spec });
+  if (host) {
+    const spec = { nodeName: null, nodeSelector: { [HOSTNAME]: host } };
+    return editTemplate('Choose the node with a nodeSelector', { spec });
+  }
   const summary = 'Choose the node with a node affinity';
   return canMove(ctx) ? editTemplate(summary, { spec: withNodeName(ctx, 'In', [node]) }) : fix('namespace', summary);
 }
